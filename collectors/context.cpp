@@ -12,9 +12,11 @@ LabelledTopology::LabelledTopology(std::shared_ptr<const Topology> source, const
   for (size_t index = 0; index < topology->nodes().size(); ++index) {
     const Node& node = topology->nodes()[index];
     const std::string guid = format_guid(node.guid);
-    nodes.push_back({{"guid", guid}, {"name", node.name}});
+    nodes.push_back(metrics::Labels{{"guid", guid}, {"name", node.name}}.about(node.guid));
     for (const Port& port : topology->ports_of(index)) {
-      ports.push_back({{"guid", guid}, {"port", std::to_string(port.id.number)}, {"name", node.name}});
+      ports.push_back(
+          metrics::Labels{{"guid", guid}, {"port", std::to_string(port.id.number)}, {"name", node.name}}
+              .about(node.guid));
     }
   }
   node_labels = std::make_shared<const metrics::LabelRows>(std::move(nodes));

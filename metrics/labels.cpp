@@ -14,6 +14,11 @@ Labels Labels::with(std::initializer_list<Label> more) const {
   return combined;
 }
 
+Labels Labels::about(uint64_t subject) && {
+  subject_ = subject;
+  return std::move(*this);
+}
+
 void Labels::append(std::initializer_list<Label> labels) {
   for (const Label& label : labels) {
     if (label.value.empty()) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <initializer_list>
 #include <string>
 #include <string_view>
@@ -20,12 +21,17 @@ class Labels {
   Labels(std::initializer_list<Label> labels);
 
   Labels with(std::initializer_list<Label> more) const;
+  // Series about one subject are served by one shard. with() keeps the subject.
+  Labels about(uint64_t subject) &&;
+
   const std::string& text() const { return text_; }
+  uint64_t subject() const { return subject_; }  // 0 if there is none.
 
  private:
   void append(std::initializer_list<Label> labels);
 
   std::string text_;
+  uint64_t subject_ = 0;
 };
 
 // The labels of a table's rows, rendered once and shared by every column and scrape.
