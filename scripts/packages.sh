@@ -4,16 +4,19 @@
 build_packages=(
   cmake ninja-build g++ pkg-config libibumad-dev libibmad-dev libibnetdisc-dev prometheus-cpp-dev
   libcivetweb-dev nlohmann-json3-dev libcli11-dev libfmt-dev libisal-dev zlib1g-dev libutf8proc-dev
-  libcurl4-openssl-dev
+  libcurl4-openssl-dev libssl-dev libcrypt-dev libyaml-cpp-dev
 )
 lab_packages=(python3 ibsim-utils libumad2sim0 opensm infiniband-diags prometheus)
-test_packages=(libgtest-dev python3-pytest slurmctld slurm-client munge libnss-wrapper jq)
-check_packages=(git clang libclang-rt-14-dev llvm-14 clang-format clang-tidy shellcheck black flake8 mypy)
+test_packages=(
+  libgtest-dev python3-pytest python3-yaml slurmctld slurm-client munge libnss-wrapper jq openssl
+  prometheus-alertmanager prometheus-node-exporter chromium chromium-driver python3-selenium fonts-dejavu-core
+)
+check_packages=(git clang libclang-rt-14-dev llvm-14 clang-format clang-tidy shellcheck black flake8 mypy yamllint)
 all_packages=("${build_packages[@]}" "${lab_packages[@]}" "${test_packages[@]}" "${check_packages[@]}")
 
 # Debian starts these on installation and at each boot. The lab runs its own, and a subnet manager that nobody
 # asked for could take over a real fabric.
-service_packages=(opensm prometheus slurmctld munge)
+service_packages=(opensm prometheus prometheus-alertmanager prometheus-node-exporter slurmctld munge)
 
 as_root() {
   if ((EUID == 0)); then "$@"; else sudo "$@"; fi
@@ -50,4 +53,12 @@ install_packages() {
   # One source that cannot be reached need not stop the installation.
   as_root apt-get update -qq >&2 || true
   as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+}
+
+# The linters of the page, and the Grafana library that the dashboards are tested with. Call it in the checkout.
+install_node_modules() {
+  command -v npm >/dev/null || install_packages nodejs npm
+  if [[ ! node_modules/.package-lock.json -nt package-lock.json ]]; then
+    npm ci --ignore-scripts --no-audit --no-fund --loglevel=error >&2
+  fi
 }
