@@ -69,15 +69,15 @@ void log_new_failures(const sysfs::Device& device) {
   }
 }
 
-std::string describe_unresponsive(const std::vector<std::string>& names) {
-  if (names.empty()) {
+std::string describe_unresponsive(const std::vector<sysfs::UnresponsiveDevice>& devices) {
+  if (devices.empty()) {
     return {};
   }
   return fmt::format(
       "{}{} did not answer in time: look for firmware errors in the kernel's log, or raise "
       "--collector.sysfs.timeout",
-      sysfs::distinct_text(names.front()),
-      names.size() == 1 ? "" : fmt::format(" and {} more", names.size() - 1));
+      sysfs::distinct_text(devices.front().name),
+      devices.size() == 1 ? "" : fmt::format(" and {} more", devices.size() - 1));
 }
 
 class SysfsCollector final : public Collector {

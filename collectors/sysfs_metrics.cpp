@@ -56,10 +56,6 @@ void add_if_known(metrics::Snapshot& snapshot, const metrics::Metric& metric, co
   }
 }
 
-metrics::Labels local_device_labels(const std::string& name) {
-  return {{"device", sysfs::distinct_text(name)}};
-}
-
 std::string guid_if_assigned(Guid guid) {
   return guid == 0 ? "" : format_guid(guid);
 }
@@ -95,18 +91,22 @@ void add_local_counter(const CounterSpec& spec, const sysfs::DevicePort& port,
 
 }  // namespace
 
+metrics::Labels local_device_labels(const std::string& name, Guid guid) {
+  return metrics::Labels{{"device", sysfs::distinct_text(name)}}.about(guid);
+}
+
 void add_host_metrics(const sysfs::HostReading& host, metrics::Snapshot& snapshot) {
   snapshot.add(local_metric::kDevices, {}, host.devices.size() + host.unresponsive.size());
   for (const sysfs::Device& device : host.devices) {
-    snapshot.add(local_metric::kResponding, local_device_labels(device.name), 1);
+    snapshot.add(local_metric::kResponding, local_device_labels(device.name, device.guid), 1);
   }
-  for (const std::string& name : host.unresponsive) {
-    snapshot.add(local_metric::kResponding, local_device_labels(name), 0);
+  for (const sysfs::UnresponsiveDevice& device : host.unresponsive) {
+    snapshot.add(local_metric::kResponding, local_device_labels(device.name, device.last_guid), 0);
   }
 }
 
 void add_device_metrics(const sysfs::Device& device, metrics::Snapshot& snapshot) {
-  const metrics::Labels labels = local_device_labels(device.name);
+  const metrics::Labels labels = local_device_labels(device.name, device.guid);
   snapshot.add(local_metric::kDeviceInfo,
                labels.with({{"guid", guid_if_assigned(device.guid)},
                             {"system_image_guid", guid_if_assigned(device.system_image_guid)},
@@ -131,7 +131,7 @@ void add_device_metrics(const sysfs::Device& device, metrics::Snapshot& snapshot
 void add_local_port_metrics(const sysfs::Device& device, const sysfs::DevicePort& port,
                             const sysfs::PortTotals& totals, metrics::Snapshot& snapshot) {
   const metrics::Labels labels =
-      local_device_labels(device.name).with({{"port", std::to_string(port.number)}});
+      local_device_labels(device.name, device.guid).with({{"port", std::to_string(port.number)}});
   const std::optional<LinkRate> rate = port.link_rate();
   snapshot.add(local_metric::kPortInfo,
                labels.with({{"guid", guid_if_assigned(device.guid)},

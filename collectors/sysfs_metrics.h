@@ -7,6 +7,9 @@
 // The infiniband_local_ families, which docs/metrics/local.md describes.
 namespace ibscope {
 
+// With the node GUID as their subject, so that a device is in the same shard as its series from the fabric.
+metrics::Labels local_device_labels(const std::string& name, Guid guid);
+
 void add_host_metrics(const sysfs::HostReading& host, metrics::Snapshot& snapshot);
 void add_device_metrics(const sysfs::Device& device, metrics::Snapshot& snapshot);
 void add_local_port_metrics(const sysfs::Device& device, const sysfs::DevicePort& port,

@@ -44,6 +44,7 @@ class HostReader::Worker {
 
   bool busy() const { return thread_.joinable() && !task_->done; }
   bool has_result() const { return thread_.joinable() && task_->done; }
+  Guid last_guid() const { return last_guid_; }
 
   // Only while it is neither busy nor has a result.
   void start(TimePoint now, const std::shared_ptr<Progress>& progress) {
@@ -60,6 +61,7 @@ class HostReader::Worker {
   // Nothing if the device had gone.
   std::optional<Device> take_result() {
     thread_.join();
+    last_guid_ = task_->device ? task_->device->guid : 0;
     return std::exchange(task_->device, std::nullopt);
   }
 
@@ -81,6 +83,7 @@ class HostReader::Worker {
 
   std::shared_ptr<Task> task_;
   std::thread thread_;
+  Guid last_guid_ = 0;
 };
 
 HostReader::HostReader(const std::string& root, Filter wanted, const Clock& clock)
@@ -113,7 +116,7 @@ HostReading HostReader::read(const Deadline& deadline) {
   for (const std::string& name : names) {
     Worker& worker = *workers_.at(name);
     if (!worker.has_result() || std::find(idle.begin(), idle.end(), &worker) == idle.end()) {
-      reading.unresponsive.push_back(name);
+      reading.unresponsive.push_back({name, worker.last_guid()});
     } else if (std::optional<Device> device = worker.take_result()) {
       reading.devices.push_back(std::move(*device));
     }

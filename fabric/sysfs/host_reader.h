@@ -8,9 +8,16 @@
 
 namespace ibscope::sysfs {
 
+// One that was not read in time.
+struct UnresponsiveDevice {
+  std::string name;
+  Guid last_guid = 0;  // 0 if it has never been read.
+};
+
+// Both by name.
 struct HostReading {
-  std::vector<Device> devices;            // By name.
-  std::vector<std::string> unresponsive;  // The names of those that were not read in time.
+  std::vector<Device> devices;
+  std::vector<UnresponsiveDevice> unresponsive;
 };
 
 // Reads this host's RDMA devices, each on a thread of its own, because a read can block in firmware and
