@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "metrics/labels.h"
+
+namespace ibscope {
+
+class Topology;
+
+namespace compat {
+
+// Labels, each with the index of the topology's port from which its values come.
+struct PortRows {
+  metrics::LabelRows labels;
+  std::vector<uint32_t> ports;
+};
+
+// The switches or the adapters, as treydock's exporter finds them in the output of `ibnetdiscover --ports`.
+// To it a device is a port GUID: a switch, or as a rule one port of an adapter.
+struct TreydockRows {
+  std::string_view kind;  // "switch" or "hca": in the metrics' names, and the label with the device's name.
+  PortRows infos = {};    // guid, name and lid, for each device.
+  PortRows ports = {};    // guid and port, for each linked port.
+  PortRows uplinks = {};  // The same with the other end, where that is known.
+  PortRows devices = {};  // guid alone, for each device.
+};
+
+TreydockRows treydock_switches(const Topology& topology);
+TreydockRows treydock_adapters(const Topology& topology);
+
+}  // namespace compat
+}  // namespace ibscope
