@@ -39,9 +39,10 @@ pkg_check_modules(UTF8PROC REQUIRED IMPORTED_TARGET libutf8proc)
 pkg_check_modules(PROMETHEUS REQUIRED IMPORTED_TARGET prometheus-cpp-core)
 pkg_check_modules(DEFLATE REQUIRED IMPORTED_TARGET libisal zlib)
 pkg_check_modules(CURL REQUIRED IMPORTED_TARGET libcurl)
+pkg_check_modules(OPENSSL REQUIRED IMPORTED_TARGET openssl>=3)
+pkg_check_modules(WEB_CONFIG REQUIRED IMPORTED_TARGET yaml-cpp libcrypt)
 find_path(CLI11_INCLUDE_DIR CLI/App.hpp REQUIRED)
-# Its CMake package wants the civetweb program too, which is packaged apart.
-find_library(CIVETWEB_LIBRARY civetweb REQUIRED)
+include(cmake/civetweb.cmake)
 
 include(cmake/layers.cmake)
 add_layer(support USES fmt::fmt Threads::Threads PRIVATE PkgConfig::UTF8PROC)
@@ -49,7 +50,8 @@ add_layer(metrics USES ibscope_support PRIVATE PkgConfig::DEFLATE)
 add_layer(fabric USES ibscope_support PRIVATE PkgConfig::UMAD PkgConfig::NETDISC nlohmann_json::nlohmann_json)
 add_layer(collectors USES ibscope_fabric ibscope_metrics)
 add_layer(exporter USES ibscope_collectors
-  PRIVATE PkgConfig::PROMETHEUS ${CIVETWEB_LIBRARY} PkgConfig::CURL PkgConfig::UTF8PROC nlohmann_json::nlohmann_json)
+  PRIVATE PkgConfig::PROMETHEUS civetweb PkgConfig::OPENSSL PkgConfig::WEB_CONFIG PkgConfig::CURL
+    PkgConfig::UTF8PROC nlohmann_json::nlohmann_json)
 target_include_directories(ibscope_exporter SYSTEM PRIVATE ${CLI11_INCLUDE_DIR})
 # Parsing flags takes no time, and optimising the parser does.
 set_source_files_properties(exporter/command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
@@ -61,6 +63,13 @@ set_source_files_properties(exporter/version.cpp PROPERTIES
 
 add_executable(ibscope exporter/main.cpp)
 target_link_libraries(ibscope PRIVATE ibscope_exporter)
+
+if(CIVETWEB_LIBRARY)
+  # For the tests of what a build without CivetWeb's source does.
+  add_executable(ibscope_system_civetweb EXCLUDE_FROM_ALL $<TARGET_OBJECTS:ibscope>)
+  set_target_properties(ibscope_system_civetweb PROPERTIES USES_SYSTEM_CIVETWEB ON LINKER_LANGUAGE CXX)
+  target_link_libraries(ibscope_system_civetweb PRIVATE ibscope_exporter)
+endif()
 
 add_executable(bare_loop lab/bare_loop.cpp)
 target_link_libraries(bare_loop PRIVATE PkgConfig::UMAD)

@@ -4,7 +4,7 @@
 build_packages=(
   cmake ninja-build g++ pkg-config libibumad-dev libibmad-dev libibnetdisc-dev prometheus-cpp-dev
   libcivetweb-dev nlohmann-json3-dev libcli11-dev libfmt-dev libisal-dev zlib1g-dev libutf8proc-dev
-  libcurl4-openssl-dev libssl-dev libcrypt-dev libyaml-cpp-dev
+  libcurl4-openssl-dev libssl-dev libcrypt-dev libyaml-cpp-dev dpkg-dev
 )
 lab_packages=(python3 ibsim-utils libumad2sim0 opensm infiniband-diags prometheus)
 test_packages=(
