@@ -55,7 +55,7 @@ add_layer(exporter USES ibscope_collectors
 target_include_directories(ibscope_exporter SYSTEM PRIVATE ${CLI11_INCLUDE_DIR})
 # Parsing flags takes no time, and optimising the parser does.
 set_source_files_properties(exporter/command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
-include(cmake/embed.cmake OPTIONAL)
+include(cmake/embed.cmake)
 
 include(cmake/revision.cmake)
 set_source_files_properties(exporter/version.cpp PROPERTIES
