@@ -3,12 +3,23 @@
 import json
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Iterator, Sequence
+from typing import Any, Iterator, Mapping, NamedTuple, Sequence
 from urllib.parse import urlencode
 
 from lab import web
 from lab.process import PATIENCE_SECONDS, LabError, Process, installed_program
 from lab.scrape import Sample
+
+
+class Target(NamedTuple):
+    port: int
+    labels: Mapping[str, str] = {}
+    parameters: Mapping[str, str] = {}
+
+
+class Alert(NamedTuple):
+    labels: dict[str, str]
+    annotations: dict[str, str]
 
 
 class Prometheus(Process):
@@ -48,6 +59,17 @@ class Prometheus(Process):
         return self.wait_until(lambda: self.query(expression), f"a result of {expression}", timeout)
 
 
+def rules(port: int) -> list[dict[str, Any]]:
+    """Every loaded rule, with its `health`, `lastError` and `evaluationTime`."""
+    groups = json.loads(web.request(port, "/api/v1/rules").body)["data"]["groups"]
+    return [rule for group in groups for rule in group["rules"]]
+
+
+def firing_alerts(port: int) -> list[Alert]:
+    alerts = json.loads(web.request(port, "/api/v1/alerts").body)["data"]["alerts"]
+    return [Alert(alert["labels"], alert["annotations"]) for alert in alerts if alert["state"] == "firing"]
+
+
 def query(port: int, expression: str) -> list[Sample]:
     """The present value of an expression that gives an instant vector."""
     answer = json.loads(web.request(port, f"/api/v1/query?{urlencode({'query': expression})}").body)
@@ -56,21 +78,35 @@ def query(port: int, expression: str) -> list[Sample]:
     return [Sample(row["metric"], float(row["value"][1])) for row in answer["data"]["result"]]
 
 
+def _scrape_config(index: int, target: Target) -> dict[str, object]:
+    """One for each target, because URL parameters belong to a scrape configuration."""
+    return {
+        "job_name": f"target-{index}",
+        "params": {name: [value] for name, value in target.parameters.items()},
+        "static_configs": [
+            {"targets": [f"{web.LOOPBACK}:{target.port}"], "labels": {"job": "ibscope", **target.labels}}
+        ],
+    }
+
+
 @contextmanager
 def scrape_with_prometheus(
-    exporter_ports: Sequence[int],
+    targets: Sequence[int | Target],
     directory: Path,
     *,
-    interval_seconds: int = 1,
+    interval_seconds: float = 1,
     rule_files: Sequence[Path] = (),
     port: int = 0,
 ) -> Iterator[Prometheus]:
-    interval = f"{interval_seconds}s"
-    targets = [f"{web.LOOPBACK}:{exporter_port}" for exporter_port in exporter_ports]
+    """A number is an exporter's port. Rule groups with no interval of their own run as often as scrapes."""
+    interval = f"{round(interval_seconds * 1000)}ms"
     configuration: dict[str, object] = {
         "global": {"scrape_interval": interval, "scrape_timeout": interval, "evaluation_interval": interval},
         "rule_files": [str(path.resolve()) for path in rule_files],
-        "scrape_configs": [{"job_name": "ibscope", "static_configs": [{"targets": targets}]}],
+        "scrape_configs": [
+            _scrape_config(index, Target(target) if isinstance(target, int) else target)
+            for index, target in enumerate(targets)
+        ],
     }
     with Prometheus(configuration, directory, port) as prometheus:
         prometheus.wait_until_ready()

@@ -1,0 +1,74 @@
+# Rates, utilisation and stall share per port and per switch: see docs/alerts.md. Right on one shard alone.
+#
+# Each `max by` makes one series out of those of several exporters, or of a node's old and new name.
+# `fabric` may be absent.
+groups:
+  - name: infiniband-ports
+    interval: 30s
+    rules:
+      # Dividing by this keeps a rate steady when sweeps and scrapes have different intervals. It is 1 over a
+      # restart, because the ports went on counting while the clock stood still.
+      - record: instance:infiniband_sweep_clock:rate2m
+        expr: |
+          sgn(resets(infiniband_exporter_sweep_clock_seconds_total[2m]) > 0)
+          or rate(infiniband_exporter_sweep_clock_seconds_total[2m]) > 0
+
+      - record: port:infiniband_transmit_bytes:rate2m
+        expr: |
+          max by (fabric, guid, port) (
+            rate(infiniband_port_transmit_bytes_total[2m])
+            / ignoring (guid, port, name) group_left () instance:infiniband_sweep_clock:rate2m
+          )
+      - record: port:infiniband_receive_bytes:rate2m
+        expr: |
+          max by (fabric, guid, port) (
+            rate(infiniband_port_receive_bytes_total[2m])
+            / ignoring (guid, port, name) group_left () instance:infiniband_sweep_clock:rate2m
+          )
+      - record: port:infiniband_transmit_wait_ticks:rate2m
+        expr: |
+          max by (fabric, guid, port) (
+            rate(infiniband_port_transmit_wait_ticks_total[2m])
+            / ignoring (guid, port, name) group_left () instance:infiniband_sweep_clock:rate2m
+          )
+      - record: port:infiniband_transmit_stall:ratio
+        expr: |
+          max by (fabric, guid, port) (
+            rate(infiniband_port_transmit_wait_seconds_total[2m])
+            / ignoring (guid, port, name) group_left () instance:infiniband_sweep_clock:rate2m
+          )
+      - record: port:infiniband_transmit_utilisation:ratio
+        expr: |
+          port:infiniband_transmit_bytes:rate2m
+          / max by (fabric, guid, port) (infiniband_port_capacity_bytes_per_second)
+
+      - record: switch:infiniband_node_info:max
+        expr: topk by (fabric, guid) (1, max by (fabric, guid, tier) (infiniband_node_info{kind="switch"}))
+      - record: switch:infiniband_transmit_bytes:rate2m
+        expr: |
+          sum by (fabric, guid) (port:infiniband_transmit_bytes:rate2m)
+          and on (fabric, guid) switch:infiniband_node_info:max
+      - record: switch:infiniband_receive_bytes:rate2m
+        expr: |
+          sum by (fabric, guid) (port:infiniband_receive_bytes:rate2m)
+          and on (fabric, guid) switch:infiniband_node_info:max
+      - record: switch:infiniband_transmit_wait_ticks:rate2m
+        expr: |
+          sum by (fabric, guid) (port:infiniband_transmit_wait_ticks:rate2m)
+          and on (fabric, guid) switch:infiniband_node_info:max
+      - record: switch:infiniband_transmit_utilisation:ratio
+        expr: |
+          max by (fabric, guid) (port:infiniband_transmit_utilisation:ratio)
+          and on (fabric, guid) switch:infiniband_node_info:max
+      - record: switch:infiniband_transmit_stall:ratio
+        expr: |
+          max by (fabric, guid) (port:infiniband_transmit_stall:ratio)
+          and on (fabric, guid) switch:infiniband_node_info:max
+      - record: switch:infiniband_transmit_utilisation_ratio:avg
+        expr: |
+          avg by (fabric, guid) (port:infiniband_transmit_utilisation:ratio)
+          and on (fabric, guid) switch:infiniband_node_info:max
+      - record: switch:infiniband_transmit_stall_ratio:avg
+        expr: |
+          avg by (fabric, guid) (port:infiniband_transmit_stall:ratio)
+          and on (fabric, guid) switch:infiniband_node_info:max
