@@ -1,0 +1,46 @@
+# Writes the files that name the prefix, which cmake --install --prefix can choose after the build.
+cmake_policy(VERSION 3.25)
+
+cmake_path(ABSOLUTE_PATH CMAKE_INSTALL_PREFIX OUTPUT_VARIABLE prefix)
+if(CMAKE_INSTALL_PREFIX STREQUAL "")
+  set(prefix /)
+endif()
+foreach(directory BIN_DIRECTORY MAN_DIRECTORY DATA_DIRECTORY DOC_DIRECTORY)
+  cmake_path(ABSOLUTE_PATH ${directory} BASE_DIRECTORY "${prefix}" NORMALIZE)
+endforeach()
+
+function(install_text path text)
+  message(STATUS "Installing: $ENV{DESTDIR}${path}")
+  cmake_path(GET path PARENT_PATH parent)
+  # Unlike file(WRITE), this makes directories as the other rules do.
+  file(INSTALL DESTINATION "${parent}" TYPE DIRECTORY MESSAGE_NEVER FILES "")
+  file(WRITE "$ENV{DESTDIR}${path}" "${text}")
+  file(CHMOD "$ENV{DESTDIR}${path}" PERMISSIONS OWNER_READ OWNER_WRITE GROUP_READ WORLD_READ)
+  set(CMAKE_INSTALL_MANIFEST_FILES ${CMAKE_INSTALL_MANIFEST_FILES} "${path}" PARENT_SCOPE)
+endfunction()
+
+# describe_flags(VARIABLE [COMMAND])
+function(describe_flags variable)
+  execute_process(COMMAND "${program}" ${ARGN} --help COMMAND awk -f "${source}/deploy/man/options.awk"
+    OUTPUT_VARIABLE roff OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+  set(${variable} "${roff}" PARENT_SCOPE)
+endfunction()
+
+set(installed_program "${BIN_DIRECTORY}/ibscope")
+if(installed_program MATCHES " ")
+  set(installed_program "\"${installed_program}\"")
+endif()
+foreach(unit ibscope.service ibscope-local.service)
+  file(READ "${source}/deploy/systemd/${unit}" text)
+  string(REPLACE /usr/bin/ibscope "${installed_program}" text "${text}")
+  cmake_path(APPEND prefix lib/systemd/system ${unit} OUTPUT_VARIABLE path)
+  install_text("${path}" "${text}")
+endforeach()
+
+describe_flags(OPTIONS)
+describe_flags(TOP_OPTIONS top)
+describe_flags(CHECK_OPTIONS check)
+string(TIMESTAMP DATE %Y-%m-%d UTC)
+file(READ "${source}/deploy/man/ibscope.1.in" text)
+string(CONFIGURE "${text}" text @ONLY)
+install_text("${MAN_DIRECTORY}/man1/ibscope.1" "${text}")

@@ -1,0 +1,7 @@
+apiVersion: v2
+name: ibscope
+description: Prometheus exporter for InfiniBand
+type: application
+version: 0.1.0
+appVersion: 0.1.0
+keywords: [infiniband, rdma, prometheus]

@@ -1,0 +1,81 @@
+# See docs/install.md. With --with system_civetweb, the distribution's library takes the place of Source1.
+%bcond_with system_civetweb
+%global services ibscope.service ibscope-local.service
+
+Name:           ibscope
+Version:        0.1.0
+Release:        1%{?dist}
+Summary:        Prometheus exporter for InfiniBand
+# The source states no licence of its own. The notices of what is compiled in are among the documents.
+License:        NOASSERTION
+Source0:        ibscope-%{version}.tar.gz
+%if %{with system_civetweb}
+BuildRequires:  civetweb-devel
+%else
+Source1:        civetweb.tar.gz
+Provides:       bundled(civetweb)
+%endif
+
+BuildRequires:  cmake >= 3.25, gcc-c++ >= 12, ninja-build, gawk
+BuildRequires:  cmake(CLI11), cmake(fmt), cmake(nlohmann_json)
+BuildRequires:  pkgconfig(libibumad), pkgconfig(libibmad), pkgconfig(libibnetdisc)
+BuildRequires:  pkgconfig(prometheus-cpp-core), pkgconfig(libutf8proc), pkgconfig(libisal), pkgconfig(zlib)
+BuildRequires:  pkgconfig(libcurl), pkgconfig(openssl) >= 3, pkgconfig(libcrypt), pkgconfig(yaml-cpp)
+Requires(post): systemd
+
+%description
+Reads every port of a fabric from one host, shows how much of each link is
+lost to waiting, and names the port that causes it.
+
+It comes with Grafana dashboards, Prometheus rules and two systemd services,
+neither of which is enabled on installation.
+
+%prep
+%setup -q
+%if %{without system_civetweb}
+mkdir build-civetweb
+tar -xf %{SOURCE1} -C build-civetweb --strip-components=1
+%endif
+
+%build
+%{?set_build_flags}
+cmake -B build -G Ninja -DIBSCOPE_TESTS=OFF -DCMAKE_INSTALL_PREFIX=%{_prefix} \
+  -DCMAKE_INSTALL_DOCDIR=%{_docdir}/ibscope
+cmake --build build %{?_smp_mflags} --target ibscope
+
+%install
+DESTDIR=%{buildroot} cmake --install build
+install -D -m 644 -t %{buildroot}%{_sysconfdir}/default deploy/default/*
+
+# Not the usual macros, since they apply presets, and a preset could enable a sweep on every host.
+%post
+systemd-sysusers ibscope.conf
+if [ -S /run/udev/control ]; then
+  udevadm control --reload || :
+  udevadm trigger --action=change --subsystem-match=infiniband_mad || :
+fi
+[ ! -d /run/systemd/system ] || systemctl daemon-reload || :
+
+%preun
+if [ "$1" -eq 0 ]; then
+  [ ! -d /run/systemd/system ] || systemctl stop %{services} || :
+  systemctl --no-reload disable %{services} || :
+fi
+
+%postun
+if [ -d /run/systemd/system ]; then
+  systemctl daemon-reload || :
+  [ "$1" -eq 0 ] || systemctl try-restart %{services} || :
+fi
+
+%files
+%{_bindir}/ibscope
+%{_datadir}/ibscope
+%{_mandir}/man1/ibscope.1*
+%{_docdir}/ibscope
+%{_prefix}/lib/systemd/system/ibscope.service
+%{_prefix}/lib/systemd/system/ibscope-local.service
+%{_prefix}/lib/sysusers.d/ibscope.conf
+%{_prefix}/lib/udev/rules.d/70-ibscope.rules
+%config(noreplace) %{_sysconfdir}/default/ibscope
+%config(noreplace) %{_sysconfdir}/default/ibscope-local
