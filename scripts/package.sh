@@ -63,7 +63,6 @@ make_deb() {
   describe_source
   stage "$tree" /usr
   install -D -m 644 -t "$tree/etc/default" "$root"/deploy/default/*
-  install -D -m 644 "$root/deploy/debian/lintian-overrides" "$tree/usr/share/lintian/overrides/ibscope"
   install -D -m 755 -t "$tree/DEBIAN" "$root"/deploy/debian/{postinst,prerm,postrm}
   install -m 644 -t "$tree/DEBIAN" "$root/deploy/debian/conffiles"
   gzip -9n "$tree/usr/share/man/man1/ibscope.1"

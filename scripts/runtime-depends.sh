@@ -7,5 +7,6 @@ program=$(realpath "$1")
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 # dpkg-shlibdeps insists on being in a source package.
-cd "$work" && mkdir debian && touch debian/control
-dpkg-shlibdeps --warnings=0 -O "$program" | sed -n 's/^shlibs:Depends=//p'
+cd "$work" && mkdir -p debian/tmp/DEBIAN && touch debian/control
+cp "$program" debian/tmp/program
+dpkg-shlibdeps --warnings=0 -O debian/tmp/program | sed -n 's/^shlibs:Depends=//p'

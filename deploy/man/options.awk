@@ -24,7 +24,8 @@ after_blank && /^[^ ]/ && $0 != "Usage:" { pending = $0; after_blank = 0; next }
 { flush($0 ~ /^  /); after_blank = 0 }
 !started { next }
 
-/^  --[^ *]+(  |$)/ || /^  --[^ *]+ [A-Z]/ {
+# A flag, and not a list of flags in a sentence.
+/^  --[^ *]+( +[^ -]|$)/ {
   name = $1
   value = ""
   if (equals = index(name, "=")) {
@@ -32,7 +33,7 @@ after_blank && /^[^ ]/ && $0 != "Usage:" { pending = $0; after_blank = 0; next }
     name = substr(name, 1, equals - 1)
   }
   print ".TP\n\\fB" roff(name) "\\fR" value
-  $1 = ""
+  sub(/^ +[^ ]+ */, "")
 }
 NF { print roff($0) }
 END { flush(0) }
