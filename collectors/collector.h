@@ -17,9 +17,11 @@ struct Collected {
   metrics::Snapshot snapshot = {};
   // If set, the run counts as failed, and the snapshot is served all the same.
   std::string failure = {};
+  // Instead of a snapshot: the last one still holds.
+  bool unchanged = false;
 };
 
-// Each collector is only ever called from one thread at a time.
+// Apart from reload(), each collector is only ever called from one thread at a time.
 class Collector {
  public:
   virtual ~Collector() = default;
@@ -29,6 +31,10 @@ class Collector {
 
   // For work that must not hold up publishing. It has until the next run is due.
   virtual void between_runs(const Deadline& /*next_run*/) {}
+
+  // Reads its files again, for the next run, and says what is wrong with those that it does not take. A run
+  // may be under way.
+  virtual std::vector<std::string> reload() { return {}; }
 };
 
 enum class Trigger : uint8_t {

@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 
+#include "collectors/compat/modes.h"
 #include "collectors/jobs/job.h"
 #include "fabric/access.h"
 #include "fabric/analysis/health.h"
@@ -19,6 +20,9 @@
 namespace ibscope {
 
 struct SmReport;
+namespace compat {
+class Treydock;
+}
 namespace sysfs {
 struct LocalSweep;
 }
@@ -29,6 +33,7 @@ struct LabelledTopology {
   std::shared_ptr<const metrics::LabelRows> port_labels;  // guid, port and name, for each port.
   std::shared_ptr<const metrics::LabelRows> node_labels;  // guid and name, for each node.
   TopologyHealth health;
+  std::shared_ptr<const compat::Treydock> treydock = {};  // Null unless that mode is on.
 
   explicit LabelledTopology(std::shared_ptr<const Topology> source,
                             const HostRule& host_rule = HostRule(std::string(HostRule::kDefaultPattern)),
@@ -60,6 +65,7 @@ struct LabelledCongestion {
 struct SharedSettings {
   std::string topology_file = {};
   TickOverrides ticks = {};
+  CompatModes compat = {};
 };
 
 // What collectors have in common, and how they hand results to each other.

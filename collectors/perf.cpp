@@ -2,7 +2,10 @@
 
 #include <fmt/core.h>
 
+#include "collectors/compat/treydock.h"
 #include "collectors/context.h"
+#include "collectors/counter_columns.h"
+#include "collectors/counter_groups.h"
 #include "fabric/counters/sweeper.h"
 #include "support/error.h"
 
@@ -25,31 +28,38 @@ constexpr Metric kFabricClears{
     "infiniband_clears_total", Type::kCounter,
     "Readings of a port in which counters were found cleared, by who cleared them."};
 constexpr Metric kSweepClock{"infiniband_exporter_sweep_clock_seconds_total", Type::kCounter,
-                             "Time from the first sweep to the one whose counters are being served."};
+                             "Time from the first sweep to the one whose counters are being served.", true};
 constexpr Metric kPortsRead{"infiniband_exporter_ports_read_ratio", Type::kGauge,
-                            "Share of the linked ports that the last sweep read."};
+                            "Share of the linked ports that the last sweep read.", true};
 
-void add_port_counters(const LabelledSweep& labelled, metrics::Snapshot& snapshot) {
-  const std::shared_ptr<const Sweep>& sweep = labelled.sweep;
-  const auto& rows = labelled.fabric->port_labels;
+struct PerfSettings {
+  SweepSettings sweep;
+  CounterSet dropped;
+};
+
+void add_port_counters(const std::shared_ptr<const metrics::LabelRows>& rows, const CounterColumns& columns,
+                       metrics::Snapshot& snapshot) {
   for (const CounterSpec& spec : kCounters) {
-    const auto value_at = [sweep, &spec](size_t port) -> std::optional<Value> {
-      const std::optional<uint64_t> count = sweep->ports[port].totals.get(spec.id);
-      return count ? std::optional<Value>(metrics::Integer{*count} * spec.scale) : std::nullopt;
-    };
-    const std::string name = fmt::format("infiniband_port_{}", spec.metric);
-    snapshot.add({name, Type::kCounter, spec.help},
-                 {rows, {{"counter", spec.group == CounterGroup::kError ? spec.label : ""}}, value_at});
+    if (columns.of(spec.id)) {
+      const std::string name = fmt::format("infiniband_port_{}", spec.metric);
+      snapshot.add(
+          {name, Type::kCounter, spec.help},
+          {rows, {{"counter", spec.group == CounterGroup::kError ? spec.label : ""}}, columns.of(spec.id)});
+    }
   }
-  snapshot.add(kPortWaitSeconds, {rows, {}, [sweep](size_t port) -> std::optional<Value> {
-                                    return sweep->ports[port].wait_seconds;
-                                  }});
+  if (columns.wait_seconds()) {
+    snapshot.add(kPortWaitSeconds, {rows, {}, columns.wait_seconds()});
+  }
+}
 
-  for (size_t port = 0; port < sweep->ports.size(); ++port) {
-    const CounterSet saturated = sweep->ports[port].saturated;
+void add_stuck_counters(const metrics::LabelRows& rows, const Sweep& sweep, CounterSet dropped,
+                        metrics::Snapshot& snapshot) {
+  for (size_t port = 0; port < sweep.ports.size(); ++port) {
+    CounterSet saturated = sweep.ports[port].saturated;
+    saturated.remove(dropped);
     for (size_t index = 0; index < kCounters.size() && !saturated.empty(); ++index) {
       if (saturated.has(kCounters[index].id)) {
-        snapshot.add(kPortSaturated, (*rows)[port].with({{"counter", kCounters[index].label}}), 1);
+        snapshot.add(kPortSaturated, rows[port].with({{"counter", kCounters[index].label}}), 1);
       }
     }
   }
@@ -62,54 +72,37 @@ std::string failure_of(const Sweep& sweep) {
   if (!sweep.finished) {
     return "the sweep did not finish in time; see --collector.perf.timeout";
   }
+  if (sweep.switches_only && sweep.ports_wanted == 0) {
+    return "there is no switch with a LID, and --collector.perf.switches-only leaves nothing else to read";
+  }
   return sweep.ports_read == 0 ? "no port could be read: check that a subnet manager has given out LIDs" : "";
 }
 
 class PerfCollector final : public Collector {
  public:
-  PerfCollector(Context& context, SweepSettings settings)
+  PerfCollector(Context& context, const PerfSettings& settings)
       : context_(context),
-        sweeper_(context.fabric, context.clock, settings, context.state.ledger("perf"),
+        dropped_(settings.dropped),
+        sweeper_(context.fabric, context.clock, settings.sweep, context.state.ledger("perf"),
                  context.state.topology_at_start()) {}
 
   Collected collect(const Deadline& deadline) override {
-    LabelledSweep labelled{.fabric = context_.topology.get(), .sweep = nullptr};
+    const std::shared_ptr<const LabelledTopology> fabric = context_.topology.get();
+    std::shared_ptr<const Sweep> sweep;
     try {
-      labelled.sweep = std::make_shared<const Sweep>(sweeper_.sweep(labelled.fabric->topology, deadline));
+      sweep = std::make_shared<const Sweep>(sweeper_.sweep(fabric->topology, deadline));
     } catch (const Error& error) {
       // Old counters would read as an idle fabric, so nothing is served in their place.
       context_.sweep.set(nullptr);
       return {.failure = error.what()};
     }
-    const std::shared_ptr<const Sweep> sweep = labelled.sweep;
     save_ledger();
-    if (const std::shared_ptr<const LabelledSweep> before = context_.sweep.get()) {
-      labelled.previous = before->sweep;
-      errors_.note(*before->sweep, *sweep);
-    }
-    errors_.forget_quiet(sweep->started);
-    labelled.errors = errors_;
-    context_.sweep.set(std::make_shared<const LabelledSweep>(labelled));
+    hand_over(fabric, sweep);
     if (sweep->topology_suspect) {
       context_.request_run("topology");
     }
-
-    Collected collected{.failure = failure_of(*sweep)};
-    metrics::Snapshot& snapshot = collected.snapshot;
-    add_port_counters(labelled, snapshot);
-    snapshot.add(kNodeReachable,
-                 {labelled.fabric->node_labels, {}, [sweep](size_t node) -> std::optional<Value> {
-                    return sweep->reachable[node];
-                  }});
-    snapshot.add(kFabricClears, {{"by", "ibscope"}}, sweeper_.clears().by_us);
-    snapshot.add(kFabricClears, {{"by", "other"}}, sweeper_.clears().by_others);
     first_sweep_ = first_sweep_.value_or(sweep->started);
-    snapshot.add(kSweepClock, {}, to_seconds(sweep->started - *first_sweep_));
-    if (sweep->ports_wanted > 0) {
-      snapshot.add(kPortsRead, {},
-                   static_cast<double>(sweep->ports_read) / static_cast<double>(sweep->ports_wanted));
-    }
-    return collected;
+    return {.snapshot = metrics_of(*fabric, sweep), .failure = failure_of(*sweep)};
   }
 
   void between_runs(const Deadline& next_run) override {
@@ -121,6 +114,40 @@ class PerfCollector final : public Collector {
   }
 
  private:
+  void hand_over(std::shared_ptr<const LabelledTopology> fabric, std::shared_ptr<const Sweep> sweep) {
+    const std::shared_ptr<const LabelledSweep> before = context_.sweep.get();
+    if (before) {
+      errors_.note(*before->sweep, *sweep);
+    }
+    errors_.forget_quiet(sweep->started);
+    context_.sweep.set(std::make_shared<const LabelledSweep>(
+        LabelledSweep{std::move(fabric), std::move(sweep), before ? before->sweep : nullptr, errors_}));
+  }
+
+  metrics::Snapshot metrics_of(const LabelledTopology& fabric,
+                               const std::shared_ptr<const Sweep>& sweep) const {
+    metrics::Snapshot snapshot;
+    const CounterColumns columns(*sweep, dropped_);
+    add_port_counters(fabric.port_labels, columns, snapshot);
+    add_stuck_counters(*fabric.port_labels, *sweep, dropped_, snapshot);
+    if (fabric.treydock) {
+      fabric.treydock->add_counters(sweep, snapshot);
+    }
+    snapshot.add(
+        kNodeReachable,
+        {fabric.node_labels, {}, [reachable = sweep->reachable](size_t node) -> std::optional<Value> {
+           return reachable[node];
+         }});
+    snapshot.add(kFabricClears, {{"by", "ibscope"}}, sweeper_.clears().by_us);
+    snapshot.add(kFabricClears, {{"by", "other"}}, sweeper_.clears().by_others);
+    snapshot.add(kSweepClock, {}, to_seconds(sweep->started - first_sweep_.value()));
+    if (sweep->ports_wanted > 0) {
+      snapshot.add(kPortsRead, {},
+                   static_cast<double>(sweep->ports_read) / static_cast<double>(sweep->ports_wanted));
+    }
+    return snapshot;
+  }
+
   void save_ledger() {
     if (context_.state.enabled()) {
       context_.state.save("perf", sweeper_.ledger());
@@ -128,6 +155,7 @@ class PerfCollector final : public Collector {
   }
 
   Context& context_;
+  const CounterSet dropped_;
   Sweeper sweeper_;
   RisingErrors errors_;
   std::optional<TimePoint> first_sweep_;
@@ -136,15 +164,18 @@ class PerfCollector final : public Collector {
 }  // namespace
 
 CollectorSpec perf_collector() {
-  auto settings = std::make_shared<SweepSettings>();
+  auto settings = std::make_shared<PerfSettings>();
   return {.name = "perf",
           .summary = "Traffic, error and wait counters of every linked port, by PerfMgt MADs",
           .input = "topology",
           .schedule = {.interval = 10s, .timeout = 30s},
-          .flags = {number_flag("collector.perf.reset-budget", settings->clear_mads_per_second, 10, 100000,
-                                "MADs per second that reset-saturating may spend between sweeps")},
+          .flags = {drop_counters_flag(settings->dropped),
+                    switch_flag("collector.perf.switches-only", settings->sweep.switches_only,
+                                "Poll no adapter or router; the switch ports that face them are still read"),
+                    number_flag("collector.perf.reset-budget", settings->sweep.clear_mads_per_second, 10,
+                                100000, "MADs per second that reset-saturating may spend between sweeps")},
           .create = [settings](Context& context) {
-            settings->ticks = context.settings.ticks;
+            settings->sweep.ticks = context.settings.ticks;
             return std::make_unique<PerfCollector>(context, *settings);
           }};
 }

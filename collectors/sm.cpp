@@ -31,9 +31,10 @@ void add_subnet_manager(const SubnetManager& manager, const LabelledTopology& fa
   if (!node || !manager.up) {
     return;
   }
-  const metrics::Labels labels{{"guid", format_guid(manager.id.guid)},
-                               {"port", std::to_string(manager.id.number)},
-                               {"name", fabric.topology->nodes()[*node].name}};
+  const metrics::Labels labels = metrics::Labels{{"guid", format_guid(manager.id.guid)},
+                                                 {"port", std::to_string(manager.id.number)},
+                                                 {"name", fabric.topology->nodes()[*node].name}}
+                                     .about(manager.id.guid);
   snapshot.add(kSmUp, labels, *manager.up ? 1 : 0);
   if (!manager.info) {
     return;

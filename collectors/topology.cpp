@@ -2,12 +2,16 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
+#include "collectors/compat/treydock.h"
 #include "collectors/context.h"
 #include "collectors/topology_health.h"
 #include "fabric/analysis/host_rule.h"
 #include "fabric/discovery/memory.h"
 #include "fabric/discovery/node_name_map.h"
 #include "fabric/discovery/saved_topology.h"
+#include "support/error.h"
 #include "support/log.h"
 
 namespace ibscope {
@@ -118,48 +122,91 @@ void add_ports(const LabelledTopology& fabric, metrics::Snapshot& snapshot) {
   snapshot.add(kPortCapacity, {fabric.port_labels, {}, capacity});
 }
 
+// The operator's files.
+struct SiteFiles {
+  NodeNameMap names = {};
+  std::shared_ptr<const ExpectedCabling> expected = {};
+};
+
 class TopologyCollector final : public Collector {
  public:
   TopologyCollector(Context& context, const TopologySettings& settings)
-      : context_(context), forget_after_(settings.forget_after), host_rule_(settings.host_pattern) {
-    if (!settings.node_name_map.empty()) {
-      names_ = load_node_name_map(settings.node_name_map);
-    }
-    if (!settings.expected.empty()) {
-      expected_ =
-          std::make_shared<const ExpectedCabling>(with_names(load_saved_topology(settings.expected), names_));
+      : context_(context), settings_(settings), host_rule_(settings.host_pattern) {
+    if (const std::vector<std::string> errors = read_files({}); !errors.empty()) {
+      throw Error(errors.front());
     }
     if (!context.settings.topology_file.empty()) {
-      publish(with_names(without_states(load_saved_topology(context.settings.topology_file)), names_));
+      adopt(without_states(load_saved_topology(context.settings.topology_file)));
     }
   }
 
   Collected collect(const Deadline& deadline) override {
-    if (context_.settings.topology_file.empty()) {
+    const bool walks = context_.settings.topology_file.empty();
+    if (walks) {
       walk(deadline);
+    } else {
+      adopt(*current_->topology);
+    }
+    if (std::exchange(current_is_served_, true)) {
+      return {.unchanged = true};
     }
     Collected collected;
     add_nodes(*current_, collected.snapshot);
     add_links(*current_, collected.snapshot);
     add_ports(*current_, collected.snapshot);
     add_topology_health(*current_, collected.snapshot);
-    if (context_.settings.topology_file.empty()) {
+    if (walks) {
       collected.snapshot.add(kLinkChanges, {}, link_changes_);
+    }
+    if (current_->treydock) {
+      current_->treydock->add_links(collected.snapshot);
     }
     return collected;
   }
 
+  std::vector<std::string> reload() override {
+    if (settings_.node_name_map.empty() && settings_.expected.empty()) {
+      return {};
+    }
+    std::vector<std::string> errors = read_files(*files_.get());
+    context_.request_run("topology");
+    return errors;
+  }
+
  private:
+  // A file that cannot be read leaves its part of `files` as it is.
+  std::vector<std::string> read_files(SiteFiles files) {
+    std::vector<std::string> errors;
+    const auto load_into = [&errors](auto& result, const std::string& path, auto load) {
+      try {
+        if (!path.empty()) {
+          result = load(path);
+        }
+      } catch (const Error& error) {
+        errors.emplace_back(error.what());
+      }
+    };
+    load_into(files.names, settings_.node_name_map, load_node_name_map);
+    std::optional<Topology> expected =
+        files.expected ? std::optional(files.expected->topology) : std::nullopt;
+    load_into(expected, settings_.expected, load_saved_topology);
+    if (expected) {
+      files.expected = std::make_shared<const ExpectedCabling>(with_names(*expected, files.names));
+    }
+    files_.set(std::make_shared<const SiteFiles>(std::move(files)));
+    return errors;
+  }
+
   void walk(const Deadline& deadline) {
     const Topology walked = context_.fabric.walk(deadline);
+    const bool first = !current_;
     const auto previous =
-        current_ ? current_->topology : std::make_shared<const Topology>(context_.state.take_topology());
-    Topology topology =
-        with_names(remember(*previous, walked, context_.clock.wall_time(), forget_after_), names_);
-    if (current_ && topology == *previous) {
+        first ? std::make_shared<const Topology>(context_.state.take_topology()) : current_->topology;
+    if (!adopt(remember(*previous, walked, context_.clock.wall_time(), settings_.forget_after))) {
       return;
     }
-    if (current_) {
+    const Topology& topology = *current_->topology;
+    if (!first) {
       link_changes_ += count_link_changes(*previous, topology);
     }
     for (const Node& node : topology.nodes()) {
@@ -168,21 +215,34 @@ class TopologyCollector final : public Collector {
       }
     }
     context_.state.save(topology);
-    publish(std::move(topology));
   }
 
-  void publish(Topology topology) {
-    current_ = std::make_shared<const LabelledTopology>(std::make_shared<const Topology>(std::move(topology)),
-                                                        host_rule_, expected_);
+  // Names it and hands it to the other collectors. False if nothing has changed.
+  bool adopt(const Topology& unnamed) {
+    const std::shared_ptr<const SiteFiles> files = files_.get();
+    Topology topology = with_names(unnamed, files->names);
+    if (current_ && files == files_of_current_ && topology == *current_->topology) {
+      return false;
+    }
+    auto fabric = std::make_shared<LabelledTopology>(std::make_shared<const Topology>(std::move(topology)),
+                                                     host_rule_, files->expected);
+    if (context_.settings.compat.treydock) {
+      fabric->treydock = std::make_shared<const compat::Treydock>(fabric->topology);
+    }
+    current_ = std::move(fabric);
+    files_of_current_ = files;
+    current_is_served_ = false;
     context_.topology.set(current_);
+    return true;
   }
 
   Context& context_;
-  const Duration forget_after_;
+  const TopologySettings settings_;
   const HostRule host_rule_;
-  NodeNameMap names_;
-  std::shared_ptr<const ExpectedCabling> expected_;
+  Latest<SiteFiles> files_;
+  std::shared_ptr<const SiteFiles> files_of_current_;
   std::shared_ptr<const LabelledTopology> current_;
+  bool current_is_served_ = false;
   uint64_t link_changes_ = 0;
 };
 

@@ -68,10 +68,11 @@ void add_cabling(const Topology& topology, const TopologyHealth& health, metrics
     // A node that has never been seen goes by its name in the file.
     const Topology& source = topology.find_node(port.guid) ? topology : expected.topology;
     snapshot.add(kCablingMismatch,
-                 {{"guid", format_guid(port.guid)},
-                  {"port", std::to_string(port.number)},
-                  {"name", source.nodes()[source.find_node(port.guid).value()].name},
-                  {"problem", to_string(problem)}},
+                 metrics::Labels{{"guid", format_guid(port.guid)},
+                                 {"port", std::to_string(port.number)},
+                                 {"name", source.nodes()[source.find_node(port.guid).value()].name},
+                                 {"problem", to_string(problem)}}
+                     .about(port.guid),
                  1);
   }
 }

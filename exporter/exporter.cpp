@@ -57,8 +57,7 @@ metrics::Parts Exporter::gather(const std::vector<std::string>& collectors, metr
     own.add(kStateWritten, {}, *written);
   }
   metrics::Parts parts = registry_.gather(collectors, context_.clock.now());
-  parts.push_back(std::make_shared<const metrics::Part>(std::move(own)));
-  parts.push_back(std::make_shared<const metrics::Part>(instruments_.text()));
+  parts.push_back(std::make_shared<const metrics::Part>(metrics::to_text(own) + instruments_.text()));
   return parts;
 }
 

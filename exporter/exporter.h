@@ -16,6 +16,8 @@ class Exporter {
 
   void start() { scheduler_.start(); }
   void stop();
+  // Reads the collectors' files again. A bad one leaves the old in force, and gives an error message.
+  std::vector<std::string> reload() { return scheduler_.reload(); }
 
   // Instead of start(): runs each collector once, and gives the metrics without those of the process.
   metrics::Parts collect_once();
@@ -26,6 +28,7 @@ class Exporter {
   // The metrics of these collectors, and the exporter's own.
   metrics::Parts scrape(const std::vector<std::string>& collectors);
 
+  Instruments& instruments() { return instruments_; }
   std::vector<CollectorStatus> statuses() const { return scheduler_.statuses(); }
   // For a request under /api/.
   HttpResponse answer(const HttpRequest& request);

@@ -35,11 +35,27 @@ std::vector<std::string> select_collectors(std::vector<std::string> enabled, con
   return enabled;
 }
 
+// Throws Error likewise.
+metrics::Shard select_shard(const NamedValues& query) {
+  std::optional<metrics::Shard> shard;
+  for (const auto& [parameter, text] : query) {
+    if (parameter == "shard") {
+      if (shard) {
+        throw Error("shard can be given only once.");
+      }
+      shard = metrics::parse_shard(text);
+    }
+  }
+  return shard.value_or(metrics::Shard());
+}
+
 }  // namespace
 
 HttpResponse serve_metrics(Exporter& exporter, const HttpRequest& request) {
   std::vector<std::string> collectors;
+  metrics::Shard shard;
   try {
+    shard = select_shard(request.query);
     collectors = select_collectors(exporter.collector_names(), request.query);
   } catch (const Error& error) {
     return {.status = 400, .body = fmt::format("{}\n", error.what())};
@@ -50,8 +66,8 @@ HttpResponse serve_metrics(Exporter& exporter, const HttpRequest& request) {
   if (gzip) {
     response.headers.emplace_back("Content-Encoding", "gzip");
   }
-  response.stream = [parts = exporter.scrape(collectors), gzip](const metrics::Sink& sink) {
-    return gzip ? metrics::write_gzip(parts, sink) : metrics::write_text(parts, sink);
+  response.stream = [parts = exporter.scrape(collectors), gzip, shard](const metrics::Sink& sink) {
+    return gzip ? metrics::write_gzip(parts, sink, shard) : metrics::write_text(parts, sink, shard);
   };
   return response;
 }

@@ -157,7 +157,9 @@ void Scheduler::run(Slot& slot, const std::stop_token& stop) {
       const Duration max_age = slot.setup.max_age > 0s
                                    ? slot.setup.max_age
                                    : default_max_age(spec.schedule, now - outcome.started);
-      if (!stop.stop_requested()) {
+      if (collected.unchanged) {
+        registry_.renew(spec.name, now + max_age);
+      } else if (!stop.stop_requested()) {
         registry_.publish(spec.name, std::move(collected.snapshot), now + max_age);
       }
     }
@@ -211,6 +213,16 @@ void Scheduler::request_run(const std::string& name) {
     slot.run_requested = slot.run_requested || slot.setup.spec.name == name;
   }
   changed_.notify_all();
+}
+
+std::vector<std::string> Scheduler::reload() {
+  std::vector<std::string> errors;
+  for (Slot& slot : slots_) {
+    for (std::string& error : slot.collector->reload()) {
+      errors.push_back(std::move(error));
+    }
+  }
+  return errors;
 }
 
 void Scheduler::refresh(const std::vector<std::string>& names) {

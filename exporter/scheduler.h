@@ -33,6 +33,8 @@ class Scheduler {
   void run_each_once(Duration time_between_runs);
 
   void request_run(const std::string& name);
+  // Gives the errors.
+  std::vector<std::string> reload();
   // Brings those that run at scrape time up to date, waiting no longer than their timeouts.
   void refresh(const std::vector<std::string>& names);
 

@@ -1,113 +1,82 @@
 #include "metrics/part.h"
 
-#include <isa-l/crc.h>
-#include <isa-l/igzip_lib.h>
-#include <zlib.h>
+#include <algorithm>
 
-#include <array>
-
-#include "support/error.h"
+#include "metrics/deflate.h"
 
 namespace ibscope::metrics {
 namespace {
 
-class Deflater {
- public:
-  explicit Deflater(Part::Deflated& result) : result_(result) {
-    isal_deflate_init(&stream_);
-    stream_.level = 1;
-    stream_.level_buf = workspace_.data();
-    stream_.level_buf_size = static_cast<uint32_t>(workspace_.size());
-  }
-
-  void add(std::string_view text, uint16_t flush = NO_FLUSH) {
-    // The library only reads its input.
-    stream_.next_in = reinterpret_cast<uint8_t*>(const_cast<char*>(text.data()));
-    stream_.avail_in = static_cast<uint32_t>(text.size());
-    stream_.flush = flush;
-    result_.text_crc = crc32_gzip_refl(result_.text_crc, stream_.next_in, text.size());
-    result_.text_bytes += text.size();
-    do {
-      stream_.next_out = output_.data();
-      stream_.avail_out = static_cast<uint32_t>(output_.size());
-      if (isal_deflate(&stream_) != COMP_OK) {
-        throw Error("compression failed");
-      }
-      if (stream_.next_out != output_.data()) {
-        result_.pieces.emplace_back(output_.data(), stream_.next_out);
-      }
-    } while (stream_.avail_in > 0 || stream_.avail_out == 0);
-  }
-
- private:
-  Part::Deflated& result_;
-  isal_zstream stream_{};
-  std::array<uint8_t, ISAL_DEF_LVL1_DEFAULT> workspace_{};
-  std::array<uint8_t, 262144> output_{};
-};
-
-void append_little_endian(std::string& bytes, uint64_t value) {
-  for (int shift = 0; shift < 32; shift += 8) {
-    bytes += static_cast<char>(value >> shift);
-  }
-}
+// Each slice starts with an empty dictionary, so small ones would compress badly.
+constexpr size_t kLeastRowsInSlice = 8192;
+// Each way of sharding holds the whole part once more. Two cover a change from one to another.
+constexpr size_t kMostSharedSplits = 2;
 
 }  // namespace
 
-bool Part::write_text(const Sink& sink) const {
+struct Part::Compressed {
+  std::once_flag once;
+  Deflated deflated;
+};
+
+Part::Part(Snapshot snapshot)
+    : content_(std::move(snapshot)),
+      slices_(cut_into_slices(std::get<Snapshot>(content_), kLeastRowsInSlice)) {}
+
+bool Part::write_text(const Sink& sink, Shard shard) const {
+  return write_slice(sink, shard, {});
+}
+
+bool Part::write_slice(const Sink& sink, Shard shard, Slice slice) const {
   const auto* text = std::get_if<std::string>(&content_);
   return text != nullptr ? text->empty() || sink(*text)
-                         : metrics::write_text(std::get<Snapshot>(content_), sink);
+                         : metrics::write_text(std::get<Snapshot>(content_), sink, shard, slice);
 }
 
-const Part::Deflated& Part::deflated() const {
-  std::call_once(compressed_, [this] {
-    Deflated result;
-    const auto deflater = std::make_unique<Deflater>(result);
-    write_text([&](std::string_view text) {
-      deflater->add(text);
-      return true;
+bool Part::write_gzip(GzipWriter& writer, Shard shard) const {
+  for (size_t slice = 0; slice < slices_.size(); ++slice) {
+    const std::shared_ptr<Compressed> compressed = place_for(shard, slice);
+    std::call_once(compressed->once, [&] {
+      compressed->deflated =
+          deflate_text([&](const Sink& sink) { write_slice(sink, shard, slices_[slice]); });
     });
-    if (result.text_bytes > 0) {
-      deflater->add("", FULL_FLUSH);
-    }
-    deflated_ = std::move(result);
-  });
-  return deflated_;
-}
-
-bool write_text(const Parts& parts, const Sink& sink) {
-  for (const auto& part : parts) {
-    if (!part->write_text(sink)) {
+    if (!writer.add(compressed->deflated)) {
       return false;
     }
   }
   return true;
 }
 
-bool write_gzip(const Parts& parts, const Sink& sink) {
-  using namespace std::string_view_literals;
-  constexpr std::string_view kHeader = "\x1F\x8B\x08\0\0\0\0\0\0\x03"sv;
-  constexpr std::string_view kEmptyFinalBlock = "\x03\0"sv;
-  if (!sink(kHeader)) {
-    return false;
+std::shared_ptr<Part::Compressed> Part::place_for(Shard shard, size_t slice) const {
+  const std::lock_guard lock(mutex_);
+  if (!sharing_ || (shared_.size() == kMostSharedSplits && !shared_.contains(shard.count))) {
+    return std::make_shared<Compressed>();
   }
-  uLong crc = 0;
-  uint64_t text_bytes = 0;
-  for (const auto& part : parts) {
-    const Part::Deflated& deflated = part->deflated();
-    crc = crc32_combine(crc, deflated.text_crc, static_cast<z_off_t>(deflated.text_bytes));
-    text_bytes += deflated.text_bytes;
-    for (const std::string& piece : deflated.pieces) {
-      if (!sink(piece)) {
-        return false;
-      }
-    }
+  std::vector<std::shared_ptr<Compressed>>& places = shared_[shard.count];
+  places.resize(shard.count * slices_.size());
+  std::shared_ptr<Compressed>& place = places[shard.index * slices_.size() + slice];
+  if (!place) {
+    place = std::make_shared<Compressed>();
   }
-  std::string trailer(kEmptyFinalBlock);
-  append_little_endian(trailer, crc);
-  append_little_endian(trailer, text_bytes);
-  return sink(trailer);
+  return place;
+}
+
+void Part::stop_sharing() const {
+  const std::lock_guard lock(mutex_);
+  sharing_ = false;
+  shared_.clear();
+}
+
+bool write_text(const Parts& parts, const Sink& sink, Shard shard) {
+  return std::all_of(parts.begin(), parts.end(),
+                     [&](const auto& part) { return part->write_text(sink, shard); });
+}
+
+bool write_gzip(const Parts& parts, const Sink& sink, Shard shard) {
+  GzipWriter writer(sink);
+  return std::all_of(parts.begin(), parts.end(),
+                     [&](const auto& part) { return part->write_gzip(writer, shard); }) &&
+         writer.finish();
 }
 
 }  // namespace ibscope::metrics

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cstdint>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -11,34 +11,42 @@
 
 namespace ibscope::metrics {
 
-// An immutable part of a scrape. It is compressed at most once, however many scrapes include it.
+class GzipWriter;
+
+// An immutable part of a scrape. It is compressed slice by slice, at most once, however many scrapes include
+// it.
 class Part {
  public:
-  explicit Part(Snapshot snapshot) : content_(std::move(snapshot)) {}
-  // Already in the text format.
-  explicit Part(std::string text) : content_(std::move(text)) {}
+  explicit Part(Snapshot snapshot);
+  // Already in the text format, and in every shard.
+  explicit Part(std::string text) : content_(std::move(text)), slices_(1) {}
 
-  bool write_text(const Sink& sink) const;
+  bool write_text(const Sink& sink, Shard shard) const;
+  bool write_gzip(GzipWriter& writer, Shard shard) const;
 
-  // Deflate blocks that refer to nothing before them and end on a byte, so that parts can be strung together.
-  struct Deflated {
-    std::vector<std::string> pieces;
-    uint32_t text_crc = 0;
-    uint64_t text_bytes = 0;
-  };
-  const Deflated& deflated() const;
+  // For a part that has been replaced. Scrapes that are still reading it compress the rest for themselves, so
+  // that slow ones do not each keep a compressed copy alive.
+  void stop_sharing() const;
 
  private:
+  struct Compressed;
+
+  bool write_slice(const Sink& sink, Shard shard, Slice slice) const;
+  std::shared_ptr<Compressed> place_for(Shard shard, size_t slice) const;
+
   std::variant<Snapshot, std::string> content_;
-  mutable std::once_flag compressed_;
-  mutable Deflated deflated_;
+  std::vector<Slice> slices_;
+
+  mutable std::mutex mutex_;
+  mutable bool sharing_ = true;
+  // By the number of shards, then by shard and slice.
+  mutable std::map<uint32_t, std::vector<std::shared_ptr<Compressed>>> shared_;
 };
 
 using Parts = std::vector<std::shared_ptr<const Part>>;
 
 // Each is false if the sink stopped it.
-bool write_text(const Parts& parts, const Sink& sink);
-// As a single gzip member: some clients stop reading after the first.
-bool write_gzip(const Parts& parts, const Sink& sink);
+bool write_text(const Parts& parts, const Sink& sink, Shard shard = {});
+bool write_gzip(const Parts& parts, const Sink& sink, Shard shard = {});
 
 }  // namespace ibscope::metrics

@@ -4,9 +4,20 @@ namespace ibscope::metrics {
 
 void Registry::publish(const std::string& source, Snapshot snapshot, TimePoint expires) {
   Entry entry{std::make_shared<const Part>(std::move(snapshot)), expires};
+  {
+    const std::lock_guard lock(mutex_);
+    std::swap(entries_[source], entry);
+  }
+  if (entry.part) {
+    entry.part->stop_sharing();
+  }
+}
+
+void Registry::renew(const std::string& source, TimePoint expires) {
   const std::lock_guard lock(mutex_);
-  // The old one is freed after the lock is released.
-  std::swap(entries_[source], entry);
+  if (const auto found = entries_.find(source); found != entries_.end()) {
+    found->second.expires = expires;
+  }
 }
 
 Parts Registry::gather(const std::vector<std::string>& sources, TimePoint now) const {

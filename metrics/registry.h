@@ -13,6 +13,8 @@ namespace ibscope::metrics {
 class Registry {
  public:
   void publish(const std::string& source, Snapshot snapshot, TimePoint expires);
+  // Keeps the last snapshot, and what has been compressed of it, for longer.
+  void renew(const std::string& source, TimePoint expires);
 
   // Of these sources, in this order, those whose snapshots have not expired.
   Parts gather(const std::vector<std::string>& sources, TimePoint now) const;

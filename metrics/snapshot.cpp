@@ -16,7 +16,8 @@ Family& Snapshot::family(const Metric& metric) {
       return known;
     }
   }
-  return families_.emplace_back(Family{std::string(metric.name), metric.type, std::string(metric.help)});
+  return families_.emplace_back(
+      Family{std::string(metric.name), metric.type, std::string(metric.help), metric.in_every_shard});
 }
 
 }  // namespace ibscope::metrics

@@ -19,6 +19,7 @@ struct Metric {
   std::string_view name;
   Type type;
   std::string_view help;
+  bool in_every_shard = false;
 };
 
 // Wide enough for a 64-bit count times its unit.
@@ -59,6 +60,7 @@ struct Family {
   std::string name;
   Type type;
   std::string help;
+  bool in_every_shard = false;
   std::vector<Sample> samples = {};
   std::vector<Column> columns = {};
 };

@@ -36,6 +36,11 @@ void Roster::adopt(std::shared_ptr<const Topology> topology) {
   histories_ = histories_in(*topology);
   agents_ = agents_in(*topology);
   mark_shared_lids(agents_);
+  for (Agent& agent : agents_) {
+    if (switches_only_ && agent.id.number != 0) {
+      agent.ports.clear();
+    }
+  }
   topology_ = std::move(topology);
   saved_ = {};
 }

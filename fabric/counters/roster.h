@@ -52,7 +52,7 @@ struct Agent {
 // What is known of each agent and port, kept in step with the topology.
 class Roster {
  public:
-  explicit Roster(Ledger saved) : saved_(std::move(saved)) {}
+  Roster(Ledger saved, bool switches_only) : switches_only_(switches_only), saved_(std::move(saved)) {}
 
   void adopt(std::shared_ptr<const Topology> topology);
 
@@ -65,6 +65,7 @@ class Roster {
   std::vector<Agent> agents_in(const Topology& topology);
   std::vector<PortHistory> histories_in(const Topology& topology) const;
 
+  const bool switches_only_;
   Ledger saved_;  // Until the first topology.
   std::shared_ptr<const Topology> topology_ = std::make_shared<const Topology>();
   std::vector<Agent> agents_;  // Sorted by id.

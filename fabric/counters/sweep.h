@@ -26,12 +26,18 @@ struct Sweep {
   // For each node; unknown while it is only suspected, and while nothing at all answers.
   std::vector<std::optional<bool>> reachable;
   TimePoint started;
+  bool switches_only = false;
 
   size_t ports_wanted = 0;
   size_t ports_read = 0;          // In full.
   bool finished = true;           // False if the deadline cut it short.
   bool fabric_answered = true;    // False if no node but our own did.
   bool topology_suspect = false;  // A link went down or came up, or a node fell silent or lost its LID.
+
+  // Whether an empty sample of this port means that something is wrong.
+  bool was_to_read(size_t port) const {
+    return topology->is_pollable(port) && (!switches_only || topology->node_of(port).is_switch());
+  }
 };
 
 }  // namespace ibscope

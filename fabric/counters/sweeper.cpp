@@ -39,7 +39,7 @@ Sweeper::Sweeper(FabricAccess& access, Clock& clock, SweepSettings settings, Led
     : access_(access),
       clock_(clock),
       settings_(settings),
-      roster_(std::move(saved)),
+      roster_(std::move(saved), settings.switches_only),
       bench_(roster_, clock, access.settings()),
       clearer_(roster_, clock, access.settings(), settings.clear_mads_per_second, clears_),
       before_restart_(std::move(before_restart)) {}
@@ -55,6 +55,7 @@ Sweep Sweeper::sweep(std::shared_ptr<const Topology> topology, const Deadline& d
   sweep.ports.resize(topology->ports().size());
   sweep.topology = std::move(topology);
   sweep.started = clock_.now();
+  sweep.switches_only = settings_.switches_only;
 
   SweepReads reads(roster_, engines.perf, sweep);
   reads.read_counters(deadline);

@@ -11,6 +11,7 @@ namespace ibscope {
 struct SweepSettings {
   TickOverrides ticks = {};
   unsigned clear_mads_per_second = 2000;
+  bool switches_only = false;
 };
 
 // Reads the counters of every linked port, sweep after sweep. For one thread.

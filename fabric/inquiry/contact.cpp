@@ -30,7 +30,7 @@ bool was_missed(const Contact& contact, const Topology& topology, const Sweep* s
   bool tried = false;
   for (const size_t port : contact.ports) {
     const std::optional<size_t> same = swept.find_port(topology.ports()[port].id);
-    if (same && swept.is_pollable(*same) && swept.ports()[*same].lid == contact.lid) {
+    if (same && sweep->was_to_read(*same) && swept.ports()[*same].lid == contact.lid) {
       if (!sweep->ports[*same].totals.known().empty()) {
         return false;
       }

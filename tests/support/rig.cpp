@@ -42,8 +42,14 @@ void Rig::start(const CollectorSpec& spec, const FlagValues& flags) {
 }
 
 Collected Rig::collect(const std::string& name) {
-  const Running& running = process_->collectors.at(name);
-  return running.collector->collect({clock.now() + running.spec.schedule.timeout});
+  Running& running = process_->collectors.at(name);
+  Collected collected = running.collector->collect({clock.now() + running.spec.schedule.timeout});
+  if (collected.unchanged) {
+    collected.snapshot = running.last_snapshot;
+  } else {
+    running.last_snapshot = collected.snapshot;
+  }
+  return collected;
 }
 
 Scrape Rig::scrape(const std::string& name) {

@@ -49,6 +49,9 @@ class Rig {
   Collected collect(const std::string& name);
   // Likewise, and expects success.
   Scrape scrape(const std::string& name);
+  std::vector<std::string> reload(const std::string& name) {
+    return process_->collectors.at(name).collector->reload();
+  }
   // Lets time pass, in which the collector does what it does between runs.
   void idle(const std::string& name, Duration duration);
 
@@ -62,6 +65,7 @@ class Rig {
   struct Running {
     CollectorSpec spec;
     std::unique_ptr<Collector> collector;
+    metrics::Snapshot last_snapshot = {};
   };
 
   struct Process {

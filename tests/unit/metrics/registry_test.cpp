@@ -10,13 +10,17 @@ namespace {
 
 using namespace std::chrono_literals;
 
-std::string written_by(bool (*write)(const Parts&, const Sink&), const Parts& parts) {
+std::string written_by(bool (*write)(const Parts&, const Sink&, Shard), const Parts& parts,
+                       Shard shard = {}) {
   std::string bytes;
-  EXPECT_TRUE(write(parts, [&](std::string_view piece) {
-    EXPECT_FALSE(piece.empty()) << "an empty chunk would end an HTTP response";
-    bytes += piece;
-    return true;
-  }));
+  EXPECT_TRUE(write(
+      parts,
+      [&](std::string_view piece) {
+        EXPECT_FALSE(piece.empty()) << "an empty chunk would end an HTTP response";
+        bytes += piece;
+        return true;
+      },
+      shard));
   return bytes;
 }
 
