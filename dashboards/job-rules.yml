@@ -1,10 +1,15 @@
-# Traffic and stall per host and per job: see docs/jobs.md.
+# Traffic, utilisation and stall per host and per job: see docs/jobs.md. Needs the series of all shards, and
+# no other rule file.
 #
-# Dividing by the sweep clock's rate keeps a rate steady when sweeps and scrapes have different intervals.
 # Each `max by` makes one series out of those of several exporters. `fabric` may be absent.
 groups:
   - name: infiniband-jobs
     rules:
+      # As instance:infiniband_sweep_clock:rate2m in recording-rules.yml.
+      - record: instance:infiniband_job_sweep_clock:rate2m
+        expr: |
+          sgn(resets(infiniband_exporter_sweep_clock_seconds_total[2m]) > 0)
+          or rate(infiniband_exporter_sweep_clock_seconds_total[2m]) > 0
       - record: host_guid:infiniband_node_info:max
         expr: max by (fabric, host, guid) (infiniband_node_info{host!=""})
       - record: host_job_id:infiniband_host_job_info:max
@@ -18,8 +23,7 @@ groups:
             sum by (fabric, guid) (
               max by (fabric, guid, port) (
                 rate(infiniband_port_transmit_bytes_total[2m])
-                / ignoring (guid, port, name) group_left ()
-                (rate(infiniband_exporter_sweep_clock_seconds_total[2m]) > 0)
+                / ignoring (guid, port, name) group_left () instance:infiniband_job_sweep_clock:rate2m
               )
             )
           )
@@ -31,8 +35,7 @@ groups:
             sum by (fabric, guid) (
               max by (fabric, guid, port) (
                 rate(infiniband_port_receive_bytes_total[2m])
-                / ignoring (guid, port, name) group_left ()
-                (rate(infiniband_exporter_sweep_clock_seconds_total[2m]) > 0)
+                / ignoring (guid, port, name) group_left () instance:infiniband_job_sweep_clock:rate2m
               )
             )
           )
@@ -44,8 +47,7 @@ groups:
             sum by (fabric, guid) (
               max by (fabric, guid, port) (
                 rate(infiniband_port_transmit_wait_ticks_total[2m])
-                / ignoring (guid, port, name) group_left ()
-                (rate(infiniband_exporter_sweep_clock_seconds_total[2m]) > 0)
+                / ignoring (guid, port, name) group_left () instance:infiniband_job_sweep_clock:rate2m
               )
             )
           )
@@ -57,8 +59,7 @@ groups:
             max by (fabric, guid) (
               max by (fabric, guid, port) (
                 rate(infiniband_port_transmit_wait_seconds_total[2m])
-                / ignoring (guid, port, name) group_left ()
-                (rate(infiniband_exporter_sweep_clock_seconds_total[2m]) > 0)
+                / ignoring (guid, port, name) group_left () instance:infiniband_job_sweep_clock:rate2m
               )
             )
           )
@@ -73,11 +74,21 @@ groups:
               * on (fabric, guid, port) group_left ()
               max by (fabric, guid, port) (
                 rate(infiniband_port_transmit_wait_seconds_total[2m])
-                / ignoring (guid, port, name) group_left ()
-                (rate(infiniband_exporter_sweep_clock_seconds_total[2m]) > 0)
+                / ignoring (guid, port, name) group_left () instance:infiniband_job_sweep_clock:rate2m
               )
             )
           )
+      - record: host:infiniband_capacity_bytes_per_second:sum
+        expr: |
+          sum by (fabric, host) (
+            host_guid:infiniband_node_info:max
+            * on (fabric, guid) group_left ()
+            sum by (fabric, guid) (max by (fabric, guid, port) (infiniband_port_capacity_bytes_per_second))
+          )
+      - record: host:infiniband_transmit_utilisation:ratio
+        expr: host:infiniband_transmit_bytes:rate2m / host:infiniband_capacity_bytes_per_second:sum
+      - record: host:infiniband_receive_utilisation:ratio
+        expr: host:infiniband_receive_bytes:rate2m / host:infiniband_capacity_bytes_per_second:sum
 
       - record: job_id:infiniband_transmit_bytes:rate2m
         expr: |
@@ -108,6 +119,18 @@ groups:
           max by (fabric, job_id) (
             host_job_id:infiniband_host_job_info:max
             * on (fabric, host) group_left () host:infiniband_receive_stall_ratio:max
+          )
+      - record: job_id:infiniband_transmit_utilisation_ratio:max
+        expr: |
+          max by (fabric, job_id) (
+            host_job_id:infiniband_host_job_info:max
+            * on (fabric, host) group_left () host:infiniband_transmit_utilisation:ratio
+          )
+      - record: job_id:infiniband_receive_utilisation_ratio:max
+        expr: |
+          max by (fabric, job_id) (
+            host_job_id:infiniband_host_job_info:max
+            * on (fabric, host) group_left () host:infiniband_receive_utilisation:ratio
           )
 
       - record: job_id:infiniband_hosts:count

@@ -1,0 +1,96 @@
+# One fault, one notification: see docs/alerts.md. This loads as it is and notifies nobody. Give the receivers
+# their integrations, or copy the routes and inhibit_rules into your own configuration.
+route:
+  receiver: infiniband-warning
+  # Both ends of a cable, and all ports with the same trouble, arrive together.
+  group_by: [alertname, fabric]
+  group_wait: 1m
+  routes:
+    - matchers: ['alertname =~ "Infiniband.*"', 'severity = "critical"']
+      receiver: infiniband-critical
+    - matchers: ['alertname =~ "Infiniband.*"', 'severity = "info"']
+      receiver: infiniband-silent
+
+receivers:
+  - name: infiniband-critical
+  - name: infiniband-warning
+  - name: infiniband-silent
+
+inhibit_rules:
+  # On one port, the graver or more exact finding stands for the others.
+  - source_matchers: ['alertname = "InfinibandCongestionDiscards"']
+    target_matchers: ['alertname =~ "Infiniband(CongestionRoot|PortStalled|WaitGrowing|Discards)"']
+    equal: [fabric, guid, port]
+  - source_matchers: ['alertname = "InfinibandCongestionRoot"']
+    target_matchers: ['alertname = "InfinibandPortStalled"']
+    equal: [fabric, guid, port]
+  - source_matchers: ['alertname = "InfinibandPortStalled"']
+    target_matchers: ['alertname = "InfinibandWaitGrowing"']
+    equal: [fabric, guid, port]
+  - source_matchers: ['alertname = "InfinibandLinkFlapping"']
+    target_matchers: ['alertname =~ "Infiniband(SymbolErrors|ReceiveErrors|Discards)"']
+    equal: [fabric, guid, port]
+  - source_matchers: ['alertname = "InfinibandSymbolErrors"']
+    target_matchers: ['alertname = "InfinibandReceiveErrors"']
+    equal: [fabric, guid, port]
+  - source_matchers: ['alertname = "InfinibandLinkDegraded"']
+    target_matchers: ['alertname = "InfinibandCablingMismatch"', 'problem = "slower"']
+    equal: [fabric, guid, port]
+  - source_matchers: ['alertname =~ "InfinibandLocal(CongestionDiscards|PortStalled)"']
+    target_matchers: ['alertname = "InfinibandLocalWaitGrowing"']
+    equal: [instance, device, port]
+
+  # Victims that have no series to say so: adapters, and those beyond the exporter's limit.
+  - source_matchers: ['alertname = "InfinibandCongestionRoot"']
+    target_matchers: ['alertname =~ "Infiniband(WaitGrowing|LocalWaitGrowing|LocalPortStalled)"']
+    equal: [fabric]
+  - source_matchers: ['alertname = "InfinibandCongestionWidespread"']
+    target_matchers: ['alertname = "InfinibandPortStalled"']
+    equal: [fabric]
+
+  # A switch that is gone explains its own links, those that lead to it, and hosts that have lost theirs.
+  - source_matchers: ['alertname = "InfinibandSwitchUnreachable"']
+    target_matchers: ['alertname =~ "Infiniband(LinkDown|UplinksLost|MostUplinksLost)"']
+    equal: [fabric, guid]
+  - source_matchers: ['alertname = "InfinibandSwitchUnreachable"']
+    target_matchers: ['alertname = "InfinibandLinkDown"']
+    equal: [fabric, peer_guid]
+  - source_matchers: ['alertname = "InfinibandSwitchUnreachable"']
+    target_matchers: ['alertname = "InfinibandLocalLinkDown"']
+    equal: [fabric]
+  - source_matchers: ['alertname =~ "Infiniband(LinkDown|LinkDegraded|MostUplinksLost)"']
+    target_matchers: ['alertname = "InfinibandUplinksLost"']
+    equal: [fabric, guid]
+
+  - source_matchers: ['alertname = "InfinibandNoSubnetManager"']
+    target_matchers: ['alertname = "InfinibandSubnetManagerDown"']
+    equal: [fabric]
+  - source_matchers: ['alertname = "InfinibandQosChanged"']
+    target_matchers: ['alertname = "InfinibandQosDrift"']
+    equal: [fabric]
+
+  - source_matchers: ['alertname = "InfinibandFabricUnwatched"']
+    target_matchers: ['alertname =~ "InfinibandExporter(Down|Stale)"']
+    equal: [fabric, shard]
+  - source_matchers: ['alertname = "InfinibandFabricUnwatched"']
+    target_matchers: ['alertname = "InfinibandExporterAbsent"']
+  - source_matchers: ['alertname = "InfinibandExporterStale"']
+    target_matchers: ['alertname = "InfinibandCollectorFailing"']
+    equal: [fabric, instance]
+
+  # The fabric's exporter and a host's own see the same port. The first knows its other end.
+  - source_matchers: ['alertname = "InfinibandCongestionDiscards"']
+    target_matchers: ['alertname = "InfinibandLocalCongestionDiscards"']
+    equal: [fabric, guid, port]
+  - source_matchers: ['alertname =~ "Infiniband(PortStalled|WaitGrowing)"']
+    target_matchers: ['alertname =~ "InfinibandLocal(PortStalled|WaitGrowing)"']
+    equal: [fabric, guid, port]
+  - source_matchers: ['alertname =~ "Infiniband(SymbolErrors|ReceiveErrors|LinkFlapping)"']
+    target_matchers: ['alertname = "InfinibandLocalErrors"']
+    equal: [fabric, guid, port]
+  - source_matchers: ['alertname = "InfinibandLinkFlapping"']
+    target_matchers: ['alertname = "InfinibandLocalLinkFlapping"']
+    equal: [fabric, guid, port]
+  - source_matchers: ['alertname = "InfinibandCounterStuck"']
+    target_matchers: ['alertname = "InfinibandLocalCounterStuck"']
+    equal: [fabric, guid, port, counter]

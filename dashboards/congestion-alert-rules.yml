@@ -1,0 +1,160 @@
+# Alerts on waiting: see docs/alerts.md. Needs recording-rules.yml. Right on one shard alone.
+#
+# Names are looked up in annotations, because a label that changed would start the alert over. `%q` quotes a
+# label's value as PromQL does. keep_firing_for carries an alert over a restart of the exporter.
+groups:
+  - name: infiniband-congestion-roots
+    interval: 15s
+    rules:
+      # Each root and each victim, with the root that it belongs to. Gaps of under a minute do not count.
+      - record: root_port:infiniband_congestion_member:max
+        expr: |
+          max by (fabric, guid, port, root_guid, root_port) (
+            max_over_time(infiniband_congestion_victim[1m])
+            or label_replace(
+              label_replace(max_over_time(infiniband_congestion_root[1m]), "root_guid", "$1", "guid", "(.*)"),
+              "root_port", "$1", "port", "(.*)"
+            )
+          )
+
+      # Keeps its own first value for as long as the port stays with that root.
+      - record: root_port:infiniband_congestion_member:since
+        expr: |
+          (root_port:infiniband_congestion_member:since and root_port:infiniband_congestion_member:max)
+          or root_port:infiniband_congestion_member:max * time()
+
+      # The ports that InfinibandCongestionRoot speaks for, even if their root is on another shard.
+      - record: port:infiniband_lasting_congestion:seconds
+        expr: max by (fabric, guid, port) (time() - root_port:infiniband_congestion_member:since) >= 5 * 60
+
+      - alert: InfinibandCongestionRoot
+        expr: max by (fabric, guid, port) (max_over_time(infiniband_congestion_root[1m]))
+        for: 5m
+        keep_firing_for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: >-
+            {{ $port := printf "{fabric=%q,guid=%q,port=%q}" $labels.fabric $labels.guid $labels.port -}}
+            Congestion starts at this port
+            {{- range printf "topk(1, timestamp(infiniband_congestion_root%s))" $port | query -}}
+            ; cause: {{ .Labels.cause }}{{ end -}}
+            {{ range printf "max(infiniband_congestion_root_victims%s)" $port | query -}}
+            ; victims: {{ .Value }}{{ end }}
+          description: &link >-
+            {{ $node := printf "fabric=%q,guid=%q" $labels.fabric $labels.guid -}}
+            {{ $link := printf "timestamp(infiniband_link_info{%s,port=%q})" $node $labels.port -}}
+            {{ range printf "topk(1, %s or on () timestamp(infiniband_node_info{%s}))" $link $node | query -}}
+            {{ .Labels.name }} {{ $labels.guid }} port {{ $labels.port }}{{ if .Labels.peer_guid }}, linked to
+            {{ .Labels.peer_name }} {{ .Labels.peer_guid }} port {{ .Labels.peer_port }}{{ end -}}
+            {{ else }}{{ $labels.guid }} port {{ $labels.port }}{{ end }}
+          runbook: docs/runbook.md#infinibandcongestionroot
+
+      - alert: InfinibandCongestionWidespread
+        expr: max by (fabric) (infiniband_congestion_series_omitted{list=~"roots|victims"}) > 0
+        for: 5m
+        keep_firing_for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: More ports are congested than the exporter lists
+          description: >-
+            {{ $value }} roots or victims have no series of their own.
+          runbook: docs/runbook.md#infinibandcongestionwidespread
+
+  - name: infiniband-waits
+    interval: 1m
+    rules:
+      # Every busy port waits a little. These lose at least 2% of their time, even if a tick of unknown length
+      # is the shortest that is documented, 8 bytes.
+      - record: port:infiniband_notable_wait_ticks:rate2m
+        expr: |
+          port:infiniband_transmit_wait_ticks:rate2m > 1e6
+          unless (
+            port:infiniband_transmit_stall:ratio
+            or (port:infiniband_transmit_wait_ticks:rate2m > 1e6) * 8
+            / max by (fabric, guid, port) (infiniband_port_capacity_bytes_per_second)
+          ) < 0.02
+
+      - record: port:infiniband_transmit_discards:increase5m
+        expr: |
+          max by (fabric, guid, port) (
+            increase(infiniband_port_errors_total{counter="port_xmit_discards"}[5m]) > 0
+          )
+
+      # A rate dips while a node's old and new name share its window, which max_over_time bridges.
+      - alert: InfinibandPortStalled
+        expr: |
+          max_over_time(port:infiniband_transmit_stall:ratio[2m]) > 0.1
+          unless port:infiniband_lasting_congestion:seconds
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: The port waits {{ $value | humanizePercentage }} of the time
+          description: *link
+          runbook: docs/runbook.md#infinibandportstalled
+
+      - alert: InfinibandWaitGrowing
+        expr: |
+          max_over_time(port:infiniband_notable_wait_ticks:rate2m[2m])
+          > 4 * last_over_time(port:infiniband_transmit_wait_ticks:baseline[1h])
+          unless port:infiniband_lasting_congestion:seconds
+        for: 20m
+        keep_firing_for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: The port waits {{ $value | humanize }} ticks a second, far more than it used to
+          description: *link
+          runbook: docs/runbook.md#infinibandwaitgrowing
+
+      # Discards at a root's victims are put down to the root. Any other port that waits answers for its own.
+      - alert: InfinibandCongestionDiscards
+        expr: |
+          max by (fabric, guid, port) (
+            label_replace(
+              label_replace(
+                max by (fabric, root_guid, root_port) (
+                  root_port:infiniband_congestion_member:max
+                  and on (fabric, guid, port) port:infiniband_transmit_discards:increase5m
+                ),
+                "guid", "$1", "root_guid", "(.*)"
+              ),
+              "port", "$1", "root_port", "(.*)"
+            )
+            or (
+              port:infiniband_transmit_discards:increase5m
+              and (
+                max_over_time(port:infiniband_transmit_stall:ratio[2m]) > 0.02
+                or max_over_time(port:infiniband_notable_wait_ticks:rate2m[2m])
+              )
+              unless port:infiniband_lasting_congestion:seconds
+            )
+          )
+        for: 10m
+        keep_firing_for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: Packets are discarded while they wait at this port, or behind it
+          description: *link
+          runbook: docs/runbook.md#infinibandcongestiondiscards
+
+      - alert: InfinibandDiscards
+        expr: |
+          port:infiniband_transmit_discards:increase5m
+          unless port:infiniband_lasting_congestion:seconds
+          unless on (fabric, guid, port) infiniband_port_up == 0
+        for: 15m
+        keep_firing_for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: The port keeps discarding packets
+          description: *link
+          runbook: docs/runbook.md#infinibanddiscards
+
+  - name: infiniband-wait-baselines
+    interval: 15m
+    rules:
+      - record: port:infiniband_transmit_wait_ticks:avg15m
+        expr: avg_over_time(port:infiniband_transmit_wait_ticks:rate2m[15m])
+
+      # What the port waited in its busy hours, over the day that ended an hour ago.
+      - record: port:infiniband_transmit_wait_ticks:baseline
+        expr: quantile_over_time(0.9, port:infiniband_transmit_wait_ticks:avg15m[1d] offset 1h)

@@ -1,0 +1,115 @@
+# Alerts on ibscope itself: see docs/alerts.md. Right on one shard alone.
+#
+# An exporter is known by the series that it has served, so its `job` label can be anything.
+groups:
+  - name: infiniband-exporters
+    interval: 1m
+    rules:
+      - record: instance:infiniband_sweeps:changes3m
+        expr: |
+          max by (fabric, instance, shard) (changes(infiniband_exporter_sweep_clock_seconds_total[3m])) > 0
+
+      # An exporter that still sweeps under another `fabric` label has only been relabelled.
+      - alert: InfinibandFabricUnwatched
+        expr: |
+          group by (fabric, shard) (
+            last_over_time(infiniband_exporter_collector_success{collector="perf"}[1d])
+            unless on (instance, shard) instance:infiniband_sweeps:changes3m
+          )
+          unless on (fabric, shard) instance:infiniband_sweeps:changes3m
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: No exporter delivers this fabric's counters, so its alerts are blind
+          description: >-
+            {{ $perf := printf "{fabric=%q,shard=%q,collector='perf'}" $labels.fabric $labels.shard -}}
+            {{ $seen := printf "last_over_time(infiniband_exporter_collector_success%s[1d])" $perf -}}
+            It was watched by
+            {{- range printf "group by (instance) (%s)" $seen | query | sortByLabel "instance" }}
+            {{ .Labels.instance }}{{ end }}
+          runbook: docs/runbook.md#infinibandfabricunwatched
+
+      - alert: InfinibandExporterDown
+        expr: |
+          group by (fabric, instance, shard) (
+            up == 0
+            and ignoring (collector) last_over_time(infiniband_exporter_collector_success{collector="perf"}[7d])
+          )
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: The exporter cannot be scraped
+          description: >-
+            {{ $labels.instance }}
+          runbook: docs/runbook.md#infinibandexporterdown
+
+      - alert: InfinibandExporterStale
+        expr: |
+          group by (fabric, instance, shard) (infiniband_exporter_collector_success{collector="perf"})
+          unless instance:infiniband_sweeps:changes3m
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: The exporter answers, but has no fresh counters
+          description: >-
+            {{ $labels.instance }}
+          runbook: docs/runbook.md#infinibandexporterstale
+
+      - alert: InfinibandExporterAbsent
+        expr: absent(infiniband_exporter_build_info)
+        for: 15m
+        labels: {severity: critical}
+        annotations:
+          summary: Prometheus scrapes no ibscope at all
+          description: These rules are loaded, and have nothing to judge.
+          runbook: docs/runbook.md#infinibandexporterabsent
+
+      # Most often the host is off.
+      - alert: InfinibandLocalExporterDown
+        expr: |
+          group by (fabric, instance) (
+            up == 0
+            and ignoring (collector) last_over_time(infiniband_exporter_collector_success{collector="sysfs"}[2h])
+            unless ignoring (collector)
+            last_over_time(infiniband_exporter_collector_success{collector="perf"}[2h])
+          )
+        for: 30m
+        labels: {severity: info}
+        annotations:
+          summary: A host's exporter cannot be scraped
+          description: >-
+            {{ $labels.instance }}
+          runbook: docs/runbook.md#infinibandlocalexporterdown
+
+      - alert: InfinibandCollectorFailing
+        expr: |
+          max by (fabric, instance, collector) (infiniband_exporter_collector_success{collector!="perf"}) == 0
+        for: 20m
+        keep_firing_for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: The collector {{ $labels.collector }} keeps failing
+          description: >-
+            {{ $labels.instance }}
+          runbook: docs/runbook.md#infinibandcollectorfailing
+
+      - alert: InfinibandPortsUnread
+        expr: max by (fabric) (infiniband_exporter_ports_read_ratio) < 0.9
+        for: 30m
+        keep_firing_for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: Only {{ $value | humanizePercentage }} of the ports can be read
+          description: The others have links, and do not answer for their counters.
+          runbook: docs/runbook.md#infinibandportsunread
+
+      - alert: InfinibandStateNotSaved
+        expr: max by (fabric, instance) (infiniband_exporter_state_write_success) == 0
+        for: 30m
+        keep_firing_for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: The exporter cannot write its state file
+          description: >-
+            {{ $labels.instance }}
+          runbook: docs/runbook.md#infinibandstatenotsaved
