@@ -1,0 +1,1 @@
+"""A module for each dashboard, and `shared` for the panels that are on several."""

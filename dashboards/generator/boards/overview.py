@@ -1,0 +1,85 @@
+from .. import layout, promql, styles
+from ..layout import FIGURES, MEDIUM, SHORT, Line
+from ..links import Json
+from ..panels import graph
+from ..promql import PORT, highest, one_per, raw, recorded, top
+from ..styles import BAD, PLAIN, Style
+from ..tables import NODE_NAME, PEER, PORT_NUMBER, Label, Number, table
+from . import shared
+
+
+def _masters() -> Json:
+    style = Style(decimals=0, colours={1: PLAIN, 2: BAD}, base_colour=BAD, words={"0": "NONE"})
+    description = "Subnet managers that answer as the master. There should be exactly one."
+    return shared.fabric_stat("Master SMs", description, highest("fabric", raw("sm_masters")), style)
+
+
+def _alerts() -> Json:
+    def weighted(weight: int, *matchers: str) -> str:
+        return f"{weight} * " + recorded("ALERTS", 'alertname=~"(?i)infiniband.*"', *matchers)
+
+    firing = 'alertstate="firing"'
+    ranked = " or ".join([weighted(3, firing, 'severity="critical"'), weighted(2, firing), weighted(1)])
+    colours = {2.0: styles.WARNING, 3.0: BAD}
+    state = Style(colours=colours, words={"3": "CRITICAL", "2": "firing", "1": "pending"})
+    names = promql.with_labels(top(ranked), promql.NODE, "name", raw("node_info"))
+    return table(
+        "Alerts",
+        "The InfiniBand alerts of this Prometheus, the gravest first. Silences and inhibitions do not show here.",
+        promql.with_labels(names, PORT, "peer_name, peer_guid, peer_port", raw("link_info")),
+        [Number("State", state), Label("Alert", "alertname"), NODE_NAME, PORT_NUMBER, PEER],
+    )
+
+
+def _subnet_managers() -> Json:
+    rows = one_per(PORT, "name", raw("sm_up"))
+    roles = one_per(PORT, "state", f"{raw('sm_state')} == 1")
+    return table(
+        "Subnet managers",
+        "Every manager seen in the last day.",
+        promql.with_labels(top(rows), PORT, "state", roles),
+        [
+            NODE_NAME,
+            Label("Port", "port", width=60),
+            Number("Answers", styles.yes_or_no("yes", "NO")),
+            Label("Role", "state", width=110),
+            Number("Priority", styles.COUNT, raw("sm_priority")),
+        ],
+    )
+
+
+def dashboard() -> Json:
+    traffic = graph(
+        "Traffic by tier",
+        "Bytes sent by all the switches of each tier.",
+        {"{{tier}}": recorded("tier:infiniband_transmit_bytes:rate2m")},
+        styles.RATE,
+    )
+    busiest = graph(
+        "Busiest ports",
+        "Utilisation of the ten ports that peaked highest. A full port is healthy unless others wait for it.",
+        {shared.PORT_LEGEND: promql.worst_ports(recorded("top_port:infiniband_transmit_utilisation:ratio"))},
+        styles.SHARE,
+        shared.LINE_TO_PORT,
+    )
+    figures = [
+        shared.sweep_age(),
+        shared.root_count(),
+        shared.ports_discarding(),
+        shared.ports_with_errors(),
+        shared.ports_down(),
+        shared.ports_degraded(),
+        shared.silent_switches(),
+        _masters(),
+    ]
+    return layout.dashboard(
+        "overview",
+        "Is anything wrong, and where?",
+        [
+            Line(FIGURES, figures),
+            Line(SHORT, [shared.roots()]),
+            Line(MEDIUM, [_alerts(), shared.stall_over_time()]),
+            Line(MEDIUM, [traffic, busiest]),
+            Line(MEDIUM, [shared.errors_over_time(), _subnet_managers()]),
+        ],
+    )

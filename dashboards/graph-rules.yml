@@ -1,0 +1,54 @@
+# What the Grafana dashboards read in place of every port's history: see docs/dashboards.md.
+# Needs recording-rules.yml. `fabric` may be absent.
+#
+# A graph of `topk` over all ports loads every port at every step. The `top_` series are the few that it would draw.
+groups:
+  - name: infiniband-dashboard-congestion
+    rules:
+      - record: top_port:infiniband_transmit_stall:ratio
+        expr: topk by (fabric) (20, port:infiniband_transmit_stall:ratio > 0)
+      - record: top_port:infiniband_transmit_utilisation:ratio
+        expr: topk by (fabric) (20, port:infiniband_transmit_utilisation:ratio > 0)
+      - record: top_port:infiniband_transmit_wait_ticks:rate2m
+        expr: |
+          topk by (fabric) (
+            20, port:infiniband_transmit_wait_ticks:rate2m > 0 unless port:infiniband_transmit_stall:ratio
+          )
+      - record: top_switch:infiniband_transmit_stall_ratio:max
+        expr: |
+          topk by (fabric) (
+            20,
+            max by (fabric, guid) (port:infiniband_transmit_stall:ratio)
+            and on (fabric, guid) infiniband_node_info{kind="switch"}
+          )
+      - record: top_switch_pair:infiniband_transmit_stall_ratio:max
+        expr: |
+          topk by (fabric) (
+            100,
+            max by (fabric, guid, peer_guid) (
+              group by (fabric, guid, port, peer_guid) (infiniband_link_info{peer_kind="switch"})
+              * on (fabric, guid, port) group_left () (port:infiniband_transmit_stall:ratio > 0)
+            )
+            and on (fabric, guid) infiniband_node_info{kind="switch"}
+          )
+      - record: fabric:infiniband_stalled_ports:count
+        expr: sum by (fabric) (port:infiniband_transmit_stall:ratio >= bool 0.05)
+      - record: top_port:infiniband_congestion_root_seconds:rate5m
+        expr: |
+          topk by (fabric) (
+            20, max by (fabric, guid, port) (rate(infiniband_congestion_root_seconds_total[5m]) > 0)
+          )
+
+  - name: infiniband-dashboard-errors
+    rules:
+      - record: port_counter:infiniband_errors:increase5m
+        expr: max by (fabric, guid, port, counter) (increase(infiniband_port_errors_total[5m]) > 0)
+      - record: top_port_counter:infiniband_errors:increase5m
+        expr: topk by (fabric, counter) (20, port_counter:infiniband_errors:increase5m)
+      - record: counter:infiniband_errors:increase5m
+        expr: sum by (fabric, counter) (port_counter:infiniband_errors:increase5m)
+      # Absent while no port is read, which tells "no errors" from "unknown".
+      - record: fabric:infiniband_errors:increase5m
+        expr: |
+          sum by (fabric) (counter:infiniband_errors:increase5m)
+          or 0 * max by (fabric) (infiniband_exporter_ports_read_ratio > 0)
