@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "collectors/compat/treydock.h"
 #include "collectors/context.h"
 #include "collectors/inquiry_outcome.h"
 #include "fabric/details/detail_reader.h"
@@ -73,6 +74,9 @@ metrics::Snapshot detail_snapshot(const LabelledTopology& fabric,
     if (current[slot]) {
       const std::string name = fmt::format("infiniband_port_{}{}_total", field.name, field.unit);
       snapshot.add({name, metrics::Type::kCounter, field.help}, {fabric.port_labels, index, total_at});
+      if (fabric.treydock && field.attribute == DetailAttribute::kReceiveErrors) {
+        fabric.treydock->add_receive_error_detail(place.position, total_at, snapshot);
+      }
     }
     if (stuck[slot]) {
       snapshot.add(kDetailSaturated, {fabric.port_labels, index.with({{"counter", field.name}}), flag_at});

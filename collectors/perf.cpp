@@ -131,7 +131,7 @@ class PerfCollector final : public Collector {
     add_port_counters(fabric.port_labels, columns, snapshot);
     add_stuck_counters(*fabric.port_labels, *sweep, dropped_, snapshot);
     if (fabric.treydock) {
-      fabric.treydock->add_counters(sweep, snapshot);
+      fabric.treydock->add_counters(columns, snapshot);
     }
     snapshot.add(
         kNodeReachable,

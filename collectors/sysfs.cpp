@@ -2,6 +2,7 @@
 
 #include <regex.h>
 
+#include "collectors/compat/node_exporter.h"
 #include "collectors/context.h"
 #include "collectors/sysfs_metrics.h"
 #include "fabric/sysfs/directory.h"
@@ -105,6 +106,9 @@ class SysfsCollector final : public Collector {
         const sysfs::PortTotals totals = counts_.update(device, port, by_mad[{device.name, port.number}]);
         add_local_port_metrics(device, port, totals, collected.snapshot);
         local->add(device, port, totals, start);
+      }
+      if (context_.settings.compat.node_exporter) {
+        compat::add_node_exporter_device(device, collected.snapshot);
       }
     }
     context_.state.save(kSysfsName, counts_.to_save());

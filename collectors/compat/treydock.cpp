@@ -5,7 +5,7 @@
 #include <array>
 
 #include "collectors/compat/treydock_rows.h"
-#include "fabric/counters/sweep.h"
+#include "collectors/counter_columns.h"
 
 namespace ibscope::compat {
 namespace {
@@ -116,17 +116,13 @@ void Treydock::add_links(metrics::Snapshot& snapshot) const {
   }
 }
 
-void Treydock::add_counters(const std::shared_ptr<const Sweep>& sweep, metrics::Snapshot& snapshot) const {
+void Treydock::add_counters(const CounterColumns& columns, metrics::Snapshot& snapshot) const {
   for (const auto& [counter, name] : kTreydockCounters) {
-    const CounterSpec& spec = spec_of(counter);
-    const auto total = [sweep, &spec](size_t port) -> std::optional<metrics::Value> {
-      const std::optional<uint64_t> count = sweep->ports[port].totals.get(spec.id);
-      return count ? std::optional<metrics::Value>(metrics::Integer{*count} * spec.scale) : std::nullopt;
-    };
-    const std::string help = spec.scale == 1
-                                 ? fmt::format("The port's {}.", spec.ib_name)
-                                 : fmt::format("The port's {}, times {}.", spec.ib_name, spec.scale);
-    add_port_counter(name, help, total, snapshot);
+    if (const PortValue& total = columns.of(counter)) {
+      const CounterSpec& spec = spec_of(counter);
+      const std::string scale = spec.scale == 1 ? "" : fmt::format(", times {}", spec.scale);
+      add_port_counter(name, fmt::format("The port's {}{}.", spec.ib_name, scale), total, snapshot);
+    }
   }
 }
 

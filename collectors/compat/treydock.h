@@ -8,8 +8,8 @@
 
 namespace ibscope {
 
+class CounterColumns;
 class Topology;
-struct Sweep;
 
 namespace compat {
 
@@ -26,8 +26,8 @@ class Treydock {
 
   // The info, uplink_info and rate families.
   void add_links(metrics::Snapshot& snapshot) const;
-  // The sweep must be of this topology.
-  void add_counters(const std::shared_ptr<const Sweep>& sweep, metrics::Snapshot& snapshot) const;
+  // Of a sweep of this topology.
+  void add_counters(const CounterColumns& columns, metrics::Snapshot& snapshot) const;
   // One counter of PortRcvErrorDetails, by its place in the attribute.
   void add_receive_error_detail(size_t position, const PortValue& value, metrics::Snapshot& snapshot) const;
 

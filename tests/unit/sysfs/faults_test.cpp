@@ -147,6 +147,17 @@ TEST_F(SysfsFaults, AHungDeviceIsNamedKeepsOneThreadAndRecovers) {
   EXPECT_EQ(Scrape(collected.snapshot).count("local_device_info", {{"firmware_version", "new"}}), 1U);
 }
 
+TEST_F(SysfsFaults, ADeviceThatHangsStaysInItsShard) {
+  add_adapter("hung");
+  put("hung", {{"node_guid", "0000:0000:0000:0abc"}});
+  scrape();
+  FileDescriptor writer;
+  const Collected collected = collect_until_stuck(add_hung_adapter("hung"), writer);
+  const metrics::Family& responding = collected.snapshot.families().at(1);
+  EXPECT_EQ(Scrape(collected.snapshot).value("local_device_responding"), 0);
+  EXPECT_EQ(responding.samples.at(0).labels.subject(), 0xabcU) << responding.name;
+}
+
 TEST_F(SysfsFaults, AHungDeviceDoesNotHoldUpTheEnd) {
   const std::string pipe = add_hung_adapter("hung");
   FileDescriptor writer;
