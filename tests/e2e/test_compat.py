@@ -10,6 +10,7 @@ from lab.exporter import watch
 from lab.fabric import simulate
 from lab.fat_tree import two_level
 from lab.prometheus import scrape_with_prometheus
+from lab.scrape import Scrape
 from lab.topology import Rate
 
 BOTH_MODES = "--compat=treydock", "--compat=node_exporter"
@@ -20,7 +21,13 @@ LINK = re.compile(
     r"\( '(?P<name>.*)' - '(?P<uplink>.*)' \)$"
 )
 # Effective and raw, as that exporter has them.
-LANE_GIGABITS = {"QDR": (8, 10), "FDR": (13.64, 14.0625), "EDR": (25, 25.78125), "HDR": (50, 50)}
+LANE_GIGABITS = {
+    "QDR": (8, 10),
+    "FDR10": (10, 10.3125),
+    "FDR": (13.64, 14.0625),
+    "EDR": (25, 25.78125),
+    "HDR": (50, 50),
+}
 
 
 @pytest.fixture(scope="module")
@@ -34,6 +41,11 @@ def mixed():
         tree.set_rate(host.port(), rate)
     with simulate(tree) as running:
         yield running
+
+
+def quick_scrape(fabric, *flags):
+    """The congestion collector would wait a second for another sweep."""
+    return scrape_once(fabric, "--no-collector.congestion", *flags)
 
 
 def listed_links(fabric):
@@ -79,7 +91,7 @@ def test_links_are_those_that_ibnetdiscover_lists_whether_walked_or_saved(mixed,
     assert {link["uplink_type"] for link in links} == {"SW", "CA", "RT"}
     assert len({link["guid"] for link in links if link["name"] == "storage HCA-1"}) == 2
     for flags in [(), (f"--topology.file={save_topology(mixed, tmp_path)}",)]:
-        scrape = scrape_once(mixed, *BOTH_MODES, *flags)
+        scrape = quick_scrape(mixed, *BOTH_MODES, *flags)
         assert_links_are_those_listed(scrape, links)
         assert_promtool_accepts(scrape)
 
@@ -87,7 +99,7 @@ def test_links_are_those_that_ibnetdiscover_lists_whether_walked_or_saved(mixed,
 @pytest.mark.captures
 def test_links_of_a_real_fabric_are_those_that_ibnetdiscover_lists():
     with simulate(capture("ibnetdiscover/ufm-lab.topo")) as fabric:
-        assert_links_are_those_listed(scrape_once(fabric, "--compat=treydock"), listed_links(fabric))
+        assert_links_are_those_listed(quick_scrape(fabric, "--compat=treydock"), listed_links(fabric))
 
 
 def simulator_name(field):
@@ -116,7 +128,7 @@ def test_each_counter_on_the_page_equals_perfquery_and_our_own(mixed, kind):
     values |= {field: values[field] * 10**9 for field in moving}
     mixed.simulator.set_counters((port, simulator_name(field), value) for field, value in values.items())
 
-    scrape = scrape_once(mixed, "--compat=treydock", "--collector.details")
+    scrape = quick_scrape(mixed, "--compat=treydock", "--collector.details")
 
     reference = {}
     for options in [(), ("--extended",), ("--rcverr",)]:
@@ -140,6 +152,7 @@ def test_prometheus_ingests_both_modes_and_can_join_them_as_rules_do(mixed, tmp_
     with watch(mixed, *BOTH_MODES, "--collector.details", f"--path.sysfs={tmp_path}") as exporter:
         exporter.wait_until_all_have_run()
         scrape = exporter.scrape()
+        shards = [Scrape(exporter.get(f"/metrics?shard={index}/3").body.decode()) for index in range(3)]
         with scrape_with_prometheus([exporter.port], mixed.new_directory("prometheus")) as prometheus:
             prometheus.wait_for("up == 1")
             compat = migration_page.names("treydock") | migration_page.names("node_exporter")
@@ -151,6 +164,10 @@ def test_prometheus_ingests_both_modes_and_can_join_them_as_rules_do(mixed, tmp_
             )
     assert_promtool_accepts(scrape)
     assert scrape.value("node_infiniband_state_id") == 4
+    for shard in shards:
+        names = {sample.labels["name"] for sample in shard.samples("node_info")}
+        assert {sample.labels["hca"] for sample in shard.samples("hca_uplink_info")} <= names
+    assert sum(len(series_of(shard, *compat)) for shard in shards) == ingested.value
     assert ingested.value == len(series_of(scrape, *compat))
     assert sorted((sample.labels["switch"], sample.labels["uplink"]) for sample in joined) == sorted(
         (link["name"], link["uplink"]) for link in listed_links(mixed) if link["type"] == "SW"
@@ -160,7 +177,7 @@ def test_prometheus_ingests_both_modes_and_can_join_them_as_rules_do(mixed, tmp_
 def test_each_mode_adds_only_its_own_names(mixed, tmp_path):
     (tmp_path / "class/infiniband/mlx5_0").mkdir(parents=True)
     plain, treydock, node_exporter = (
-        scrape_once(mixed, f"--path.sysfs={tmp_path}", *mode).names for mode in [(), *zip(BOTH_MODES)]
+        quick_scrape(mixed, f"--path.sysfs={tmp_path}", *mode).names for mode in [(), *zip(BOTH_MODES)]
     )
     assert not plain & (migration_page.names("treydock") | migration_page.names("node_exporter"))
     assert plain < treydock <= plain | migration_page.names("treydock")
