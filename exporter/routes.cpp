@@ -1,30 +1,9 @@
 #include "exporter/routes.h"
 
-#include <fmt/format.h>
-
 #include "exporter/metrics_route.h"
-#include "exporter/version.h"
+#include "exporter/page.h"
 
 namespace ibscope {
-namespace {
-
-constexpr std::string_view kLandingPage = R"(<!doctype html>
-<html lang="en">
-<meta charset="utf-8">
-<title>ibscope</title>
-<h1>ibscope {}</h1>
-<p>A Prometheus exporter for InfiniBand fabrics.</p>
-<ul>
-<li><a href="metrics">Metrics</a></li>
-<li>JSON: <a href="api/v1/ports?sort=hot&amp;limit=20">ports</a>, <a href="api/v1/congestion">congestion</a>,
-<a href="api/v1/topology">topology</a>, <a href="api/v1/check">check</a></li>
-<li><a href="-/healthy">Health</a></li>
-<li><a href="-/ready">Readiness</a></li>
-</ul>
-</html>
-)";
-
-}  // namespace
 
 HttpResponse route(Exporter& exporter, const HttpRequest& request) {
   if (request.method != "GET" && request.method != "HEAD") {
@@ -44,10 +23,8 @@ HttpResponse route(Exporter& exporter, const HttpRequest& request) {
                ? HttpResponse{.body = "Ready.\n"}
                : HttpResponse{.status = 503, .body = "The first walk and sweep are under way.\n"};
   }
-  if (request.path == "/") {
-    return {.content_type = "text/html; charset=utf-8",
-            .headers = {{"Content-Security-Policy", "default-src 'none'"}},
-            .body = fmt::format(kLandingPage, version())};
+  if (std::optional<HttpResponse> page = serve_page(request.path)) {
+    return std::move(*page);
   }
   return {.status = 404, .body = "Not found. The metrics are at /metrics.\n"};
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "exporter/api/answers.h"
+#include "exporter/api/gzip_stream.h"
 #include "support/error.h"
 
 namespace ibscope::api {
@@ -15,9 +16,10 @@ struct Route {
   Answer (*answer)(const View&, const NamedValues&);
 };
 
-constexpr std::array<Route, 4> kRoutes{{{"/api/v1/ports", answer_ports},
+constexpr std::array<Route, 5> kRoutes{{{"/api/v1/ports", answer_ports},
                                         {"/api/v1/congestion", answer_congestion},
                                         {"/api/v1/topology", answer_topology},
+                                        {"/api/v1/search", answer_search},
                                         {"/api/v1/check", answer_check}}};
 
 std::string_view state_name(const CollectorStatus& status) {
@@ -54,12 +56,29 @@ HttpResponse json_response(int status, std::shared_ptr<const View> view, Answer 
   };
   return {.status = status,
           .content_type = "application/json",
-          .headers = {{"Cache-Control", "no-store"}},
+          .headers = {{"Cache-Control", "no-store"}, {"Vary", "Accept-Encoding"}},
           .stream = stream};
 }
 
 Answer refusal(std::string reason) {
   return [reason = std::move(reason)](JsonWriter& json) { json.field("error", reason); };
+}
+
+HttpResponse plain_response(View view, const HttpRequest& request) {
+  const auto held = std::make_shared<const View>(std::move(view));
+  const auto* route = std::find_if(kRoutes.begin(), kRoutes.end(),
+                                   [&](const Route& known) { return known.path == request.path; });
+  if (route == kRoutes.end()) {
+    return json_response(
+        404, held, refusal("no such route; there are /api/v1/ports, congestion, topology, search and check"));
+  }
+  try {
+    return json_response(200, held, route->answer(*held, request.query));
+  } catch (const Unavailable& error) {
+    return json_response(503, held, refusal(error.what()));
+  } catch (const Error& error) {
+    return json_response(400, held, refusal(error.what()));
+  }
 }
 
 }  // namespace
@@ -70,20 +89,14 @@ bool needs_local_ports(const HttpRequest& request, bool watches_fabric) {
 }
 
 HttpResponse respond(View view, const HttpRequest& request) {
-  const auto held = std::make_shared<const View>(std::move(view));
-  const auto* route = std::find_if(kRoutes.begin(), kRoutes.end(),
-                                   [&](const Route& known) { return known.path == request.path; });
-  if (route == kRoutes.end()) {
-    return json_response(404, held,
-                         refusal("no such route; there are /api/v1/ports, congestion, topology and check"));
+  HttpResponse response = plain_response(std::move(view), request);
+  if (accepts_gzip(request.accept_encoding)) {
+    response.headers.emplace_back("Content-Encoding", "gzip");
+    response.stream = [plain = std::move(response.stream)](const metrics::Sink& sink) {
+      return write_gzipped(plain, sink);
+    };
   }
-  try {
-    return json_response(200, held, route->answer(*held, request.query));
-  } catch (const Unavailable& error) {
-    return json_response(503, held, refusal(error.what()));
-  } catch (const Error& error) {
-    return json_response(400, held, refusal(error.what()));
-  }
+  return response;
 }
 
 }  // namespace ibscope::api

@@ -1,5 +1,8 @@
+#include <algorithm>
+
 #include "exporter/api/answers.h"
 #include "exporter/api/parameters.h"
+#include "exporter/api/roles.h"
 #include "support/error.h"
 
 namespace ibscope::api {
@@ -9,7 +12,7 @@ struct CongestionAnswer {
   const View& view;
   const LabelledCongestion& congestion;
   const LabelledTopology& fabric;
-  size_t root_limit;
+  std::vector<const Root*> listed;
   size_t victim_limit;
 
   void operator()(JsonWriter& json) const {
@@ -21,20 +24,15 @@ struct CongestionAnswer {
     });
     json.field("unmeasured_port_count", count_unmeasured());
     json.field("root_count", congestion.roots.size());
-    json.key("roots").array(std::span(congestion.roots).first(std::min(root_limit, congestion.roots.size())),
-                            [&](const Root& root) { json.object([&] { write_root(json, root); }); });
+    json.field("suspected_root_count", std::count_if(congestion.roots.begin(), congestion.roots.end(),
+                                                     [](const Root& root) { return root.suspected; }));
+    json.key("roots").array(listed, [&](const Root* root) { json.object([&] { write_root(json, *root); }); });
   }
 
-  // Switch ports that may be stalled for all we know.
   size_t count_unmeasured() const {
-    const Topology& topology = *fabric.topology;
     size_t count = 0;
-    for (size_t port = 0; port < topology.ports().size(); ++port) {
-      const PortRates& rates = congestion.rates.ports[port];
-      if (topology.node_of(port).is_switch() && topology.is_pollable(port) && !rates.stall_share &&
-          rates.wait_ticks_per_second != 0.0) {
-        ++count;
-      }
+    for (size_t port = 0; port < fabric.topology->ports().size(); ++port) {
+      count += is_unmeasured(*fabric.topology, port, congestion.rates.ports[port]) ? 1 : 0;
     }
     return count;
   }
@@ -94,14 +92,25 @@ struct CongestionAnswer {
 }  // namespace
 
 Answer answer_congestion(const View& view, const NamedValues& query) {
-  const Parameters parameters(query, {"limit", "victim_limit"});
-  const size_t roots = parameters.number("limit").value_or(SIZE_MAX);
+  const Parameters parameters(query, {"limit", "victim_limit", "guid", "port"});
+  const std::set<Guid> guids = parameters.guids("guid");
+  const std::optional<size_t> number = parameters.number("port", UINT8_MAX);
+  const size_t limit = parameters.number("limit").value_or(SIZE_MAX);
   const size_t victims = parameters.number("victim_limit").value_or(SIZE_MAX);
   // An empty list would read as a fabric without congestion.
   if (!view.congestion) {
     throw Unavailable(view.why_missing("congestion"));
   }
-  return CongestionAnswer{view, *view.congestion, *view.congestion->fabric, roots, victims};
+  const LabelledTopology& fabric = *view.congestion->fabric;
+  std::vector<const Root*> listed;
+  for (const Root& root : view.congestion->roots) {
+    const PortId id = fabric.topology->ports()[root.port].id;
+    if (listed.size() < limit && (guids.empty() || guids.contains(id.guid)) &&
+        (!number || id.number == *number)) {
+      listed.push_back(&root);
+    }
+  }
+  return CongestionAnswer{view, *view.congestion, fabric, std::move(listed), victims};
 }
 
 }  // namespace ibscope::api

@@ -93,20 +93,21 @@ std::vector<const Job*> jobs_on(const JobTable& table, std::span<const std::stri
   return jobs;
 }
 
+void write_job_fields(JsonWriter& json, const Job& job) {
+  json.field("id", job.id);
+  json.field("name", job.name);
+  json.field("user", job.user);
+  json.field("account", job.account);
+  json.field("partition", job.partition);
+}
+
 void write_jobs(JsonWriter& json, const JobTable* table, std::span<const std::string_view> hosts) {
   if (table == nullptr) {
     json.field("jobs", std::nullopt);
     return;
   }
-  json.key("jobs").array(jobs_on(*table, hosts), [&](const Job* job) {
-    json.object([&] {
-      json.field("id", job->id);
-      json.field("name", job->name);
-      json.field("user", job->user);
-      json.field("account", job->account);
-      json.field("partition", job->partition);
-    });
-  });
+  json.key("jobs").array(jobs_on(*table, hosts),
+                         [&](const Job* job) { json.object([&] { write_job_fields(json, *job); }); });
 }
 
 FabricRates current_rates(const View& view, const LabelledTopology& fabric) {

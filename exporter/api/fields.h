@@ -31,6 +31,8 @@ void write_traffic_fields(JsonWriter& json, const PortRates& rates);
 // Each once, sorted.
 std::vector<std::string_view> hosts_of(const LabelledTopology& fabric, std::span<const size_t> nodes);
 std::vector<const Job*> jobs_on(const JobTable& table, std::span<const std::string_view> hosts);
+// id, name, user, account and partition.
+void write_job_fields(JsonWriter& json, const Job& job);
 // "jobs": null if they are not known.
 void write_jobs(JsonWriter& json, const JobTable* table, std::span<const std::string_view> hosts);
 

@@ -45,6 +45,18 @@ std::vector<std::string> Parameters::all_among(std::string_view name,
   return values;
 }
 
+std::set<uint64_t> Parameters::guids(std::string_view name) const {
+  std::set<uint64_t> values;
+  for (const std::string& given : all(name)) {
+    const std::optional<uint64_t> guid = parse_decimal_or_hex(given);
+    if (!guid || find_in_any_case(given, "0x") == std::string_view::npos) {
+      refuse_value(name, given, "expected 0x and up to 16 hex digits");
+    }
+    values.insert(*guid);
+  }
+  return values;
+}
+
 std::optional<std::string> Parameters::text(std::string_view name) const {
   const std::vector<std::string> values = all(name);
   if (values.size() > 1) {
@@ -81,6 +93,13 @@ size_t parse_choice(std::string_view text, std::span<const std::string_view> cho
     throw Error(fmt::format("expected one of {}", fmt::join(choices, ", ")));
   }
   return static_cast<size_t>(found - choices.begin());
+}
+
+size_t find_in_any_case(std::string_view text, std::string_view part) {
+  const auto* found =
+      std::search(text.begin(), text.end(), part.begin(), part.end(),
+                  [](unsigned char a, unsigned char b) { return std::tolower(a) == std::tolower(b); });
+  return found == text.end() ? std::string_view::npos : static_cast<size_t>(found - text.begin());
 }
 
 void refuse_value(std::string_view name, std::string_view value, std::string_view reason) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <span>
 #include <string_view>
 
@@ -16,6 +17,7 @@ class Parameters {
 
   std::vector<std::string> all(std::string_view name) const;
   std::vector<std::string> all_among(std::string_view name, std::span<const std::string_view> choices) const;
+  std::set<uint64_t> guids(std::string_view name) const;
   // The rest refuse a parameter that is given twice.
   std::optional<std::string> text(std::string_view name) const;
   std::optional<size_t> number(std::string_view name, size_t maximum = UINT32_MAX) const;
@@ -29,6 +31,9 @@ class Parameters {
 
 // The text's place among the choices. Throws Error, listing them.
 size_t parse_choice(std::string_view text, std::span<const std::string_view> choices);
+
+// Like find, but ASCII letters match in either case.
+size_t find_in_any_case(std::string_view text, std::string_view part);
 
 [[noreturn]] void refuse_value(std::string_view name, std::string_view value, std::string_view reason);
 

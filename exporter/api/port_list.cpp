@@ -30,11 +30,7 @@ class FabricPorts final : public PortList {
         fabric_(swept_fabric(view)),
         topology_(*fabric_.topology),
         rates_(current_rates(view, fabric_)),
-        roles_(topology_.ports().size()) {
-    if (view.congestion) {
-      mark_roles(*view.congestion);
-    }
-  }
+        roles_(congestion_roles(view, topology_)) {}
 
   size_t size() const override { return topology_.ports().size(); }
 
@@ -83,26 +79,11 @@ class FabricPorts final : public PortList {
   void write_times(JsonWriter& json) const override { write_rate_times(json, view_); }
 
  private:
-  void mark_roles(const LabelledCongestion& congestion) {
-    // The diagnosis may be a topology behind.
-    const auto mark = [&](size_t diagnosed, Role role) {
-      if (const auto port = topology_.find_port(congestion.fabric->topology->ports()[diagnosed].id)) {
-        roles_[*port] = std::max(roles_[*port], role);
-      }
-    };
-    for (const Root& root : congestion.roots) {
-      mark(root.port, root.suspected ? Role::kSuspectedRoot : Role::kRoot);
-      for (const Victim& victim : root.victims) {
-        mark(victim.port, victim.suspected ? Role::kSuspectedVictim : Role::kVictim);
-      }
-    }
-  }
-
   const View& view_;
   const LabelledTopology& fabric_;
   const Topology& topology_;
   const FabricRates rates_;
-  std::vector<Role> roles_;
+  const std::vector<Role> roles_;
 };
 
 class LocalPorts final : public PortList {

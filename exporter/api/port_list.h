@@ -4,11 +4,9 @@
 
 #include "exporter/api/fields.h"
 #include "exporter/api/parameters.h"
+#include "exporter/api/roles.h"
 
 namespace ibscope::api {
-
-// A port's part in congestion, the least important first.
-enum class Role : uint8_t { kNone, kSuspectedVictim, kVictim, kSuspectedRoot, kRoot };
 
 // What filtering and sorting need to know of a port. It refers to the list that it came from.
 struct PortFacts {

@@ -4,7 +4,6 @@
 #include "exporter/api/answers.h"
 #include "exporter/api/port_list.h"
 #include "support/error.h"
-#include "support/text.h"
 
 namespace ibscope::api {
 namespace {
@@ -12,16 +11,8 @@ namespace {
 // In the order of kPortOrders.
 enum class PortOrder : uint8_t { kGuid, kName, kHot, kStall, kUtilisation, kTransmit, kReceive, kErrors };
 
-constexpr std::array<std::string_view, 5> kRoleNames{"none", "suspected_victim", "victim", "suspected_root",
-                                                     "root"};
 constexpr std::array<std::string_view, 4> kKindChoices{"switch", "adapter", "router", "aggregation"};
 constexpr std::array<std::string_view, 3> kTierChoices{"leaf", "spine", "core"};
-
-bool contains_in_any_case(std::string_view text, std::string_view part) {
-  return std::search(text.begin(), text.end(), part.begin(), part.end(),
-                     [](unsigned char a, unsigned char b) { return std::tolower(a) == std::tolower(b); }) !=
-         text.end();
-}
 
 class PortFilter {
  public:
@@ -30,16 +21,10 @@ class PortFilter {
         job_(parameters.text("job")),
         number_(parameters.number("port", UINT8_MAX)),
         kind_(parameters.choice("kind", kKindChoices)),
-        tier_(parameters.choice("tier", kTierChoices)) {
+        tier_(parameters.choice("tier", kTierChoices)),
+        guids_(parameters.guids("guid")) {
     for (const std::string& host : parameters.all("host")) {
       hosts_.insert(host_key(host));
-    }
-    for (const std::string& text : parameters.all("guid")) {
-      const std::optional<Guid> guid = parse_decimal_or_hex(text);
-      if (!guid || !contains_in_any_case(text, "0x")) {
-        refuse_value("guid", text, "expected 0x and up to 16 hex digits");
-      }
-      guids_.insert(*guid);
     }
   }
 
@@ -47,7 +32,8 @@ class PortFilter {
   bool needs_jobs() const { return job_.has_value(); }
 
   bool accepts(const PortFacts& port, const JobTable* jobs) const {
-    return (!name_ || contains_in_any_case(port.name, *name_)) && (!number_ || port.id.number == *number_) &&
+    return (!name_ || find_in_any_case(port.name, *name_) != std::string_view::npos) &&
+           (!number_ || port.id.number == *number_) &&
            (!kind_ || to_string(port.kind) == kKindChoices.at(*kind_)) &&
            (!tier_ || port.tier == kTierChoices.at(*tier_)) &&
            (hosts_.empty() || (!port.host.empty() && hosts_.contains(host_key(port.host)))) &&
@@ -66,8 +52,8 @@ class PortFilter {
   std::optional<size_t> number_;
   std::optional<size_t> kind_;
   std::optional<size_t> tier_;
-  std::set<std::string> hosts_;
   std::set<Guid> guids_;
+  std::set<std::string> hosts_;
 };
 
 struct RankedPort {
@@ -177,7 +163,7 @@ struct PortsAnswer {
     write_traffic_fields(json, *port.rates);
     json.field("receive_bytes_per_second", port.rates->receive_bytes_per_second);
     json.field("tick_rule_wrong", port.rates->tick_rule_wrong);
-    json.field("congestion", view.congestion && !local ? kRoleNames.at(static_cast<size_t>(port.role)) : "");
+    json.field("congestion", view.congestion && !local ? role_name(port.role) : "");
     write_counters(json, port);
     write_jobs(json, local ? nullptr : view.jobs.get(), {&port.job_host, port.job_host.empty() ? 0U : 1U});
     if (with_totals) {

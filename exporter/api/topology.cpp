@@ -2,6 +2,7 @@
 
 #include "exporter/api/answers.h"
 #include "exporter/api/parameters.h"
+#include "exporter/api/roles.h"
 #include "fabric/analysis/links.h"
 #include "support/error.h"
 
@@ -10,18 +11,20 @@ namespace {
 
 class TopologyAnswer {
  public:
-  TopologyAnswer(const View& view, bool switches_only)
+  TopologyAnswer(const View& view, bool switches_only, bool nodes_only)
       : view_(view),
         fabric_(swept_fabric(view)),
         topology_(*fabric_.topology),
-        rates_(current_rates(view, fabric_)) {
+        rates_(current_rates(view, fabric_)),
+        roles_(congestion_roles(view, topology_)),
+        nodes_only_(nodes_only) {
     const auto wanted = [&](const Node& node) { return !switches_only || node.is_switch(); };
     for (size_t node = 0; node < topology_.nodes().size(); ++node) {
       if (wanted(topology_.nodes()[node])) {
         nodes_.push_back(node);
       }
     }
-    for (size_t port = 0; port < topology_.ports().size(); ++port) {
+    for (size_t port = 0; !nodes_only && port < topology_.ports().size(); ++port) {
       const std::optional<size_t> peer = cabled_peer(topology_, port);
       if (peer && port <= *peer && wanted(topology_.node_of(port)) && wanted(topology_.node_of(*peer))) {
         links_.push_back({port, *peer});
@@ -34,6 +37,10 @@ class TopologyAnswer {
     write_rate_times(json, view_);
     json.field("tier_count", tiers.empty() ? kNoTier : *std::max_element(tiers.begin(), tiers.end()));
     json.key("nodes").array(nodes_, [&](size_t node) { json.object([&] { write_node(json, node); }); });
+    if (nodes_only_) {
+      json.field("links", std::nullopt);
+      return;
+    }
     json.key("links").array(links_, [&](const Ends& ends) { json.object([&] { write_link(json, ends); }); });
   }
 
@@ -49,15 +56,7 @@ class TopologyAnswer {
     json.field("port_count", node.port_count);
     json.field("reachable", view_.sweep ? view_.sweep->sweep->reachable[index] : std::nullopt);
 
-    // An empty optional is less than any number.
-    std::optional<double> utilisation;
-    std::optional<double> stall;
-    for (size_t port = topology_.first_port(index); port < topology_.first_port(index + 1); ++port) {
-      utilisation = std::max(utilisation, rates_.ports[port].utilisation);
-      stall = std::max(stall, rates_.ports[port].stall_share);
-    }
-    json.field("max_utilisation_ratio", utilisation);
-    json.field("max_stall_ratio", stall);
+    write_port_summary(json, index);
 
     const std::vector<SwitchUplinks>& all = fabric_.health.uplinks;
     const auto uplinks =
@@ -67,6 +66,37 @@ class TopologyAnswer {
     json.field("uplink_capacity_ratio",
                uplinks == all.end() ? std::nullopt : std::optional(uplinks->capacity_ratio()));
     write_jobs(json, view_.jobs.get(), hosts_of(fabric_, {&index, 1}));
+  }
+
+  void write_port_summary(JsonWriter& json, size_t node) const {
+    // An empty optional is less than any number.
+    std::optional<double> utilisation;
+    std::optional<double> stall;
+    Role role = Role::kNone;
+    size_t linked = 0;
+    size_t down = 0;
+    size_t degraded = 0;
+    size_t unmeasured = 0;
+    for (size_t index = topology_.first_port(node); index < topology_.first_port(node + 1); ++index) {
+      const Port& port = topology_.ports()[index];
+      if (port.link == LinkStatus::kNone) {
+        continue;
+      }
+      utilisation = std::max(utilisation, rates_.ports[index].utilisation);
+      stall = std::max(stall, rates_.ports[index].stall_share);
+      role = std::max(role, roles_[index]);
+      ++linked;
+      down += port.link == LinkStatus::kDown || is_active(port) == false ? 1 : 0;
+      degraded += fabric_.health.degraded[index] ? 1 : 0;
+      unmeasured += is_unmeasured(topology_, index, rates_.ports[index]) ? 1 : 0;
+    }
+    json.field("max_utilisation_ratio", utilisation);
+    json.field("max_stall_ratio", stall);
+    json.field("congestion", view_.congestion ? role_name(role) : "");
+    json.field("linked_port_count", linked);
+    json.field("down_port_count", down);
+    json.field("degraded_port_count", degraded);
+    json.field("unmeasured_port_count", unmeasured);
   }
 
   void write_link(JsonWriter& json, const Ends& ends) const {
@@ -89,6 +119,8 @@ class TopologyAnswer {
   const LabelledTopology& fabric_;
   const Topology& topology_;
   FabricRates rates_;
+  std::vector<Role> roles_;
+  bool nodes_only_;
   std::vector<size_t> nodes_;
   std::vector<Ends> links_;
 };
@@ -96,11 +128,13 @@ class TopologyAnswer {
 }  // namespace
 
 Answer answer_topology(const View& view, const NamedValues& query) {
-  const bool switches_only = Parameters(query, {"switches_only"}).is_true("switches_only");
+  const Parameters parameters(query, {"switches_only", "nodes_only"});
+  const bool switches_only = parameters.is_true("switches_only");
+  const bool nodes_only = parameters.is_true("nodes_only");
   if (!view.topology) {
     throw Unavailable(view.why_missing("topology"));
   }
-  return TopologyAnswer(view, switches_only);
+  return TopologyAnswer(view, switches_only, nodes_only);
 }
 
 }  // namespace ibscope::api

@@ -1,0 +1,38 @@
+#include "exporter/api/roles.h"
+
+#include <array>
+
+namespace ibscope::api {
+
+std::string_view role_name(Role role) {
+  constexpr std::array<std::string_view, 5> kNames{"none", "suspected_victim", "victim", "suspected_root",
+                                                   "root"};
+  return kNames.at(static_cast<size_t>(role));
+}
+
+std::vector<Role> congestion_roles(const View& view, const Topology& topology) {
+  std::vector<Role> roles(topology.ports().size());
+  if (!view.congestion) {
+    return roles;
+  }
+  // The diagnosis may be a topology behind.
+  const auto mark = [&](size_t diagnosed, Role role) {
+    if (const auto port = topology.find_port(view.congestion->fabric->topology->ports()[diagnosed].id)) {
+      roles[*port] = std::max(roles[*port], role);
+    }
+  };
+  for (const Root& root : view.congestion->roots) {
+    mark(root.port, root.suspected ? Role::kSuspectedRoot : Role::kRoot);
+    for (const Victim& victim : root.victims) {
+      mark(victim.port, victim.suspected ? Role::kSuspectedVictim : Role::kVictim);
+    }
+  }
+  return roles;
+}
+
+bool is_unmeasured(const Topology& topology, size_t port, const PortRates& rates) {
+  return topology.node_of(port).is_switch() && topology.is_pollable(port) && !rates.stall_share &&
+         rates.wait_ticks_per_second != 0.0;
+}
+
+}  // namespace ibscope::api

@@ -1,0 +1,36 @@
+// What the map's colours and marks mean.
+
+import { byId, html, show } from "./dom.js";
+import { shadeOf } from "./scale.js";
+
+/** @import {Scale} from "./scale.js" */
+
+const MARKS = [
+  ["◆", "root"],
+  ["!", "link down or degraded"],
+  ["✕", "unreachable"],
+  ["?", "partly measured"],
+];
+
+/** @param {Scale | undefined} scale None without a map. */
+export function showLegend(scale) {
+  if (!scale) return show(byId("legend"));
+  const shades = [0, ...scale.steps].map((step, index) =>
+    html(
+      "li",
+      {},
+      html("span", { "data-shade": shadeOf(scale, step) }),
+      `${Math.round(100 * step)}${index === scale.steps.length ? "%+" : ""}`,
+    ),
+  );
+  show(
+    byId("legend"),
+    html("div", { class: "ramp" }, html("span", {}, scale.meaning), html("ol", {}, shades)),
+    html(
+      "ul",
+      {},
+      html("li", {}, html("span", { "data-shade": "unknown" }), "unknown"),
+      MARKS.map(([sign, meaning]) => html("li", {}, html("span", { "data-sign": sign }, sign), meaning)),
+    ),
+  );
+}

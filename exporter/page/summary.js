@@ -1,0 +1,102 @@
+// The verdict at the top, and what the reader must know before trusting it.
+
+import { byId, html, show } from "./dom.js";
+import { countOf, duration, listed, sentence, spaced, withShortNames } from "./words.js";
+
+/** @import {Snapshot} from "./snapshot.js" */
+/** @typedef {{tone: CheckAnswer["status"], title: string, text: string}} Verdict */
+
+export const SIGNS = { ok: "✓", warning: "!", critical: "✕", unknown: "?", note: "i" };
+
+/** What goes missing with a collector's results. @type {Record<string, string | undefined>} */
+const WITHHELD = {
+  perf: "Rates and stalls are",
+  topology: "The map is",
+  congestion: "Roots are",
+  jobs: "Jobs are",
+};
+
+/** @param {Snapshot} snapshot */
+const counterSource = ({ check, local }) => check.collectors[local ? "sysfs" : "perf"];
+
+/** @param {Snapshot} snapshot @returns {Verdict} */
+function verdictOn({ check, congestion }) {
+  const { topology, perf } = check.collectors;
+  const text = withShortNames(check.summary);
+  const roots = congestion?.data ? congestion.data.root_count - congestion.data.suspected_root_count : 0;
+  if (roots > 0) {
+    const tone = check.status === "critical" ? "critical" : "warning";
+    return { tone, title: `Congestion starts at ${countOf(roots, "port")}`, text };
+  }
+  if (check.status === "critical") return { tone: "critical", title: "Critical problems", text };
+  if (check.status === "warning") return { tone: "warning", title: "Needs attention", text };
+  if (topology?.state === "pending" || (topology?.state === "ok" && perf?.state === "pending")) {
+    return {
+      tone: "unknown",
+      title: "Starting",
+      text: "The first walk and sweep of the fabric are under way.",
+    };
+  }
+  if (check.status === "unknown") return { tone: "unknown", title: "Not everything can be checked", text };
+
+  const checked = `Checked: ${listed(check.checked.map(spaced))}.`;
+  const skipped = check.skipped.map((skip) => spaced(skip.check));
+  if (skipped.length === 0) return { tone: "ok", title: "No problems", text: checked };
+  return {
+    tone: "unknown",
+    title: "Nothing wrong in what is checked",
+    text: `${checked} Turned off: ${listed(skipped)}.`,
+  };
+}
+
+/** @param {Snapshot} snapshot */
+function collectorNotices({ check, local }) {
+  return Object.entries(check.collectors).flatMap(([name, status]) => {
+    // This host's ports are read on demand, so they age while only the fabric is asked about.
+    const stale = status?.state === "stale" && (local || name !== "sysfs");
+    if (!status || !(stale || status.state === "failing")) return [];
+    const age = status.age_seconds === null ? "" : duration(status.age_seconds);
+    if (stale) {
+      const withheld = `${WITHHELD[name] ?? "They are"} withheld.`;
+      return [["Stale data.", `The ${name} collector's results are ${age} old. ${withheld}`]];
+    }
+    const history = age ? `It last succeeded ${age} ago.` : "It has not succeeded yet.";
+    return [[`The ${name} collector is failing.`, `${sentence(status.error ?? "")} ${history}`]];
+  });
+}
+
+/**
+ * @param {Snapshot | undefined} snapshot
+ * @param {string} trouble Why the snapshot is not current, if it is not.
+ */
+export function showSummary(snapshot, trouble) {
+  const remains = snapshot ? ` What is shown is from ${new Date(snapshot.time).toLocaleTimeString()}.` : "";
+  /** @type {Verdict} */
+  const { tone, title, text } =
+    snapshot && !trouble
+      ? verdictOn(snapshot)
+      : { tone: "unknown", title: trouble ? "No current data" : "Loading", text: trouble + remains };
+  document.title = `${title} · ibscope`;
+  show(
+    byId("summary"),
+    html("span", { class: "sign", "data-tone": tone, "aria-hidden": true }, SIGNS[tone]),
+    html("div", {}, html("h2", { "aria-live": "polite" }, title), html("p", {}, text)),
+  );
+  const notices = snapshot && !trouble ? collectorNotices(snapshot) : [];
+  show(
+    byId("notices"),
+    notices.map(([lead, rest]) => html("p", { class: "notice" }, html("strong", {}, lead), ` ${rest}`)),
+  );
+}
+
+/** @param {Snapshot | undefined} snapshot @param {string} trouble */
+export function showFreshness(snapshot, trouble) {
+  const source = snapshot && counterSource(snapshot);
+  const age = snapshot && source?.age_seconds;
+  const live = !trouble && source?.state === "ok";
+  const text =
+    snapshot && typeof age === "number"
+      ? `${live ? "Live" : "Stale"} · counters read ${duration(age + Math.max(0, Date.now() - snapshot.time) / 1000)} ago`
+      : "No counters read";
+  show(byId("freshness"), html("span", { class: "pulse", "data-live": live }), text);
+}
