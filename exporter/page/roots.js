@@ -81,6 +81,7 @@ function rootCard(place, root, chosen) {
   const key = portKey(root);
   const open = key === place.root;
   const cause = CAUSES[root.cause] ?? spaced(root.cause);
+  const [, advice, caveats] = /^(.*?(?:\.(?= [A-Z])|$))(.*)/s.exec(withShortNames(root.advice)) ?? [];
   const toggle = {
     href: hrefWith(place, { root: open ? undefined : key }),
     "aria-expanded": String(open),
@@ -99,7 +100,7 @@ function rootCard(place, root, chosen) {
     ),
     html("p", { class: "hop" }, hop(place, root)),
     figures(root),
-    html("p", { class: "advice" }, withShortNames(root.advice)),
+    html("p", { class: "advice" }, advice, open && html("span", { class: "quiet" }, caveats)),
     jobLine("Jobs there: ", jobLinks(place, [root.jobs])),
     open && chosen && victimList(place, chosen),
   );

@@ -150,7 +150,7 @@ Findings check_counters(const View& view) {
   std::vector<std::string> unread;
   for (size_t port = 0; port < sweep.ports.size(); ++port) {
     stuck.note(sweep.ports[port], [&] { return port_words(topology, port); });
-    if (!topology.is_pollable(port) || !sweep.ports[port].totals.known().empty()) {
+    if (!sweep.was_to_read(port) || !sweep.ports[port].totals.known().empty()) {
       continue;
     }
     // One lost reply is no reason to doubt the report.
