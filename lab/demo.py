@@ -1,19 +1,22 @@
 """A simulated fabric with moving traffic and changing congestion, watched by ibscope and Prometheus."""
 
 import argparse
+import itertools
 import socket
 import time
 
 from lab import web
 from lab.exporter import Exporter, watch
 from lab.fabric import simulate
-from lab.prometheus import Prometheus, scrape_with_prometheus
+from lab.prometheus import Prometheus, firing_alerts, scrape_with_prometheus
+from lab.rules import hastened_rules, shipped_rules
 from lab.topology import Kind
 from lab.traffic import TrafficPlayer
 from lab.workload import SCENE_SECONDS, SLOW_RECEIVER_LOAD, Workload
 
 # Counters move in steps, which must be small beside a sweep for a full link to read as full.
 _STEP_SECONDS = 0.1
+_STEPS_BETWEEN_ALERT_CHECKS = 20
 _STALL_SHARE = "rate(infiniband_port_transmit_wait_seconds_total{selector}[30s])"
 _UTILISATION = "rate(infiniband_port_transmit_bytes_total[30s]) / infiniband_port_capacity_bytes_per_second"
 
@@ -22,6 +25,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     taken = "; any free port if it is taken or 0 (default: %(default)s)"
     parser.add_argument("--exporter-port", type=int, default=9315, help="ibscope's port" + taken)
     parser.add_argument("--prometheus-port", type=int, default=9090, help="Prometheus's port" + taken)
+    parser.add_argument(
+        "--hasten", type=int, choices=(10, 30, 60), help="make the alerts fire so many times sooner"
+    )
 
 
 def run(options: argparse.Namespace) -> int:
@@ -32,17 +38,45 @@ def run(options: argparse.Namespace) -> int:
         simulate(tree) as fabric,
         watch(fabric, "--collector.perf.interval=2s", port=_if_free(options.exporter_port)) as exporter,
         scrape_with_prometheus(
-            [exporter.port], fabric.new_directory("prometheus"), port=_if_free(options.prometheus_port)
+            [exporter.port],
+            fabric.new_directory("prometheus"),
+            rule_files=(
+                hastened_rules(fabric.new_directory("rules"), options.hasten)
+                if options.hasten
+                else shipped_rules()
+            ),
+            port=_if_free(options.prometheus_port),
         ) as prometheus,
     ):
         player = TrafficPlayer(fabric.simulator, tree)
-        print(_welcome(workload, exporter, prometheus), flush=True)
+        print(_welcome(workload, exporter, prometheus, options.hasten), flush=True)
         started = time.monotonic()
-        while True:
+        announced: set[str] = set()
+        for step in itertools.count():
             time.sleep(_STEP_SECONDS)
             player.play_until_now(workload.loads_at(time.monotonic() - started))
             for process in (exporter, prometheus, *fabric.subnet_managers):
                 process.check_running()
+            if step % _STEPS_BETWEEN_ALERT_CHECKS == 0:
+                announced = _announce_alerts(prometheus, announced)
+    return 0
+
+
+def _announce_alerts(prometheus: Prometheus, announced: set[str]) -> set[str]:
+    """Prints those that have begun to fire, and returns all that do."""
+    firing = set()
+    for labels, annotations in firing_alerts(prometheus.port):
+        identity = str(sorted(labels.items()))
+        firing.add(identity)
+        if identity not in announced:
+            print(
+                f"\n{time.strftime('%X')} FIRING {labels['alertname']} ({labels['severity']})",
+                annotations["summary"],
+                annotations["description"],
+                sep="\n  ",
+                flush=True,
+            )
+    return firing
 
 
 def _if_free(port: int) -> int:
@@ -54,11 +88,14 @@ def _if_free(port: int) -> int:
     return port
 
 
-def _welcome(workload: Workload, exporter: Exporter, prometheus: Prometheus) -> str:
+def _welcome(workload: Workload, exporter: Exporter, prometheus: Prometheus, hasten: int | None) -> str:
     tree, congested = workload.tree, workload.congested_port
     scenes = "\n".join(f"  {scene.cause:<19} {scene.root}" for scene in workload.scenes)
     selector = f'{{guid="{congested.node.guid_label}",port="{congested.number}"}}'
+    rules = f"the shipped rules, {hasten} times as fast" if hasten else "the shipped rules"
     return f"""
+Open {exporter.url}/ to see the fabric.
+
 This fabric is SIMULATED: {len(tree.hosts)} hosts and {len(tree.of_kind(Kind.SWITCH))} switches in ibsim, \
 with made-up traffic.
 ibscope and Prometheus are the real programs.
@@ -68,10 +105,12 @@ waits {SLOW_RECEIVER_LOAD.stall:.0%} of the time. Three more take turns, for {SC
 
 {scenes}
 
-The graphs take half a minute to fill.
+The graphs take half a minute to fill. Prometheus runs {rules}:
+a root that lasts 5 minutes fires an alert, which is printed here.
 
   Metrics         {exporter.url}/metrics
   Prometheus      {prometheus.url}
+  Alerts          {prometheus.url}/classic/alerts
   Congested port  {prometheus.graph_url(_STALL_SHARE.format(selector=selector))}
   Roots           {prometheus.graph_url("infiniband_congestion_root")}
   All ports       {prometheus.graph_url(_STALL_SHARE.format(selector=""), _UTILISATION)}

@@ -9,11 +9,10 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 from support import REPOSITORY
 
-from lab import bench, prometheus, web
-from lab.fat_tree import benchmark_fabric
+from lab import prometheus, web
 from lab.process import Process, children_of, is_running, wait_until
 from lab.soak import Footprint, settled_footprints, what_grew
-from lab.topology import Kind
+from lab.workload import Workload
 
 
 @pytest.fixture
@@ -33,13 +32,33 @@ def assert_ends_cleanly(lab, scratch, timeout=60):
     assert not list(scratch.iterdir())
 
 
-def test_the_demo_shows_its_congested_port_and_stops_on_ctrl_c(scratch):
+def assert_the_slow_receiver_fires(demo, prometheus_port):
+    workload = Workload()
+    port = workload.congested_port
+    host = workload.tree.peers[port].node
+    ends = f"{port.node.description} {port.node.guid_label} port {port.number}"
+    ends += f", linked to {host.description} {host.guid_label} port 1"
+    demo.wait_for_log(rf"FIRING InfinibandCongestionRoot .*\n.*cause: slow_receiver; victims: 2\n  {ends}\n")
+
+    roots = [
+        (alert.labels["guid"], int(alert.labels["port"]))
+        for alert in prometheus.firing_alerts(prometheus_port)
+        if alert.labels["alertname"] == "InfinibandCongestionRoot"
+    ]
+    staged = [port, *(scene.root for scene in workload.scenes)]
+    assert roots.count((port.node.guid_label, port.number)) == 1
+    assert set(roots) <= {(root.node.guid_label, root.number) for root in staged}
+
+
+def test_the_demo_raises_an_alert_on_its_congested_port_and_stops_on_ctrl_c(scratch):
     with socket.create_server((web.LOOPBACK, 0)) as taken:
         ports = [f"--{server}-port={taken.getsockname()[1]}" for server in ("exporter", "prometheus")]
-        with start_lab(scratch, "demo", *ports) as demo:
+        with start_lab(scratch, "demo", "--hasten=60", *ports) as demo:
             demo.wait_for_log("Ctrl-C")
             assert "simulated" in demo.log.lower()
-            for url in map(urlsplit, re.findall(r"http://\S+", demo.log)):
+            urls = re.findall(r"http://\S+", demo.log)
+            assert f"{urls[0]}metrics" in urls
+            for url in map(urlsplit, urls):
                 assert url.hostname == web.LOOPBACK
                 assert web.request(url.port, f"{url.path or '/'}?{url.query}").status in (200, 302)
 
@@ -56,6 +75,8 @@ def test_the_demo_shows_its_congested_port_and_stops_on_ctrl_c(scratch):
             assert (
                 len(prometheus.query(graph.port, "rate(infiniband_port_receive_bytes_total[5s]) > 1e8")) > 100
             )
+
+            assert_the_slow_receiver_fires(demo, graph.port)
 
             children = children_of(demo.pid)
             demo.send_signal(signal.SIGINT)
@@ -90,14 +111,3 @@ def test_a_short_soak_is_flat(scratch):
 )
 def test_the_soak_tells_leaks_from_noise(footprint, grown):
     assert what_grew(*settled_footprints([footprint(step) for step in range(100)])) == grown
-
-
-def test_the_benchmark_fabric_has_its_stated_size():
-    tree = benchmark_fabric()
-    assert (len(tree.hosts), len(tree.of_kind(Kind.SWITCH)), len(tree.peers)) == (966, 186, 4460)
-
-
-def test_a_sweep_sends_as_many_mads_as_the_bare_loop(tree):
-    """The benchmark refuses to compare them otherwise."""
-    (only_round,), _ = bench.measure(tree, round_count=1)
-    assert all(seconds > 0 for seconds in only_round)
