@@ -16,6 +16,7 @@ receivers:
   - name: infiniband-warning
   - name: infiniband-silent
 
+# A source fires no later than its targets and ends no sooner. Keep it so if you change their times.
 inhibit_rules:
   # On one port, the graver or more exact finding stands for the others.
   - source_matchers: ['alertname = "InfinibandCongestionDiscards"']

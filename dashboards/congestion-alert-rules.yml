@@ -52,7 +52,7 @@ groups:
       - alert: InfinibandCongestionWidespread
         expr: max by (fabric) (infiniband_congestion_series_omitted{list=~"roots|victims"}) > 0
         for: 5m
-        keep_firing_for: 5m
+        keep_firing_for: 10m
         labels: {severity: warning}
         annotations:
           summary: More ports are congested than the exporter lists
@@ -86,6 +86,7 @@ groups:
           max_over_time(port:infiniband_transmit_stall:ratio[2m]) > 0.1
           unless port:infiniband_lasting_congestion:seconds
         for: 15m
+        keep_firing_for: 2m
         labels: {severity: warning}
         annotations:
           summary: The port waits {{ $value | humanizePercentage }} of the time
@@ -98,7 +99,6 @@ groups:
           > 4 * last_over_time(port:infiniband_transmit_wait_ticks:baseline[1h])
           unless port:infiniband_lasting_congestion:seconds
         for: 20m
-        keep_firing_for: 5m
         labels: {severity: warning}
         annotations:
           summary: The port waits {{ $value | humanize }} ticks a second, far more than it used to
@@ -142,7 +142,6 @@ groups:
           unless port:infiniband_lasting_congestion:seconds
           unless on (fabric, guid, port) infiniband_port_up == 0
         for: 15m
-        keep_firing_for: 5m
         labels: {severity: warning}
         annotations:
           summary: The port keeps discarding packets

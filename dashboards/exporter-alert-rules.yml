@@ -85,7 +85,6 @@ groups:
         expr: |
           max by (fabric, instance, collector) (infiniband_exporter_collector_success{collector!="perf"}) == 0
         for: 20m
-        keep_firing_for: 5m
         labels: {severity: warning}
         annotations:
           summary: The collector {{ $labels.collector }} keeps failing

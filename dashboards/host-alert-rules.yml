@@ -1,6 +1,6 @@
 # Alerts on a host's own adapters, from the `sysfs` collector: see docs/alerts.md. Right on one shard alone.
 #
-# They follow the fabric's alerts, and fire a little later. `guid` lets those inhibit them.
+# They follow the fabric's alerts, fire a little later and end a little sooner. `guid` lets those inhibit them.
 groups:
   - name: infiniband-hosts
     interval: 1m
@@ -55,10 +55,11 @@ groups:
       - alert: InfinibandLocalPortStalled
         expr: |
           (
-            max_over_time(local_port:infiniband_transmit_stall:ratio[2m]) > 0.1
+            local_port:infiniband_transmit_stall:ratio > 0.1
           )
           * on (fabric, instance, device, port) group_left (guid) local_port:infiniband_port_info:max
         for: 18m
+        keep_firing_for: 2m
         labels: {severity: warning}
         annotations:
           summary: The port waits {{ $value | humanizePercentage }} of the time
@@ -68,12 +69,11 @@ groups:
       - alert: InfinibandLocalWaitGrowing
         expr: |
           (
-            max_over_time(local_port:infiniband_notable_wait_ticks:rate2m[2m])
+            local_port:infiniband_notable_wait_ticks:rate2m
             > 4 * last_over_time(local_port:infiniband_transmit_wait_ticks:baseline[1h])
           )
           * on (fabric, instance, device, port) group_left (guid) local_port:infiniband_port_info:max
         for: 24m
-        keep_firing_for: 5m
         labels: {severity: warning}
         annotations:
           summary: The port waits {{ $value | humanize }} ticks a second, far more than it used to
@@ -90,7 +90,6 @@ groups:
           )
           * on (fabric, instance, device, port) group_left (guid) local_port:infiniband_port_info:max
         for: 13m
-        keep_firing_for: 5m
         labels: {severity: critical}
         annotations:
           summary: Packets are discarded while they wait at this port
@@ -137,7 +136,6 @@ groups:
           )
           * on (fabric, instance, device, port) group_left (guid) local_port:infiniband_port_info:max
         for: 24m
-        keep_firing_for: 5m
         labels: {severity: warning}
         annotations:
           summary: The counter {{ $labels.counter }} rose by {{ $value | printf "%.0f" }} in 5 minutes
@@ -167,7 +165,7 @@ groups:
           )
           * on (fabric, instance, device, port) group_left (guid) local_port:infiniband_port_info:max
         for: 34m
-        keep_firing_for: 5m
+        keep_firing_for: 2m
         labels: {severity: warning}
         annotations:
           summary: The counter {{ $labels.counter }} is stuck at its maximum, so its alerts are blind

@@ -9,7 +9,7 @@ groups:
       - record: instance:infiniband_job_sweep_clock:rate2m
         expr: |
           sgn(resets(infiniband_exporter_sweep_clock_seconds_total[2m]) > 0)
-          or rate(infiniband_exporter_sweep_clock_seconds_total[2m]) > 0
+          or delta(infiniband_exporter_sweep_clock_seconds_total[2m]) / 120 > 0
       - record: host_guid:infiniband_node_info:max
         expr: max by (fabric, host, guid) (infiniband_node_info{host!=""})
       - record: host_job_id:infiniband_host_job_info:max

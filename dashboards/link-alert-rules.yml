@@ -84,7 +84,7 @@ groups:
           max by (fabric, guid) (infiniband_node_reachable) == 0
           and on (fabric, guid) infiniband_node_info{kind="switch"}
         for: 2m
-        keep_firing_for: 5m
+        keep_firing_for: 8m
         labels: {severity: critical, peer_guid: "{{ $labels.guid }}"}
         annotations:
           summary: The switch does not answer

@@ -7,11 +7,12 @@ groups:
     interval: 30s
     rules:
       # Dividing by this keeps a rate steady when sweeps and scrapes have different intervals. It is 1 over a
-      # restart, because the ports went on counting while the clock stood still.
+      # restart, because the ports went on counting while the clock stood still. rate() would read low
+      # just after a start, since it does not extrapolate a counter to below 0.
       - record: instance:infiniband_sweep_clock:rate2m
         expr: |
           sgn(resets(infiniband_exporter_sweep_clock_seconds_total[2m]) > 0)
-          or rate(infiniband_exporter_sweep_clock_seconds_total[2m]) > 0
+          or delta(infiniband_exporter_sweep_clock_seconds_total[2m]) / 120 > 0
 
       - record: port:infiniband_transmit_bytes:rate2m
         expr: |

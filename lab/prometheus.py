@@ -96,13 +96,16 @@ def scrape_with_prometheus(
     *,
     interval_seconds: float = 1,
     rule_files: Sequence[Path] = (),
+    alertmanager_ports: Sequence[int] = (),
     port: int = 0,
 ) -> Iterator[Prometheus]:
     """A number is an exporter's port. Rule groups with no interval of their own run as often as scrapes."""
     interval = f"{round(interval_seconds * 1000)}ms"
+    alertmanagers = [f"{web.LOOPBACK}:{number}" for number in alertmanager_ports]
     configuration: dict[str, object] = {
         "global": {"scrape_interval": interval, "scrape_timeout": interval, "evaluation_interval": interval},
         "rule_files": [str(path.resolve()) for path in rule_files],
+        "alerting": {"alertmanagers": [{"static_configs": [{"targets": alertmanagers}]}]},
         "scrape_configs": [
             _scrape_config(index, Target(target) if isinstance(target, int) else target)
             for index, target in enumerate(targets)

@@ -251,6 +251,41 @@ tests:
           - {labels: '{fabric="east", job_id="7"}', value: 0}
           - {labels: '{fabric="west", job_id="7"}', value: 0}
 
+  - name: a job's utilisation is that of its busiest host, over all of that host's ports
+    interval: 1m
+    input_series:
+      - series: 'infiniband_exporter_sweep_clock_seconds_total'
+        values: 0+60x5
+      - series: 'infiniband_node_info{guid="a", host="n1"}'
+        values: 1x5
+      - series: 'infiniband_node_info{guid="b", host="n2"}'
+        values: 1x5
+      - series: 'infiniband_host_job_info{job_id="7", host="n1"}'
+        values: 1x5
+      - series: 'infiniband_host_job_info{job_id="7", host="n2"}'
+        values: 1x5
+      - series: 'infiniband_port_capacity_bytes_per_second{guid="a", port="1"}'
+        values: 4x5
+      - series: 'infiniband_port_capacity_bytes_per_second{guid="a", port="2"}'
+        values: 4x5
+      - series: 'infiniband_port_capacity_bytes_per_second{guid="b", port="1"}'
+        values: 4x5
+      - series: 'infiniband_port_transmit_bytes_total{guid="a", port="1"}'
+        values: 0+240x5
+      - series: 'infiniband_port_transmit_bytes_total{guid="b", port="1"}'
+        values: 0+60x5
+      - series: 'infiniband_port_receive_bytes_total{guid="b", port="1"}'
+        values: 0+180x5
+    promql_expr_test:
+      - expr: round(job_id:infiniband_transmit_utilisation_ratio:max, 1 / 1024)
+        eval_time: 5m
+        exp_samples:
+          - {labels: '{job_id="7"}', value: 0.5}
+      - expr: round(job_id:infiniband_receive_utilisation_ratio:max, 1 / 1024)
+        eval_time: 5m
+        exp_samples:
+          - {labels: '{job_id="7"}', value: 0.75}
+
   - name: sweeps out of step with scrapes give a steady rate, and stopped sweeps give none
     interval: 1m
     input_series:

@@ -9,7 +9,7 @@ import pytest
 from support import FAST_SWEEPS, NO_REAL_FABRIC, REPOSITORY, assert_promtool_accepts, run_ibscope, succeeded
 
 from lab.exporter import serve, watch
-from lab.process import installed_program, is_running, wait_until
+from lab.process import is_running, wait_until
 from lab.prometheus import scrape_with_prometheus
 from lab.scrape import Scrape
 from lab.slurm import run_slurm
@@ -174,12 +174,6 @@ def test_the_documented_recipes(tmp_path, language, output_of, exec_host):
     described = {"user": "user1", "account": "physics", "partition": "workq", "job_name": "heat"}
     assert len(scrape.samples("host_job_info", **described)) == 2
     assert scrape.sample("host_job_info", host="n3").labels["job_name"] == "a  9 n9"
-
-
-def test_the_rules_pass_their_promtool_tests():
-    command = [installed_program("promtool"), "test", "rules", "dashboards/tests/job-rules.test.yml"]
-    result = subprocess.run(command, cwd=REPOSITORY, capture_output=True, text=True)
-    assert result.returncode == 0, result.stdout + result.stderr
 
 
 def test_the_rules_in_a_real_prometheus(tree, fabric, tmp_path):

@@ -1,0 +1,204 @@
+rule_files:
+  - ../recording-rules.yml
+  - ../congestion-alert-rules.yml
+evaluation_interval: 1m
+group_eval_order:
+  - infiniband-ports
+  - infiniband-congestion-roots
+  - infiniband-waits
+  - infiniband-wait-baselines
+
+tests:
+  - name: a lasting root fires once for all its victims, and goes on through a new cause and a restart
+    interval: 1m
+    input_series:
+      - series: 'infiniband_exporter_sweep_clock_seconds_total'
+        values: 0+60x40
+      - series: >-
+          infiniband_link_info{guid="a", port="1", name="leaf", peer_guid="h", peer_port="7",
+          peer_name="node1"}
+        values: 1x40
+      - series: 'infiniband_congestion_root{guid="a", port="1", cause="slow_receiver"}'
+        values: 1x2 stale
+      - series: 'infiniband_congestion_root{guid="a", port="1", cause="unknown"}'
+        values: _x3 1x16 stale _ _ 1x7 stale
+      - series: 'infiniband_congestion_root_victims{guid="a", port="1"}'
+        values: 2x30
+      - series: 'infiniband_congestion_victim{guid="b", port="1", root_guid="a", root_port="1"}'
+        values: 1x30 stale
+      - series: 'infiniband_congestion_victim{guid="b", port="2", root_guid="a", root_port="1"}'
+        values: 1x30 stale
+      - series: 'infiniband_port_transmit_wait_seconds_total{guid="a", port="1"}'
+        values: 0+30x30
+      - series: 'infiniband_port_transmit_wait_seconds_total{guid="b", port="1"}'
+        values: 0+50x30
+      - series: 'infiniband_port_transmit_wait_seconds_total{guid="b", port="2"}'
+        values: 0+50x30
+    alert_rule_test:
+      - {eval_time: 4m, alertname: InfinibandCongestionRoot, exp_alerts: []}
+      - eval_time: 5m
+        alertname: InfinibandCongestionRoot
+        exp_alerts:
+          - exp_labels: {severity: warning, guid: a, port: "1"}
+            exp_annotations:
+              summary: "Congestion starts at this port; cause: unknown; victims: 2"
+              description: leaf a port 1, linked to node1 h port 7
+              runbook: docs/runbook.md#infinibandcongestionroot
+      - {eval_time: 38m, alertname: InfinibandCongestionRoot, exp_alerts: []}
+    promql_expr_test:
+      - expr: count_over_time(ALERTS{alertstate="firing"}[24m30s])
+        eval_time: 30m
+        exp_samples:
+          - {labels: '{alertname="InfinibandCongestionRoot", alertstate="firing", severity="warning", guid="a", port="1"}', value: 25}
+      - expr: count by (alertname) (last_over_time(ALERTS{alertstate="firing", severity!="info"}[1d]))
+        eval_time: 40m
+        exp_samples:
+          - {labels: '{alertname="InfinibandCongestionRoot"}', value: 1}
+
+  - name: roots that come and go do not fire, so their victim does
+    interval: 1m
+    input_series:
+      - series: 'infiniband_exporter_sweep_clock_seconds_total'
+        values: 0+60x20
+      - series: 'infiniband_congestion_root{guid="a", port="1", cause="unknown"}'
+        values: 1 1 1 stale _ _ 1 1 1 stale _ _ 1 1 1 stale _ _ 1 1 1 stale _ _
+      - series: 'infiniband_congestion_victim{guid="b", port="1", root_guid="a", root_port="1"}'
+        values: 1 1 1 stale _ _ 1 1 1 stale _ _ 1 1 1 stale _ _ 1 1 1 stale _ _
+      - series: 'infiniband_port_transmit_wait_seconds_total{guid="b", port="1"}'
+        values: 0+30x20
+    promql_expr_test:
+      - expr: count by (alertname) (last_over_time(ALERTS{alertstate="firing", severity!="info"}[1d]))
+        eval_time: 20m
+        exp_samples:
+          - {labels: '{alertname="InfinibandPortStalled"}', value: 1}
+
+  - name: a victim whose root is on another shard does not fire
+    interval: 1m
+    input_series:
+      - series: 'infiniband_exporter_sweep_clock_seconds_total'
+        values: 0+60x20
+      - series: 'infiniband_congestion_victim{guid="b", port="1", root_guid="a", root_port="1"}'
+        values: 1x20
+      - series: 'infiniband_port_transmit_wait_seconds_total{guid="b", port="1"}'
+        values: 0+30x20
+    alert_rule_test:
+      - {eval_time: 20m, alertname: InfinibandPortStalled, exp_alerts: []}
+
+  - name: a root in one fabric does not excuse the same port in another
+    interval: 1m
+    input_series:
+      - series: 'infiniband_exporter_sweep_clock_seconds_total{fabric="east"}'
+        values: 0+60x20
+      - series: 'infiniband_port_transmit_wait_seconds_total{guid="a", port="1", fabric="east"}'
+        values: 0+30x20
+      - series: >-
+          infiniband_link_info{guid="a", port="1", name="east", peer_guid="h", peer_port="7",
+          peer_name="node1", fabric="east"}
+        values: 1x20
+      - series: 'infiniband_exporter_sweep_clock_seconds_total{fabric="west"}'
+        values: 0+60x20
+      - series: 'infiniband_port_transmit_wait_seconds_total{guid="a", port="1", fabric="west"}'
+        values: 0+30x20
+      - series: >-
+          infiniband_link_info{guid="a", port="1", name="west", peer_guid="h", peer_port="7",
+          peer_name="node1", fabric="west"}
+        values: 1x20
+      - series: 'infiniband_congestion_root{guid="a", port="1", cause="unknown", fabric="east"}'
+        values: 1x20
+    alert_rule_test:
+      - eval_time: 20m
+        alertname: InfinibandCongestionRoot
+        exp_alerts:
+          - exp_labels: {severity: warning, guid: a, port: "1", fabric: east}
+            exp_annotations:
+              summary: "Congestion starts at this port; cause: unknown"
+              description: east a port 1, linked to node1 h port 7
+              runbook: docs/runbook.md#infinibandcongestionroot
+      - eval_time: 20m
+        alertname: InfinibandPortStalled
+        exp_alerts:
+          - exp_labels: {severity: warning, guid: a, port: "1", fabric: west}
+            exp_annotations:
+              summary: The port waits 50% of the time
+              description: west a port 1, linked to node1 h port 7
+              runbook: docs/runbook.md#infinibandportstalled
+
+  - name: the suspected roots and slight waits of healthy heavy traffic fire nothing
+    interval: 1m
+    input_series:
+      - series: 'infiniband_exporter_sweep_clock_seconds_total'
+        values: 0+60x110
+      - series: 'infiniband_congestion_suspected_roots'
+        values: 40x110
+      - series: 'infiniband_congestion_series_omitted{list="victims"}'
+        values: 0x110
+      - series: 'infiniband_port_transmit_wait_seconds_total{guid="a", port="1"}'
+        values: 0x70 0+0.6x40
+      - series: 'infiniband_port_transmit_wait_ticks_total{guid="a", port="1"}'
+        values: 0x70 0+18e8x40
+      - series: 'infiniband_port_transmit_wait_ticks_total{guid="h", port="1"}'
+        values: 0x70 0+18e8x40
+      - series: 'infiniband_port_capacity_bytes_per_second{guid="h", port="1"}'
+        values: 25e9x110
+    promql_expr_test:
+      - expr: count by (alertname) (last_over_time(ALERTS{alertstate="firing", severity!="info"}[1d]))
+        eval_time: 110m
+        exp_samples: []
+
+  - name: victims that the exporter does not list
+    interval: 1m
+    input_series:
+      - series: 'infiniband_congestion_series_omitted{list="victims"}'
+        values: 0x5 300x10
+      - series: 'infiniband_congestion_series_omitted{list="tick_rule_wrong"}'
+        values: 900x15
+    alert_rule_test:
+      - {eval_time: 10m, alertname: InfinibandCongestionWidespread, exp_alerts: []}
+      - eval_time: 12m
+        alertname: InfinibandCongestionWidespread
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: More ports are congested than the exporter lists
+              description: "300 roots or victims have no series of their own."
+              runbook: docs/runbook.md#infinibandcongestionwidespread
+
+  - name: discards at victims are one critical alert, at their root
+    interval: 1m
+    input_series:
+      - series: 'infiniband_exporter_sweep_clock_seconds_total'
+        values: 0+60x30
+      - series: >-
+          infiniband_link_info{guid="a", port="1", name="leaf", peer_guid="h", peer_port="7",
+          peer_name="node1"}
+        values: 1x30
+      - series: 'infiniband_congestion_root{guid="a", port="1", cause="slow_receiver"}'
+        values: 1x30
+      - series: 'infiniband_congestion_victim{guid="b", port="1", root_guid="a", root_port="1"}'
+        values: 1x30
+      - series: 'infiniband_congestion_victim{guid="b", port="2", root_guid="a", root_port="1"}'
+        values: 1x30
+      - series: 'infiniband_port_transmit_wait_seconds_total{guid="b", port="1"}'
+        values: 0+50x30
+      - series: 'infiniband_port_transmit_wait_seconds_total{guid="b", port="2"}'
+        values: 0+50x30
+      - series: 'infiniband_port_errors_total{guid="b", port="1", counter="port_xmit_discards"}'
+        values: 0+9x30
+      - series: 'infiniband_port_errors_total{guid="b", port="2", counter="port_xmit_discards"}'
+        values: 0+9x30
+    alert_rule_test:
+      - {eval_time: 9m, alertname: InfinibandCongestionDiscards, exp_alerts: []}
+      - eval_time: 12m
+        alertname: InfinibandCongestionDiscards
+        exp_alerts:
+          - exp_labels: {severity: critical, guid: a, port: "1"}
+            exp_annotations:
+              summary: Packets are discarded while they wait at this port, or behind it
+              description: leaf a port 1, linked to node1 h port 7
+              runbook: docs/runbook.md#infinibandcongestiondiscards
+    promql_expr_test:
+      - expr: count by (alertname) (last_over_time(ALERTS{alertstate="firing", severity!="info"}[1d]))
+        eval_time: 30m
+        exp_samples:
+          - {labels: '{alertname="InfinibandCongestionDiscards"}', value: 1}
+          - {labels: '{alertname="InfinibandCongestionRoot"}', value: 1}

@@ -1,0 +1,223 @@
+rule_files:
+  - ../exporter-alert-rules.yml
+evaluation_interval: 1m
+
+tests:
+  - name: a restart that takes four minutes notifies nobody
+    interval: 1m
+    input_series:
+      - series: 'up{fabric="east", instance="x"}'
+        values: 1x5 0x3 1x20
+      - series: 'infiniband_exporter_collector_success{fabric="east", instance="x", collector="perf"}'
+        values: 1x5 stale _x3 1x20
+      - series: 'infiniband_exporter_sweep_clock_seconds_total{fabric="east", instance="x"}'
+        values: 0+60x5 stale _x3 0+60x20
+      - series: 'infiniband_exporter_build_info'
+        values: 1x5 stale _x3 1x20
+    alert_rule_test:
+      - {eval_time: 10m, alertname: InfinibandExporterAbsent, exp_alerts: []}
+    promql_expr_test:
+      - expr: count by (alertname) (last_over_time(ALERTS{alertstate="firing", severity!="info"}[1d]))
+        eval_time: 30m
+        exp_samples: []
+
+  - name: one of two exporters dies, and later the other
+    interval: 1m
+    input_series:
+      - series: 'up{fabric="east", instance="x"}'
+        values: 1x4 0x35
+      - series: 'infiniband_exporter_collector_success{fabric="east", instance="x", collector="perf"}'
+        values: 1x4 stale
+      - series: 'infiniband_exporter_sweep_clock_seconds_total{fabric="east", instance="x"}'
+        values: 0+60x4 stale
+      - series: 'up{fabric="east", instance="y"}'
+        values: 1x24 stale
+      - series: 'infiniband_exporter_collector_success{fabric="east", instance="y", collector="perf"}'
+        values: 1x24 stale
+      - series: 'infiniband_exporter_sweep_clock_seconds_total{fabric="east", instance="y"}'
+        values: 0+60x24 stale
+      - series: 'infiniband_exporter_collector_success{fabric="west", instance="z", collector="perf"}'
+        values: 1x40
+      - series: 'infiniband_exporter_sweep_clock_seconds_total{fabric="west", instance="z"}'
+        values: 0+60x40
+      - series: 'up{instance="database"}'
+        values: 0x40
+    alert_rule_test:
+      - {eval_time: 14m, alertname: InfinibandExporterDown, exp_alerts: []}
+      - eval_time: 24m
+        alertname: InfinibandExporterDown
+        exp_alerts:
+          - exp_labels: {severity: warning, fabric: east, instance: x}
+            exp_annotations:
+              summary: The exporter cannot be scraped
+              description: x
+              runbook: docs/runbook.md#infinibandexporterdown
+      - {eval_time: 28m, alertname: InfinibandFabricUnwatched, exp_alerts: []}
+      - eval_time: 35m
+        alertname: InfinibandFabricUnwatched
+        exp_alerts:
+          - exp_labels: {severity: critical, fabric: east}
+            exp_annotations:
+              summary: "No exporter delivers this fabric's counters, so its alerts are blind"
+              description: It was watched by x y
+              runbook: docs/runbook.md#infinibandfabricunwatched
+      - {eval_time: 40m, alertname: InfinibandExporterStale, exp_alerts: []}
+
+  - name: an exporter answers, and its sweeps have stopped
+    interval: 1m
+    input_series:
+      - series: 'infiniband_exporter_collector_success{instance="x", collector="perf"}'
+        values: 1x4 0x25
+      - series: 'infiniband_exporter_sweep_clock_seconds_total{instance="x"}'
+        values: 0+60x4 240x25
+    alert_rule_test:
+      - {eval_time: 14m, alertname: InfinibandExporterStale, exp_alerts: []}
+      - eval_time: 20m
+        alertname: InfinibandExporterStale
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: x}
+            exp_annotations:
+              summary: The exporter answers, but has no fresh counters
+              description: x
+              runbook: docs/runbook.md#infinibandexporterstale
+      - eval_time: 20m
+        alertname: InfinibandFabricUnwatched
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations:
+              summary: "No exporter delivers this fabric's counters, so its alerts are blind"
+              description: It was watched by x
+              runbook: docs/runbook.md#infinibandfabricunwatched
+      - {eval_time: 30m, alertname: InfinibandCollectorFailing, exp_alerts: []}
+
+  - name: an exporter that moves to a new address, or gets a fabric label, is not missed
+    interval: 1m
+    input_series:
+      - series: 'infiniband_exporter_build_info'
+        values: 1x30
+      - series: 'infiniband_exporter_collector_success{fabric="east", instance="x", collector="perf"}'
+        values: 1x4 stale
+      - series: 'infiniband_exporter_sweep_clock_seconds_total{fabric="east", instance="x"}'
+        values: 0+60x4 stale
+      - series: 'infiniband_exporter_collector_success{fabric="east", instance="y", collector="perf"}'
+        values: _x6 1x24
+      - series: 'infiniband_exporter_sweep_clock_seconds_total{fabric="east", instance="y"}'
+        values: _x6 0+60x24
+      - series: 'infiniband_exporter_collector_success{instance="z", collector="perf"}'
+        values: 1x4 stale
+      - series: 'infiniband_exporter_sweep_clock_seconds_total{instance="z"}'
+        values: 0+60x4 stale
+      - series: 'infiniband_exporter_collector_success{fabric="west", instance="z", collector="perf"}'
+        values: _x5 1x25
+      - series: 'infiniband_exporter_sweep_clock_seconds_total{fabric="west", instance="z"}'
+        values: _x5 300+60x25
+    promql_expr_test:
+      - expr: count by (alertname) (last_over_time(ALERTS{alertstate="firing", severity!="info"}[1d]))
+        eval_time: 30m
+        exp_samples: []
+
+  - name: one shard is no longer scraped
+    interval: 1m
+    input_series:
+      - series: 'infiniband_exporter_collector_success{fabric="east", instance="x", shard="0", collector="perf"}'
+        values: 1x20
+      - series: 'infiniband_exporter_sweep_clock_seconds_total{fabric="east", instance="x", shard="0"}'
+        values: 0+60x20
+      - series: 'infiniband_exporter_collector_success{fabric="east", instance="x", shard="1", collector="perf"}'
+        values: 1x4 stale
+      - series: 'infiniband_exporter_sweep_clock_seconds_total{fabric="east", instance="x", shard="1"}'
+        values: 0+60x4 stale
+    alert_rule_test:
+      - eval_time: 20m
+        alertname: InfinibandFabricUnwatched
+        exp_alerts:
+          - exp_labels: {severity: critical, fabric: east, shard: "1"}
+            exp_annotations:
+              summary: "No exporter delivers this fabric's counters, so its alerts are blind"
+              description: It was watched by x
+              runbook: docs/runbook.md#infinibandfabricunwatched
+
+  - name: there is no exporter at all
+    interval: 1m
+    input_series:
+      - series: 'up{instance="database"}'
+        values: 1x15
+    alert_rule_test:
+      - eval_time: 15m
+        alertname: InfinibandExporterAbsent
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations:
+              summary: Prometheus scrapes no ibscope at all
+              description: These rules are loaded, and have nothing to judge.
+              runbook: docs/runbook.md#infinibandexporterabsent
+
+  - name: a host with its own exporter is turned off
+    interval: 1m
+    input_series:
+      - series: 'infiniband_exporter_build_info'
+        values: 1x40
+      - series: 'up{instance="n1"}'
+        values: 1x4 0x35
+      - series: 'infiniband_exporter_collector_success{instance="n1", collector="sysfs"}'
+        values: 1x4 stale
+    alert_rule_test:
+      - {eval_time: 34m, alertname: InfinibandLocalExporterDown, exp_alerts: []}
+      - eval_time: 35m
+        alertname: InfinibandLocalExporterDown
+        exp_alerts:
+          - exp_labels: {severity: info, instance: n1}
+            exp_annotations:
+              summary: "A host's exporter cannot be scraped"
+              description: n1
+              runbook: docs/runbook.md#infinibandlocalexporterdown
+    promql_expr_test:
+      - expr: count by (alertname) (last_over_time(ALERTS{alertstate="firing", severity!="info"}[1d]))
+        eval_time: 40m
+        exp_samples: []
+
+  - name: parts of an exporter keep failing
+    interval: 1m
+    input_series:
+      - series: 'infiniband_exporter_collector_success{fabric="east", instance="x", collector="sm"}'
+        values: 0x30
+      - series: 'infiniband_exporter_collector_success{fabric="east", instance="x", collector="qos"}'
+        values: 0x9 1x20
+      - series: 'infiniband_exporter_state_write_success{fabric="east", instance="x"}'
+        values: 0x30
+      - series: 'infiniband_exporter_state_write_success{fabric="east", instance="y"}'
+        values: 1x30
+      - series: 'infiniband_exporter_ports_read_ratio{fabric="east", instance="x"}'
+        values: 0.5x30
+      - series: 'infiniband_exporter_ports_read_ratio{fabric="east", instance="y"}'
+        values: 0.99x30
+      - series: 'infiniband_exporter_ports_read_ratio{fabric="west", instance="z"}'
+        values: 0.5x30
+    alert_rule_test:
+      - {eval_time: 19m, alertname: InfinibandCollectorFailing, exp_alerts: []}
+      - eval_time: 20m
+        alertname: InfinibandCollectorFailing
+        exp_alerts:
+          - exp_labels: {severity: warning, fabric: east, instance: x, collector: sm}
+            exp_annotations:
+              summary: The collector sm keeps failing
+              description: x
+              runbook: docs/runbook.md#infinibandcollectorfailing
+      - {eval_time: 29m, alertname: InfinibandStateNotSaved, exp_alerts: []}
+      - eval_time: 30m
+        alertname: InfinibandStateNotSaved
+        exp_alerts:
+          - exp_labels: {severity: warning, fabric: east, instance: x}
+            exp_annotations:
+              summary: The exporter cannot write its state file
+              description: x
+              runbook: docs/runbook.md#infinibandstatenotsaved
+      - {eval_time: 29m, alertname: InfinibandPortsUnread, exp_alerts: []}
+      - eval_time: 30m
+        alertname: InfinibandPortsUnread
+        exp_alerts:
+          - exp_labels: {severity: warning, fabric: west}
+            exp_annotations:
+              summary: Only 50% of the ports can be read
+              description: The others have links, and do not answer for their counters.
+              runbook: docs/runbook.md#infinibandportsunread

@@ -1,0 +1,224 @@
+rule_files:
+  - ../host-alert-rules.yml
+evaluation_interval: 1m
+group_eval_order:
+  - infiniband-hosts
+  - infiniband-host-errors
+  - infiniband-host-baselines
+
+tests:
+  - name: a port in use goes down, beside an unused one and one that comes up at boot
+    interval: 1m
+    input_series:
+      - series: 'infiniband_local_port_info{instance="n1", device="mlx5_0", port="1", guid="h"}'
+        values: 1x60
+      - series: 'infiniband_local_port_info{instance="n1", device="mlx5_1", port="1", guid="i"}'
+        values: 1x60
+      - series: 'infiniband_local_port_info{instance="n1", device="mlx5_2", port="1", guid="j"}'
+        values: 1x60
+      - series: 'infiniband_local_up{instance="n1", device="mlx5_0", port="1"}'
+        values: 1x4 0x55
+      - series: 'infiniband_local_up{instance="n1", device="mlx5_1", port="1"}'
+        values: 0x60
+      - series: 'infiniband_local_up{instance="n1", device="mlx5_2", port="1"}'
+        values: 1x4 0x7 1x47
+      - series: >-
+          infiniband_link_info{guid="h", port="1", name="node1", peer_guid="a", peer_port="7",
+          peer_name="leaf", peer_kind="switch", fabric="east"}
+        values: 1x60
+    alert_rule_test:
+      - {eval_time: 14m, alertname: InfinibandLocalLinkDown, exp_alerts: []}
+      - eval_time: 17m
+        alertname: InfinibandLocalLinkDown
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: n1, device: mlx5_0, port: "1", guid: h}
+            exp_annotations:
+              summary: The host runs, and a port that was active is not
+              description: mlx5_0 port 1 on n1, linked to leaf a port 7
+              runbook: docs/runbook.md#infinibandlocallinkdown
+      - eval_time: 60m
+        alertname: InfinibandLocalLinkDown
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: n1, device: mlx5_0, port: "1", guid: h}
+            exp_annotations:
+              summary: The host runs, and a port that was active is not
+              description: mlx5_0 port 1 on n1, linked to leaf a port 7
+              runbook: docs/runbook.md#infinibandlocallinkdown
+
+  - name: a stall, where the operator has given the tick's length
+    interval: 1m
+    input_series:
+      - series: 'infiniband_local_port_info{instance="n1", device="mlx5_0", port="1", guid="h"}'
+        values: 1x22
+      - series: 'infiniband_local_port_info{instance="n1", device="mlx5_1", port="1", guid="i"}'
+        values: 1x22
+      - series: 'infiniband_local_transmit_wait_seconds_total{instance="n1", device="mlx5_0", port="1"}'
+        values: 0+15x22
+      - series: 'infiniband_local_transmit_wait_seconds_total{instance="n1", device="mlx5_1", port="1"}'
+        values: 0+3x22
+    alert_rule_test:
+      - {eval_time: 18m, alertname: InfinibandLocalPortStalled, exp_alerts: []}
+      - eval_time: 22m
+        alertname: InfinibandLocalPortStalled
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: n1, device: mlx5_0, port: "1", guid: h}
+            exp_annotations:
+              summary: The port waits 25% of the time
+              description: mlx5_0 port 1 on n1
+              runbook: docs/runbook.md#infinibandlocalportstalled
+
+  - name: waits grow, beside a port that always waited and one that is merely busy
+    interval: 1m
+    input_series:
+      - series: 'infiniband_local_port_info{instance="n1", device="mlx5_0", port="1", guid="h"}'
+        values: 1x100
+      - series: 'infiniband_local_port_info{instance="n1", device="mlx5_1", port="1", guid="i"}'
+        values: 1x100
+      - series: 'infiniband_local_port_info{instance="n1", device="mlx5_2", port="1", guid="j"}'
+        values: 1x100
+      - series: 'infiniband_local_transmit_wait_ticks_total{instance="n1", device="mlx5_0", port="1"}'
+        values: 0+3e8x70 24e9+3e9x29
+      - series: 'infiniband_local_transmit_wait_ticks_total{instance="n1", device="mlx5_1", port="1"}'
+        values: 0+3e9x100
+      - series: 'infiniband_local_transmit_wait_ticks_total{instance="n1", device="mlx5_2", port="1"}'
+        values: 0x70 0+18e8x29
+      - series: 'infiniband_local_capacity_bytes_per_second{instance="n1", device="mlx5_2", port="1"}'
+        values: 25e9x100
+    alert_rule_test:
+      - {eval_time: 93m, alertname: InfinibandLocalWaitGrowing, exp_alerts: []}
+      - eval_time: 100m
+        alertname: InfinibandLocalWaitGrowing
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: n1, device: mlx5_0, port: "1", guid: h}
+            exp_annotations:
+              summary: The port waits 50M ticks a second, far more than it used to
+              description: mlx5_0 port 1 on n1
+              runbook: docs/runbook.md#infinibandlocalwaitgrowing
+
+  - name: discards while waiting
+    interval: 1m
+    input_series:
+      - series: 'infiniband_local_port_info{instance="n1", device="mlx5_0", port="1", guid="h"}'
+        values: 1x16
+      - series: 'infiniband_local_port_info{instance="n1", device="mlx5_1", port="1", guid="i"}'
+        values: 1x16
+      - series: 'infiniband_local_port_info{instance="n1", device="mlx5_2", port="1", guid="j"}'
+        values: 1x16
+      - series: 'infiniband_local_transmit_wait_ticks_total{instance="n1", device="mlx5_0", port="1"}'
+        values: 0+3e9x16
+      - series: 'infiniband_local_transmit_wait_ticks_total{instance="n1", device="mlx5_1", port="1"}'
+        values: 0+3e9x16
+      - series: >-
+          infiniband_local_errors_total{instance="n1", device="mlx5_0", port="1",
+          counter="port_xmit_discards"}
+        values: 0+1x16
+      - series: >-
+          infiniband_local_errors_total{instance="n1", device="mlx5_2", port="1",
+          counter="port_xmit_discards"}
+        values: 0+1x16
+    alert_rule_test:
+      - {eval_time: 13m, alertname: InfinibandLocalCongestionDiscards, exp_alerts: []}
+      - eval_time: 16m
+        alertname: InfinibandLocalCongestionDiscards
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: n1, device: mlx5_0, port: "1", guid: h}
+            exp_annotations:
+              summary: Packets are discarded while they wait at this port
+              description: mlx5_0 port 1 on n1
+              runbook: docs/runbook.md#infinibandlocalcongestiondiscards
+
+  - name: a narrow and a slow PCIe link
+    interval: 1m
+    input_series:
+      - series: 'infiniband_local_device_info{instance="n1", device="mlx5_0", pci_address="0000:3b:00.0"}'
+        values: 1x30
+      - series: 'infiniband_local_pcie_lanes{instance="n1", device="mlx5_0"}'
+        values: 4x30
+      - series: 'infiniband_local_pcie_max_lanes{instance="n1", device="mlx5_0"}'
+        values: 16x30
+      - series: 'infiniband_local_pcie_transfers_per_second{instance="n1", device="mlx5_0"}'
+        values: 16e9x30
+      - series: 'infiniband_local_pcie_max_transfers_per_second{instance="n1", device="mlx5_0"}'
+        values: 16e9x30
+      - series: 'infiniband_local_pcie_lanes{instance="n1", device="mlx5_1"}'
+        values: 16x30
+      - series: 'infiniband_local_pcie_max_lanes{instance="n1", device="mlx5_1"}'
+        values: 16x30
+      - series: 'infiniband_local_pcie_transfers_per_second{instance="n1", device="mlx5_1"}'
+        values: 8e9x30
+      - series: 'infiniband_local_pcie_max_transfers_per_second{instance="n1", device="mlx5_1"}'
+        values: 16e9x30
+    alert_rule_test:
+      - {eval_time: 14m, alertname: InfinibandPcieNarrow, exp_alerts: []}
+      - eval_time: 30m
+        alertname: InfinibandPcieNarrow
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: n1, device: mlx5_0}
+            exp_annotations:
+              summary: "The adapter's PCIe link has only 4 lanes"
+              description: "mlx5_0 on n1, in PCI slot 0000:3b:00.0"
+              runbook: docs/runbook.md#infinibandpcienarrow
+      - {eval_time: 29m, alertname: InfinibandPcieSlow, exp_alerts: []}
+      - eval_time: 30m
+        alertname: InfinibandPcieSlow
+        exp_alerts:
+          - exp_labels: {severity: info, instance: n1, device: mlx5_1}
+            exp_annotations:
+              summary: "The adapter's PCIe link runs at only 8GT/s"
+              description: mlx5_1 on n1
+              runbook: docs/runbook.md#infinibandpcieslow
+
+  - name: errors, flaps and a stuck counter, beside a port with old counts
+    interval: 1m
+    input_series:
+      - series: 'infiniband_local_port_info{instance="n1", device="mlx5_0", port="1", guid="h"}'
+        values: 1x35
+      - series: 'infiniband_local_port_info{instance="n1", device="mlx5_1", port="1", guid="i"}'
+        values: 1x35
+      - series: 'infiniband_local_errors_total{instance="n1", device="mlx5_0", port="1", counter="symbol_error"}'
+        values: 0+4x35
+      - series: 'infiniband_local_errors_total{instance="n1", device="mlx5_0", port="1", counter="port_rcv_errors"}'
+        values: 0+1x35
+      - series: 'infiniband_local_errors_total{instance="n1", device="mlx5_0", port="1", counter="link_downed"}'
+        values: 0+1x5 5x29
+      - series: 'infiniband_local_errors_total{instance="n1", device="mlx5_1", port="1", counter="symbol_error"}'
+        values: 900x35
+      - series: 'infiniband_local_errors_total{instance="n1", device="mlx5_1", port="1", counter="link_downed"}'
+        values: 90+1x3 93x31
+      - series: >-
+          infiniband_local_reading_saturated{instance="n1", device="mlx5_0", port="1",
+          counter="port_xmit_wait"}
+        values: 1x35
+    alert_rule_test:
+      - {eval_time: 24m, alertname: InfinibandLocalErrors, exp_alerts: []}
+      - eval_time: 30m
+        alertname: InfinibandLocalErrors
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: n1, device: mlx5_0, port: "1", guid: h, counter: symbol_error}
+            exp_annotations:
+              summary: The counter symbol_error rose by 20 in 5 minutes
+              description: mlx5_0 port 1 on n1
+              runbook: docs/runbook.md#infinibandlocalerrors
+          - exp_labels: {severity: warning, instance: n1, device: mlx5_0, port: "1", guid: h, counter: port_rcv_errors}
+            exp_annotations:
+              summary: The counter port_rcv_errors rose by 5 in 5 minutes
+              description: mlx5_0 port 1 on n1
+              runbook: docs/runbook.md#infinibandlocalerrors
+      - {eval_time: 8m, alertname: InfinibandLocalLinkFlapping, exp_alerts: []}
+      - eval_time: 12m
+        alertname: InfinibandLocalLinkFlapping
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: n1, device: mlx5_0, port: "1", guid: h}
+            exp_annotations:
+              summary: The link went down at least 5 times in 30 minutes
+              description: mlx5_0 port 1 on n1
+              runbook: docs/runbook.md#infinibandlocallinkflapping
+      - {eval_time: 33m, alertname: InfinibandLocalCounterStuck, exp_alerts: []}
+      - eval_time: 35m
+        alertname: InfinibandLocalCounterStuck
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: n1, device: mlx5_0, port: "1", guid: h, counter: port_xmit_wait}
+            exp_annotations:
+              summary: The counter port_xmit_wait is stuck at its maximum, so its alerts are blind
+              description: mlx5_0 port 1 on n1
+              runbook: docs/runbook.md#infinibandlocalcounterstuck
