@@ -1,9 +1,10 @@
 # What the Grafana dashboards read in place of every port's history: see docs/dashboards.md.
-# Needs recording-rules.yml. `fabric` may be absent.
+# Needs the results of recording-rules.yml, from all shards. `fabric` may be absent.
 #
 # A graph of `topk` over all ports loads every port at every step. The `top_` series are the few that it would draw.
 groups:
   - name: infiniband-dashboard-congestion
+    interval: 30s
     rules:
       - record: top_port:infiniband_transmit_stall:ratio
         expr: topk by (fabric) (20, port:infiniband_transmit_stall:ratio > 0)
@@ -15,12 +16,7 @@ groups:
             20, port:infiniband_transmit_wait_ticks:rate2m > 0 unless port:infiniband_transmit_stall:ratio
           )
       - record: top_switch:infiniband_transmit_stall_ratio:max
-        expr: |
-          topk by (fabric) (
-            20,
-            max by (fabric, guid) (port:infiniband_transmit_stall:ratio)
-            and on (fabric, guid) infiniband_node_info{kind="switch"}
-          )
+        expr: topk by (fabric) (20, switch:infiniband_transmit_stall:ratio)
       - record: top_switch_pair:infiniband_transmit_stall_ratio:max
         expr: |
           topk by (fabric) (
@@ -29,8 +25,24 @@ groups:
               group by (fabric, guid, port, peer_guid) (infiniband_link_info{peer_kind="switch"})
               * on (fabric, guid, port) group_left () (port:infiniband_transmit_stall:ratio > 0)
             )
-            and on (fabric, guid) infiniband_node_info{kind="switch"}
+            and on (fabric, guid) switch:infiniband_node_info:max
           )
+      # Of the two directions between two switches, the one that waits more.
+      - record: top_switch_link:infiniband_transmit_stall_ratio:max
+        expr: |
+          top_switch_pair:infiniband_transmit_stall_ratio:max
+          unless
+          top_switch_pair:infiniband_transmit_stall_ratio:max
+          < on (fabric, guid, peer_guid)
+          label_replace(
+            label_replace(
+              label_replace(top_switch_pair:infiniband_transmit_stall_ratio:max, "near", "$1", "guid", "(.*)"),
+              "guid", "$1", "peer_guid", "(.*)"
+            ),
+            "peer_guid", "$1", "near", "(.*)"
+          )
+      - record: fabric:infiniband_switch_transmit_bytes:rate2m
+        expr: sum by (fabric) (switch:infiniband_transmit_bytes:rate2m)
       - record: fabric:infiniband_stalled_ports:count
         expr: sum by (fabric) (port:infiniband_transmit_stall:ratio >= bool 0.05)
       - record: top_port:infiniband_congestion_root_seconds:rate5m
@@ -40,6 +52,7 @@ groups:
           )
 
   - name: infiniband-dashboard-errors
+    interval: 1m
     rules:
       - record: port_counter:infiniband_errors:increase5m
         expr: max by (fabric, guid, port, counter) (increase(infiniband_port_errors_total[5m]) > 0)

@@ -57,6 +57,11 @@ def to_node(board: str, guid: str = "guid", scope: str = ROW, **more: str) -> Js
     return _to_subject(board, scope, guid=f"{scope}.{guid}", linked=f"{scope}.{guid}", **more)
 
 
+def to_own_adapter(board: str) -> Json:
+    """From a host's own series, whose lack of a `fabric` label says nothing about the fabric's."""
+    return to_board(board, guid=f"{ROW}.guid", linked=f"{ROW}.guid")
+
+
 def to_port(prefix: str = "", scope: str = ROW) -> Json:
     return to_node("port", f"{prefix}guid", scope, port=f"{scope}.{prefix}port")
 

@@ -3,14 +3,14 @@
 from . import links
 from .links import Json
 from .panels import override, panel, table_query, transformation
-from .promql import NODE, copy_label, raw, recorded, top, with_name
-from .promql import STALL as PORT_STALL
+from .promql import NODE, copy_label, raw, recorded, top, with_labels, with_name
 
 # The panel hides all but 200 nodes.
 _MOST_EDGES, _MOST_OTHER_NODES = 60, 20
 _ROOT_COLOUR = "#fe9929"
 
 HOTTEST_SWITCHES = recorded("top_switch:infiniband_transmit_stall_ratio:max")
+_LINKS = top(recorded("top_switch_link:infiniband_transmit_stall_ratio:max"), _MOST_EDGES)
 
 
 def _set(series: str, label: str, value: str, source: str, pattern: str) -> str:
@@ -30,32 +30,20 @@ def _with_main_stat(shares: str, labels: str) -> str:
     )
 
 
-def _drawn_pairs() -> str:
-    """Of the two directions between two switches, the one that waits more."""
-    pairs = recorded("top_switch_pair:infiniband_transmit_stall_ratio:max")
-    key = "fabric, guid, peer_guid"
-    turned = pairs
-    for source, target in ("guid", "spare"), ("peer_guid", "guid"), ("spare", "peer_guid"):
-        turned = copy_label(turned, source, target)
-    return top(f"{pairs} unless on ({key}) ({pairs} < on ({key}) {turned})", _MOST_EDGES)
-
-
 def _edges() -> str:
-    edges = _with_main_stat(_drawn_pairs(), "fabric, guid, peer_guid")
+    edges = _with_main_stat(_LINKS, "fabric, guid, peer_guid")
     for label, parts in {"id": ["guid", "peer_guid"], "source": ["guid"], "target": ["peer_guid"]}.items():
         edges = _with_id(edges, label, *parts)
     return edges
 
 
 def _nodes() -> str:
-    pairs = _drawn_pairs()
-    targets = copy_label(f"group by (fabric, peer_guid) ({pairs})", "peer_guid", "guid")
-    drawn = f"group by ({NODE}) ({pairs} or {targets} or {top(HOTTEST_SWITCHES, _MOST_OTHER_NODES)})"
-    # A switch with no stall share gets the -1, and then the root of it, which is NaN.
-    worst = f"sqrt(max by ({NODE}) ({recorded(PORT_STALL)} or -{drawn}) and on ({NODE}) {drawn}) ^ 2"
+    targets = copy_label(f"group by (fabric, peer_guid) ({_LINKS})", "peer_guid", "guid")
+    drawn = f"group by ({NODE}) ({_LINKS} or {targets} or {top(HOTTEST_SWITCHES, _MOST_OTHER_NODES)})"
+    worst = f"{recorded('switch:infiniband_transmit_stall:ratio')} and on ({NODE}) {drawn} or NaN * {drawn}"
     roots = f"group by ({NODE}) ({raw('congestion_root')})"
-    roles = f"{_set(roots, 'secondarystat', 'ROOT', 'guid', '.*')} or on ({NODE}) {drawn}"
-    nodes = with_name(f"({worst}) * on ({NODE}) group_left (secondarystat) ({roles})")
+    marks = _set(roots, "secondarystat", "ROOT", "guid", ".*")
+    nodes = with_name(with_labels(worst, NODE, "secondarystat", marks))
     nodes = _with_main_stat(nodes, f"{NODE}, name, tier, secondarystat")
     nodes = _set(_set(nodes, "color", "gray", "guid", ".*"), "color", _ROOT_COLOUR, "secondarystat", "ROOT")
     return _with_id(copy_label(copy_label(nodes, "name", "title"), "tier", "subtitle"), "id", "guid")

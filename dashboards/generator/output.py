@@ -8,7 +8,7 @@ from .boards import congestion, exporter, host, jobs, link_health, overview, por
 DIRECTORY = Path(__file__).resolve().parents[1] / "grafana"
 
 _BOARDS = overview, congestion, link_health, switch, port, qos, jobs, host, exporter
-# Only what is under these keys is spread over lines, so that a query, a column or a variable is one line of a diff.
+# Only these are spread over lines, so that a query, a column or a variable is one line of a diff.
 _SPREAD = {"panels", "targets", "transformations", "fieldConfig", "overrides", "links"}
 _SPREAD |= {"templating", "annotations", "list"}
 
@@ -30,5 +30,5 @@ def _spread(value: object, indent: str, *, with_items: bool = False) -> str:
         lines = [_spread(item, inner) if with_items else json.dumps(item) for item in value]
     else:
         return json.dumps(value)
-    opening, closing = "{}" if isinstance(value, dict) else "[]"
+    opening, closing = ("{", "}") if isinstance(value, dict) else ("[", "]")
     return f"{opening}\n{inner}" + f",\n{inner}".join(lines) + f"\n{indent}{closing}"

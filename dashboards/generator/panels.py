@@ -26,8 +26,8 @@ def override(matcher: str, subject: str, properties: Json) -> Json:
 
 
 def stat(title: str, description: str, expression: str, style: Style, link: Json | None = None) -> Json:
-    """One figure for each fabric, as of the end of the time range: an older one would pass for the present."""
-    defaults = {**style.config(), "thresholds": style.thresholds(), "noValue": style.missing}
+    """One figure for each fabric, as of the end of the range: an older one would pass for the present."""
+    defaults: Json = {**style.config(), "thresholds": style.thresholds(), "noValue": style.missing}
     unknown = {"match": "null+nan", "result": {"text": style.missing, "color": UNKNOWN}}
     defaults["mappings"] = [*defaults.get("mappings", []), {"type": "special", "options": unknown}]
     if link:

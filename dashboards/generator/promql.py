@@ -22,7 +22,7 @@ _EXPORTER = 'job=~"$job", instance=~"$instance"'
 
 def recorded(name: str, *matchers: str) -> str:
     """Recorded series have no `job` or `instance`."""
-    return f"{name}{{{', '.join([_FABRIC, *matchers])}}}"
+    return f"{name}{{{', '.join([_FABRIC, *filter(None, matchers)])}}}"
 
 
 def scraped(name: str, *matchers: str) -> str:
@@ -85,6 +85,17 @@ def worst_ports(selector: str, *matchers: str) -> str:
     """For a graph. The names are those at the end of the range, so that a renamed port is one line."""
     names = with_link(peaks(selector, PORT), *matchers, at=AT_END)
     return f"{highest(PORT, selector)} * on ({PORT}) group_left (name, peer_name) {names}"
+
+
+def lately(selector: str, window: str = "$__rate_interval") -> str:
+    """A rate is wrong for as long as its window holds a stuck reading."""
+    return f"last_over_time({selector}[{window}])"
+
+
+def wait_ticks(ports: str) -> str:
+    """For a graph of a few ports. The rate of a stuck counter is not the 0 that it seems."""
+    stuck = raw("port_reading_saturated", ports, 'counter="port_xmit_wait"')
+    return f"{worst_ports(recorded(WAIT_TICKS, ports), ports)} unless on ({PORT}) {lately(stuck, '2m')}"
 
 
 def per_fabric(series: str) -> str:

@@ -18,7 +18,7 @@ def _figures() -> list[Json]:
         shared.root_count(),
         shared.fabric_stat(
             "Capacity lost",
-            "What the listed roots and their victims spend waiting. A flow counts at each hop where it waits.",
+            "What the listed roots and their victims spend waiting. A flow counts at each such hop.",
             f"sum by (fabric) ({lost}) or 0 * {highest('fabric', raw('congestion_roots'))}",
             styles.RATE,
         ),
@@ -51,7 +51,7 @@ def _victims() -> Json:
         "Victims",
         "Ports that wait because of a root. Nothing is wrong with them.",
         with_link(joined, has_names=True),
-        [*BOTH_ENDS[:3], shared.stall_column(), Label("Held up by", "root", links.to_port("root_"))],
+        [*BOTH_ENDS, shared.stall_column(), Label("Held up by", "root", links.to_port("root_"))],
         selection=chosen,
         sort="Stall",
     )
@@ -64,8 +64,8 @@ def _heat_map() -> Json:
     hottest = top(HOTTEST_SWITCHES, _MOST_HEAT_ROWS)
     return matrix(
         "Stall by switch and port",
-        "The twenty switches that wait most, with a column for each port number. A dot is a port with no link "
-        "or with an unknown stall share.",
+        "The twenty switches that wait most, with a column for each port number. A dot is a port with no "
+        "link or with an unknown stall share.",
         rows=keyed(promql.with_name(hottest)),
         heads=[Label("Switch", "name", links.to_node("switch"), 240), Label("Fabric", "fabric", width=100)],
         cells=f"max by (row, port) ({keyed(f'{recorded(promql.STALL)} and on ({NODE}) {hottest}')})",
@@ -90,8 +90,8 @@ def _limits() -> list[Json]:
     return [
         shared.fabric_stat(
             "Suspected roots",
-            "Full ports for which only adapters wait. Healthy heavy traffic nearly always has some: take them "
-            "as a hint when a job is slow. The exporter's page and API list them.",
+            "Full ports for which only adapters wait. Healthy heavy traffic nearly always has some: take "
+            "them as a hint when a job is slow. The exporter's page and API list them.",
             highest("fabric", raw("congestion_suspected_roots")),
             styles.COUNT,
         ),
@@ -126,16 +126,16 @@ def dashboard() -> Json:
     )
     ticks = graph(
         "Waits of unknown length",
-        "PortXmitWait per second at the ten worst ports that have no stall share. Compare a port with its own "
-        "past, since ticks differ between devices.",
+        "PortXmitWait per second at the ten worst ports that have no stall share. Compare a port with its "
+        "own past, since ticks differ between devices.",
         {shared.PORT_LEGEND: worst_ports(recorded("top_port:infiniband_transmit_wait_ticks:rate2m"))},
         styles.PER_SECOND,
         shared.LINE_TO_PORT,
     )
     switches = node_graph(
         "Where traffic waits",
-        "An arrow points the way that traffic waits, so arrows lead to a ROOT. It stands for all cables between "
-        "two switches, and up to 60 are drawn. Figures are the stall share of the worst port.",
+        "An arrow points the way that traffic waits, so arrows lead to a ROOT. It stands for all cables "
+        "between two switches, and up to 60 are drawn. Figures are the stall share of the worst port.",
     )
     return layout.dashboard(
         "congestion",

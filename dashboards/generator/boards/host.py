@@ -1,4 +1,4 @@
-"""A host is chosen by an adapter's GUID, because its name is text from the fabric and cannot go in a query."""
+"""A host is chosen by an adapter's GUID, because its name is any text and cannot go in a query."""
 
 from .. import layout, links, promql, styles, variables
 from ..layout import FIGURES, MEDIUM, SHORT, Line
@@ -6,7 +6,7 @@ from ..links import Json
 from ..panels import graph, stat
 from ..promql import PORT, THIS_NODE, highest, local, one_per, raw, recorded
 from ..styles import Style
-from ..tables import BOTH_ENDS, Label, Number, table
+from ..tables import BOTH_ENDS, Column, Label, Number, table
 from . import shared
 from .jobs import JOB_LABELS
 
@@ -62,7 +62,7 @@ def _figures() -> list[Json]:
 def _links() -> Json:
     linked = raw("link_info", _ADAPTERS)
     state, utilisation = shared.state_column(_ADAPTERS), shared.utilisation_column(_ADAPTERS)
-    columns = [*BOTH_ENDS, state, shared.LINK_RATE, utilisation]
+    columns: list[Column] = [*BOTH_ENDS, state, shared.LINK_RATE, utilisation]
     return table(
         "Links", "Where the host is plugged in.", shared.link_rows(linked), columns, selection=linked
     )
@@ -79,10 +79,12 @@ def _by_adapter(name: str) -> str:
 
 
 def _devices() -> Json:
-    def column(title: str, name: str, style: Style = styles.COUNT) -> Number:
-        return Number(title, style, local(name, _ITS_EXPORTER), 100)
+    def lanes(title: str, name: str) -> Number:
+        return Number(title, styles.COUNT, local(name, _ITS_EXPORTER))
 
-    speed = Style("si:T/s")
+    def speed(title: str, name: str) -> Number:
+        return Number(title, Style("suffix:GT/s"), f"{local(name, _ITS_EXPORTER)} / 1e9")
+
     info = one_per(
         _DEVICE, "guid, hca_type, firmware_version, numa_node", local("device_info", _ITS_EXPORTER)
     )
@@ -92,15 +94,15 @@ def _devices() -> Json:
         "A PCIe link below its best width or speed makes a slow receiver.",
         promql.with_labels(responding, _DEVICE, "guid, hca_type, firmware_version, numa_node", info),
         [
-            Label("Device", "device", links.to_node("switch")),
+            Label("Device", "device", links.to_own_adapter("port")),
             Number("Responds", styles.yes_or_no("yes", "NO")),
             Label("Model", "hca_type"),
             Label("Firmware", "firmware_version"),
             Label("NUMA node", "numa_node"),
-            column("PCIe lanes", "pcie_lanes"),
-            column("Most lanes", "pcie_max_lanes"),
-            column("PCIe speed", "pcie_transfers_per_second", speed),
-            column("Best speed", "pcie_max_transfers_per_second", speed),
+            lanes("PCIe lanes", "pcie_lanes"),
+            lanes("Most lanes", "pcie_max_lanes"),
+            speed("PCIe speed", "pcie_transfers_per_second"),
+            speed("Best speed", "pcie_max_transfers_per_second"),
         ],
         key=_DEVICE,
         selection=responding,
@@ -147,7 +149,7 @@ def dashboard() -> Json:
         graph(
             "Outbound wait ticks",
             "PortXmitWait per second at its adapters. It rises when the fabric holds the host up.",
-            {port: _by_adapter(promql.WAIT_TICKS)},
+            {port: promql.wait_ticks(_ADAPTERS)},
             styles.PER_SECOND,
             shared.LINE_TO_PORT,
         ),
@@ -163,7 +165,7 @@ def dashboard() -> Json:
         ),
     ]
     errors = shared.error_table(
-        "Errors and discards", "At its adapters, in this time range.", promql.ERRORS, _ADAPTERS
+        "Errors and discards", "At its adapters, in this time range.", nodes=_ADAPTERS
     )
     return layout.dashboard(
         "host",

@@ -38,8 +38,8 @@ def _jobs() -> Json:
     counts = {"Hosts": "hosts", "Measured": "measured_hosts", "Shared": "shared_hosts"}
     return table(
         "Running jobs",
-        "The 100 jobs whose inbound traffic waits most. Jobs that share a host are each given all of its traffic. "
-        "Needs --collector.jobs, and outbound stall needs --wait-tick.adapter-bytes.",
+        "The 100 jobs whose inbound traffic waits most. Jobs that share a host are each given all of its "
+        "traffic. Needs --collector.jobs, and outbound stall needs --wait-tick.adapter-bytes.",
         _most_stalled(recorded("job_id:infiniband_job_info:max"), "job_id"),
         [
             *JOB_LABELS,

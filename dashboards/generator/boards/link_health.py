@@ -6,7 +6,6 @@ from ..styles import Style
 from ..tables import NODE_NAME, Label, Number, table
 from . import shared
 
-_ERROR_HISTORY = "top_port_counter:infiniband_errors:increase5m"
 _REASONS = {"width": "Too narrow", "speed": "Too slow", "slower_than_siblings": "Slower than its siblings"}
 _BASES = {"expected": "The cabling plan", "seen": "Its own past", "peers": "Other switches (a guess)"}
 
@@ -58,10 +57,10 @@ def _narrow_pcie() -> Json:
     narrow = top(highest(key, f"{local('pcie_lanes')} < {most}"))
     return table(
         "Narrow PCIe links",
-        "Adapters that use fewer PCIe lanes than they have, and so receive slowly. Only hosts that run ibscope.",
+        "Adapters that use fewer PCIe lanes than they have, and so receive slowly. Needs ibscope there.",
         promql.with_labels(narrow, key, "description, guid", local("device_info")),
         [
-            Label("Adapter", "description", links.to_node("host")),
+            Label("Adapter", "description", links.to_own_adapter("host")),
             Label("Exporter", "instance"),
             Label("Device", "device", width=90),
             Number("Lanes", styles.WARNINGS, width=70),
@@ -103,14 +102,12 @@ def dashboard() -> Json:
     errors = shared.error_table(
         "Link errors",
         "What a bad cable or transceiver causes, in this time range. Errors count at the end that receives.",
-        _ERROR_HISTORY,
-        f'counter=~"{shared.PHYSICAL}"',
+        counters=f'counter=~"{shared.PHYSICAL}"',
     )
     discards = shared.error_table(
         "Discards and other errors",
         "What congestion, routing or a fault elsewhere causes, in this time range.",
-        _ERROR_HISTORY,
-        f'counter!~"{shared.PHYSICAL}"',
+        counters=f'counter!~"{shared.PHYSICAL}"',
     )
     cabling = shared.findings(
         "Cabling",

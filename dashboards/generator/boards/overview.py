@@ -1,10 +1,10 @@
-from .. import layout, promql, styles
+from .. import layout, links, promql, styles
 from ..layout import FIGURES, MEDIUM, SHORT, Line
 from ..links import Json
 from ..panels import graph
 from ..promql import PORT, highest, one_per, raw, recorded, top
 from ..styles import BAD, PLAIN, Style
-from ..tables import NODE_NAME, PEER, PORT_NUMBER, Label, Number, table
+from ..tables import NODE_NAME, Label, Number, table
 from . import shared
 
 
@@ -19,15 +19,27 @@ def _alerts() -> Json:
         return f"{weight} * " + recorded("ALERTS", 'alertname=~"(?i)infiniband.*"', *matchers)
 
     firing = 'alertstate="firing"'
-    ranked = " or ".join([weighted(3, firing, 'severity="critical"'), weighted(2, firing), weighted(1)])
-    colours = {2.0: styles.WARNING, 3.0: BAD}
-    state = Style(colours=colours, words={"3": "CRITICAL", "2": "firing", "1": "pending"})
-    names = promql.with_labels(top(ranked), promql.NODE, "name", raw("node_info"))
+    levels = [
+        weighted(4, firing, 'severity="critical"'),
+        weighted(2, firing, 'severity="info"'),
+        weighted(3, firing),
+        weighted(1),
+    ]
+    words = {"4": "CRITICAL", "3": "warning", "2": "info", "1": "pending"}
+    names = promql.with_labels(top(" or ".join(levels)), promql.NODE, "name", raw("node_info"))
     return table(
         "Alerts",
-        "The InfiniBand alerts of this Prometheus, the gravest first. Silences and inhibitions do not show here.",
-        promql.with_labels(names, PORT, "peer_name, peer_guid, peer_port", raw("link_info")),
-        [Number("State", state), Label("Alert", "alertname"), NODE_NAME, PORT_NUMBER, PEER],
+        "This Prometheus's InfiniBand alerts, the gravest first, whether silenced and inhibited or not.",
+        promql.with_labels(names, PORT, "peer_name", raw("link_info")),
+        [
+            Number("State", Style(colours={3: styles.WARNING, 4: BAD}, words=words), width=90),
+            Label("Alert", "alertname"),
+            NODE_NAME,
+            # An alert on a host's own port has a number but no GUID, so the link is on the peer.
+            Label("Port", "port", width=60),
+            Label("Leads to", "peer_name", links.to_port()),
+            Label("Exporter", "instance", links.to_exporter()),
+        ],
     )
 
 
@@ -51,8 +63,11 @@ def _subnet_managers() -> Json:
 def dashboard() -> Json:
     traffic = graph(
         "Traffic by tier",
-        "Bytes sent by all the switches of each tier.",
-        {"{{tier}}": recorded("tier:infiniband_transmit_bytes:rate2m")},
+        "Bytes sent by all the switches of each tier. A fabric that is not a tree has no tiers.",
+        {
+            "{{tier}}": recorded("tier:infiniband_transmit_bytes:rate2m"),
+            "all switches": recorded("fabric:infiniband_switch_transmit_bytes:rate2m"),
+        },
         styles.RATE,
     )
     busiest = graph(
@@ -78,8 +93,9 @@ def dashboard() -> Json:
         [
             Line(FIGURES, figures),
             Line(SHORT, [shared.roots()]),
-            Line(MEDIUM, [_alerts(), shared.stall_over_time()]),
-            Line(MEDIUM, [traffic, busiest]),
-            Line(MEDIUM, [shared.errors_over_time(), _subnet_managers()]),
+            Line(SHORT, [_alerts()]),
+            Line(MEDIUM, [shared.stall_over_time(), busiest]),
+            Line(MEDIUM, [traffic, shared.errors_over_time()]),
+            Line(SHORT, [_subnet_managers()]),
         ],
     )

@@ -31,14 +31,17 @@ def _gauge(name: str) -> Measure:
     return lambda ports: raw(name, ports)
 
 
-def _rate(name: str, source: str, window: str = "$__rate_interval") -> Measure:
+def _rate(name: str, source: str) -> Measure:
     """Steadied by the sweep clock, and left out while the counter `source` is stuck."""
+    # Over a restart the ports go on counting while the clock stands still.
+    readings = raw("exporter_sweep_clock_seconds_total") + "[$__rate_interval]"
+    clock = f"(sgn(resets({readings}) > 0) or rate({readings}) > 0)"
 
     def measure(ports: str) -> str:
-        clock = f"(rate({raw('exporter_sweep_clock_seconds_total')}[{window}]) > 0)"
-        steady = f"rate({raw(name, ports)}[{window}]) / ignoring (guid, port, name) group_left () {clock}"
+        rate = f"rate({raw(name, ports)}[$__rate_interval])"
+        steady = f"{rate} / ignoring (guid, port, name) group_left () {clock}"
         stuck = raw("port_reading_saturated", ports, f'counter="{source}"')
-        return f"{highest(PORT, steady)} unless on ({PORT}) {stuck}"
+        return f"{highest(PORT, steady)} unless on ({PORT}) {promql.lately(stuck)}"
 
     return measure
 
@@ -52,7 +55,8 @@ def _utilisation(ports: str) -> str:
 
 
 def _errors(ports: str) -> str:
-    return f"60 * {highest(f'{PORT}, counter', f'''rate({raw('port_errors_total', ports)}[$__rate_interval])''')} > 0"
+    rates = f"rate({raw('port_errors_total', ports)}[$__rate_interval])"
+    return f"60 * {highest(f'{PORT}, counter', rates)} > 0"
 
 
 def _both_ends(title: str, description: str, measure: Measure, style: Style, legend: str = "") -> Json:
@@ -68,7 +72,7 @@ def _detail(title: str, description: str, label: str, style: Style, *counters: s
         moving = highest(key, f"rate({raw(f'port_{counter}_total', _THIS_PORT)}[$__rate_interval])")
         source = counter.removesuffix("_ticks").removesuffix("_bytes")
         stuck = raw("port_detail_saturated", _THIS_PORT, f'counter="{source}"')
-        return f"{moving} > 0 unless on ({key}) {stuck}"
+        return f"{moving} > 0 unless on ({key}) {promql.lately(stuck)}"
 
     lines = {f"{counter.replace('_', ' ')} {{{{{label}}}}}": line(counter) for counter in counters}
     description += " Needs --collector.details. A counter that is still or stuck has no line."

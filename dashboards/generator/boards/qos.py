@@ -109,10 +109,11 @@ def _weights(priority: str) -> Json:
 
 
 def dashboard() -> Json:
+    profiles = f"topk by ({PORT}) (1, {raw('port_qos_info')})"
     odd = shared.findings(
         "Odd ports",
         "Ports whose settings differ from those of most ports of their kind.",
-        f"{raw('port_qos_differs')} * on ({PORT}) group_left (profile) topk by ({PORT}) (1, {raw('port_qos_info')})",
+        f"{raw('port_qos_differs')} * on ({PORT}) group_left (profile) {profiles}",
         _profile("Has"),
         _profile("Should have", "usual_profile"),
     )

@@ -18,6 +18,8 @@ PHYSICAL = (
     "|local_link_integrity_errors|excessive_buffer_overrun_errors"
 )
 
+_WORST_ERRORS = "top_port_counter:infiniband_errors:increase5m"
+
 _CAUSES = {
     "slow_receiver": ("Slow receiver", "Check the node's PCIe link, memory and load"),
     "receiver_link_full": ("Receiver's link is full", "Spread or pace the many-to-one traffic"),
@@ -91,17 +93,10 @@ def ports_discarding() -> Json:
     return _erring_ports("Ports discarding", description, "port_xmit_discards")
 
 
-def silent_nodes(*matchers: str) -> str:
-    return f"{highest(promql.NODE, raw('node_reachable', *matchers))} == 0"
-
-
 def silent_switches() -> Json:
     switches = raw("node_info", 'kind="switch"')
-    series = count_of(
-        f"{silent_nodes()} and on ({promql.NODE}) {switches}",
-        promql.NODE,
-        f"{switches} and on ({promql.NODE}) {raw('node_reachable')}",
-    )
+    answers = f"{highest(promql.NODE, raw('node_reachable'))} and on ({promql.NODE}) {switches}"
+    series = f"sum by (fabric) (({answers}) == bool 0)"
     description = "Switches that have stopped answering, or have left the fabric."
     return fabric_stat("Silent switches", description, series, styles.FAULTS, "link-health")
 
@@ -159,15 +154,17 @@ def errors_over_time() -> Json:
     )
 
 
-def error_table(title: str, description: str, history: str, *matchers: str) -> Json:
-    """`history` names recorded counts of errors, of which the matchers select few."""
+def error_table(title: str, description: str, *, nodes: str = "", counters: str = "") -> Json:
+    """Takes a matcher for a few nodes, or else one for the counters to list across the fabric."""
     key = f"{PORT}, counter"
-    chosen = top(f"max_over_time({recorded(history, *matchers)}[$__range])")
-    now = Number("Last 5 min", styles.when_missing(styles.WARNINGS, "–"), recorded(promql.ERRORS, *matchers))
+    history = recorded(promql.ERRORS if nodes else _WORST_ERRORS, nodes, counters)
+    chosen = top(f"max_over_time({history}[$__range])")
+    lately = recorded(promql.ERRORS, nodes, counters)
+    now = Number("Last 5 min", styles.when_missing(styles.WARNINGS, "–"), lately)
     return table(
         title,
         f"{description} Counts are estimated from scrapes.",
-        with_link(chosen),
+        with_link(chosen, nodes),
         [*BOTH_ENDS, Label("Counter", "counter"), Number("Worst 5 min", styles.COUNT), now],
         key=key,
         selection=chosen,

@@ -66,11 +66,13 @@ def _ports() -> Json:
     )
 
 
-def _by_port(title: str, subject: str, name: str, style: Style) -> Json:
-    lines = {"port {{port}} → {{peer_name}}": promql.worst_ports(recorded(name, THIS_NODE), THIS_NODE)}
-    return graph(
-        title, f"{subject}, for the ten ports that peaked highest.", lines, style, shared.LINE_TO_PORT
-    )
+def _by_port(title: str, subject: str, line: str, style: Style) -> Json:
+    description = f"{subject}, for the ten ports that peaked highest."
+    return graph(title, description, {"port {{port}} → {{peer_name}}": line}, style, shared.LINE_TO_PORT)
+
+
+def _worst(name: str) -> str:
+    return promql.worst_ports(recorded(name, THIS_NODE), THIS_NODE)
 
 
 def dashboard() -> Json:
@@ -81,10 +83,10 @@ def dashboard() -> Json:
         {legend: f"sum by (fabric) ({recorded(name, THIS_NODE)})" for legend, name in totals.items()},
         styles.RATE,
     )
-    errors = shared.error_table("Errors and discards", "In this time range.", promql.ERRORS, THIS_NODE)
-    stall = _by_port("Stall", "The share of time spent waiting", promql.STALL, styles.SHARE)
-    utilisation = _by_port("Utilisation", "Data sent over capacity", promql.UTILISATION, styles.SHARE)
-    ticks = _by_port("Wait ticks", "PortXmitWait per second", promql.WAIT_TICKS, styles.PER_SECOND)
+    errors = shared.error_table("Errors and discards", "In this time range.", nodes=THIS_NODE)
+    stall = _by_port("Stall", "The share of time spent waiting", _worst(promql.STALL), styles.SHARE)
+    utilisation = _by_port("Utilisation", "Data sent over capacity", _worst(promql.UTILISATION), styles.SHARE)
+    ticks = _by_port("Wait ticks", "PortXmitWait per second", promql.wait_ticks(THIS_NODE), styles.PER_SECOND)
     return layout.dashboard(
         "switch",
         "One switch, or any other node, with all of its ports.",

@@ -1,0 +1,157 @@
+"""Serves what ibsim cannot produce, in the shapes of the exporter's golden files."""
+
+import threading
+import time
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+from lab import web
+from lab.scrape import Scrape
+
+_GOLDEN_TEXT = "".join(path.read_text() for path in sorted(Path(__file__).parents[1].glob("golden/*.prom")))
+GOLDEN = Scrape(_GOLDEN_TEXT)
+CROWD_SWITCHES, CROWD_PORTS = 210, 5
+
+
+@contextmanager
+def serving(samples):
+    """Yields a port. Each sample is a name, labels and a value, which for a counter is its rate."""
+    series = [
+        (
+            f"infiniband_{name}{{" + ",".join(f'{key}="{text}"' for key, text in labels.items()) + "}",
+            name,
+            value,
+        )
+        for name, labels, value in samples
+    ]
+    started = time.monotonic() - 1000
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            age = time.monotonic() - started
+            lines = [
+                f"{head} {value * age if name.endswith('_total') else value}\n"
+                for head, name, value in series
+            ]
+            self.send_response(200)
+            self.send_header("Content-Type", "text/plain; version=0.0.4")
+            self.end_headers()
+            self.wfile.write("".join(lines).encode())
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer((web.LOOPBACK, 0), Handler) as server:
+        thread = threading.Thread(target=server.serve_forever, args=[0.05])
+        thread.start()
+        try:
+            yield server.server_port
+        finally:
+            server.shutdown()
+            thread.join()
+
+
+def golden_details(port):
+    """Data by service level and error correction, with the counters that are stuck, as if of this port."""
+    lanes = {"guid": "0x0000000000000100"}
+    switch = {"guid": "0x0000000000001000", "port": "1"}
+    wanted = {
+        "port_sl_transmit_bytes_total": switch,
+        "port_sl_receive_bytes_total": switch,
+        "port_fec_corrected_blocks_total": switch,
+        "port_fec_uncorrectable_blocks_total": switch,
+        "port_lane_fec_corrected_blocks_total": lanes,
+        "port_lane_fec_uncorrectable_blocks_total": lanes,
+        "port_detail_saturated": {**switch, "sl": "0"},
+    }
+    return [
+        (name, {**sample.labels, **port.labels}, sample.value or 1)
+        for name, labels in wanted.items()
+        for sample in GOLDEN.samples(name, **labels)
+    ]
+
+
+def crowd(switches, ports):
+    """A fabric where everything is wrong with every port, so that each panel has more than it may show.
+
+    Port 1 of a switch faces a host with a job of its own, and the others lead to the next switches. The last
+    switch is the worst.
+    """
+    yield from [
+        ("exporter_build_info", {"version": "1.0.0"}, 1),
+        ("exporter_sweep_clock_seconds_total", {}, 1),
+        ("exporter_ports_read_ratio", {}, 0.5),
+        ("exporter_collector_runs_total", {"collector": "perf"}, 1),
+        ("exporter_collector_success", {"collector": "perf"}, 0),
+        ("exporter_state_write_success", {}, 0),
+        ("sm_master_changes_total", {}, 1),
+        ("congestion_roots", {}, switches),
+        ("congestion_series_omitted", {"list": "victims"}, 7),
+    ]
+    for index in range(switches):
+        yield from _crowded_switch(index, switches, ports)
+
+
+def crowd_switch(index):
+    return {"guid": f"0x{0xA000000 + index:016x}", "name": f"switch{index}"}
+
+
+def crowd_adapter(index):
+    return {"guid": f"0x{0xB000000 + index:016x}", "name": f"host{index} mlx5_0"}
+
+
+def _crowded_switch(index, switches, ports):
+    switch, adapter, share = crowd_switch(index), crowd_adapter(index), (index + 1) / switches
+    profile = {"profile": f"{index:08x}"}
+    yield from [
+        ("node_info", {**switch, "kind": "switch"}, 1),
+        ("node_info", {**adapter, "kind": "adapter", "host": f"host{index}"}, 1),
+        ("node_reachable", switch, 0),
+        ("node_reachable", adapter, 0),
+        ("node_duplicate_guid", adapter, 1),
+        ("switch_uplink_capacity_ratio", {**switch, "basis": "peers"}, 1 - share),
+        ("host_job_info", {"host": f"host{index}", "job_id": f"{index}"}, 1),
+        ("host_job_info", {"host": f"host{index}", "job_id": "9000[1]"}, 1),
+        ("qos_profile_ports", profile, index + 1),
+        ("qos_finding", {**profile, "finding": "vl_starved", "vl": "1"}, 1),
+        ("qos_vl_share_ratio", {**profile, "vl": "0"}, 1),
+        ("port_above_leaf", {**adapter, "port": "1"}, 1),
+        ("port_transmit_wait_ticks_total", {**adapter, "port": "1"}, share),
+    ]
+    root = {"root_guid": switch["guid"], "root_port": "1"}
+    for number in range(1, ports + 1):
+        port, stall = {**switch, "port": str(number)}, share * (1 - number / ports / 2)
+        peer, kind = (
+            (adapter, "adapter") if number == 1 else (crowd_switch((index + number) % switches), "switch")
+        )
+        far = {"peer_guid": peer["guid"], "peer_name": peer["name"], "peer_port": "1", "peer_kind": kind}
+        yield from [
+            ("link_info", {**port, **far}, 1),
+            ("port_up", port, 0),
+            ("port_capacity_bytes_per_second", port, 1e9),
+            ("port_transmit_bytes_total", port, 1e9 * stall),
+            ("port_transmit_wait_seconds_total", port, stall),
+            ("port_errors_total", {**port, "counter": "symbol_error"}, stall),
+            ("congestion_root_seconds_total", port, stall),
+        ]
+        if number == 1:
+            yield from _findings(port, stall)
+        elif number == 2:
+            yield "congestion_victim", {**port, **root}, 1
+    for name, value in ("pcie_lanes", 8), ("pcie_max_lanes", 16):
+        yield f"local_{name}", {"device": f"mlx5_{index}"}, value
+
+
+def _findings(port, stall):
+    return [
+        ("congestion_root_lost_bytes_per_second", port, 1e9 * stall),
+        ("congestion_root", {**port, "cause": "oversubscribed"}, 1),
+        ("congestion_tick_rule_wrong", port, 1),
+        ("port_degraded", {**port, "reason": "width"}, 1),
+        ("port_not_active", {**port, "state": "init"}, 1),
+        ("cabling_mismatch", {**port, "problem": "moved"}, 1),
+        ("port_reading_saturated", {**port, "counter": "symbol_error"}, 1),
+        ("port_qos_info", {**port, "profile": "00000000"}, 1),
+        ("port_qos_differs", {**port, "usual_profile": "00000001"}, 1),
+    ]
