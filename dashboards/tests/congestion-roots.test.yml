@@ -46,10 +46,10 @@ tests:
               runbook: docs/runbook.md#infinibandcongestionroot
       - {eval_time: 38m, alertname: InfinibandCongestionRoot, exp_alerts: []}
     promql_expr_test:
-      - expr: count_over_time(ALERTS{alertstate="firing"}[24m30s])
+      - expr: sum by (alertname) (count_over_time(ALERTS{alertstate="firing"}[24m30s]))
         eval_time: 30m
         exp_samples:
-          - {labels: '{alertname="InfinibandCongestionRoot", alertstate="firing", severity="warning", guid="a", port="1"}', value: 25}
+          - {labels: '{alertname="InfinibandCongestionRoot"}', value: 25}
       - expr: count by (alertname) (last_over_time(ALERTS{alertstate="firing", severity!="info"}[1d]))
         eval_time: 40m
         exp_samples:
