@@ -49,7 +49,7 @@ bool accepts_gzip(std::string_view accept_encoding) {
   return false;
 }
 
-std::string to_civetweb_address(std::string_view address, bool ipv6_available) {
+std::string to_civetweb_address(std::string_view address, Ipv6 support) {
   const size_t colon = address.rfind(':');
   const std::string_view host = address.substr(0, colon);
   const bool ipv6 = host.starts_with('[') && host.ends_with(']');
@@ -58,8 +58,14 @@ std::string to_civetweb_address(std::string_view address, bool ipv6_available) {
   if (!port || *port > UINT16_MAX || host.find_first_of(ipv6 ? ", " : ", :[]+") != std::string_view::npos) {
     throw Error(fmt::format("bad value '{}' for --web.listen-address: expected HOST:PORT or :PORT", address));
   }
-  if (ipv6 && !ipv6_available) {
-    throw Error(fmt::format("cannot listen on {}: this CivetWeb library was built without IPv6", address));
+  if (ipv6 && support != Ipv6::kAvailable) {
+    throw Error(
+        fmt::format("cannot listen on {}: {} without IPv6", address,
+                    support == Ipv6::kNotOnHost ? "this host runs" : "this CivetWeb library was built"));
+  }
+  if (host.empty() && support == Ipv6::kAvailable) {
+    // One socket for both families.
+    return fmt::format("+{}", *port);
   }
   return fmt::format("{}:{}", host.empty() ? "0.0.0.0" : host, *port);
 }

@@ -30,7 +30,9 @@ struct HttpResponse {
 NamedValues parse_query(std::string_view query);
 bool accepts_gzip(std::string_view accept_encoding);
 
+enum class Ipv6 { kAvailable, kNotOnHost, kNotInLibrary };
+
 // "host:port", ":port" or "[v6]:port", in CivetWeb's form. Throws Error.
-std::string to_civetweb_address(std::string_view address, bool ipv6_available);
+std::string to_civetweb_address(std::string_view address, Ipv6 support);
 
 }  // namespace ibscope

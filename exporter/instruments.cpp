@@ -56,6 +56,16 @@ struct Instruments::Held {
   prometheus::Registry registry;
   ClassInstruments perf{registry, "perf"};
   ClassInstruments smp{registry, "smp"};
+  prometheus::Gauge& reload_succeeded =
+      register_family(prometheus::BuildGauge(), registry, "infiniband_exporter_config_last_reload_successful",
+                      "1 if all files were good at the last SIGHUP, or there has been none.")
+          .Add({});
+  prometheus::Gauge& reload_time =
+      register_family(prometheus::BuildGauge(), registry,
+                      "infiniband_exporter_config_last_reload_success_timestamp_seconds",
+                      "When all files were last loaded, at a SIGHUP or at the start.")
+          .Add({});
+  std::vector<prometheus::Counter*> dropped_clients;
 };
 
 Instruments::Instruments() : held_(std::make_unique<Held>()) {
@@ -63,6 +73,13 @@ Instruments::Instruments() : held_(std::make_unique<Held>()) {
                   "The version of ibscope.")
       .Add({{"version", std::string(version())}, {"revision", std::string(revision())}})
       .Set(1);
+  auto& dropped = register_family(prometheus::BuildCounter(), held_->registry,
+                                  "infiniband_exporter_http_clients_dropped_total",
+                                  "Clients that were cut off or turned away, by the limit that they met.");
+  for (const char* reason : web::kDropNames) {
+    held_->dropped_clients.push_back(&dropped.Add({{"reason", reason}}));
+  }
+  reloaded(true);
 }
 
 Instruments::~Instruments() = default;
@@ -82,6 +99,17 @@ void Instruments::round_trip(MadClass mad_class, Duration duration) {
 
 void Instruments::timed_out(MadClass mad_class) {
   held_->of(mad_class).timeouts->Increment();
+}
+
+void Instruments::dropped_client(web::Drop reason) {
+  held_->dropped_clients.at(static_cast<size_t>(reason))->Increment();
+}
+
+void Instruments::reloaded(bool succeeded) {
+  if (succeeded) {
+    held_->reload_time.Set(to_seconds(system_clock().wall_time().time_since_epoch()));
+  }
+  held_->reload_succeeded.Set(succeeded ? 1 : 0);
 }
 
 std::string Instruments::text() const {

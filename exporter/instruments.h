@@ -3,6 +3,7 @@
 #include <memory>
 #include <string>
 
+#include "exporter/web/limits.h"
 #include "fabric/mad/observer.h"
 
 namespace ibscope {
@@ -17,6 +18,9 @@ class Instruments final : public MadObserver {
   void received(MadClass mad_class, ReplyKind kind) override;
   void round_trip(MadClass mad_class, Duration duration) override;
   void timed_out(MadClass mad_class) override;
+
+  void dropped_client(web::Drop reason);
+  void reloaded(bool succeeded);
 
   std::string text() const;
 

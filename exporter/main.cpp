@@ -6,12 +6,13 @@
 #include "collectors/all.h"
 #include "exporter/exit_guard.h"
 #include "exporter/exporter.h"
-#include "exporter/http_server.h"
 #include "exporter/routes.h"
 #include "exporter/terminal/commands.h"
 #include "exporter/version.h"
+#include "exporter/web/server.h"
 #include "fabric/discovery/walker.h"
 #include "support/file.h"
+#include "support/output_file.h"
 #include "support/text.h"
 
 namespace ibscope {
@@ -26,24 +27,61 @@ bool write_to_standard_output(std::string_view text) {
   return true;
 }
 
-[[noreturn]] void serve_until_signalled(const Options& options) {
-  // Before any thread starts, so that all inherit it and no signal interrupts a library's poll.
+sigset_t signal_set(std::initializer_list<int> numbers) {
   sigset_t signals;
   sigemptyset(&signals);
-  sigaddset(&signals, SIGTERM);
-  sigaddset(&signals, SIGINT);
-  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-
-  Exporter exporter(options, real_hardware(), system_clock());
-  HttpServer server(options.listen_addresses,
-                    [&](const HttpRequest& request) { return route(exporter, request); });
-  for (const std::string& address : server.addresses()) {
-    log::info("ibscope {} listening on {}", version(), address);
+  for (const int number : numbers) {
+    sigaddset(&signals, number);
   }
-  exporter.start();
+  return signals;
+}
 
+const sigset_t kReloadSignals = signal_set({SIGHUP});
+const sigset_t kStopSignals = signal_set({SIGTERM, SIGINT});
+
+void wait_for_signal(const sigset_t& signals) {
   int signal = 0;
   sigwait(&signals, &signal);
+}
+
+void reload_files(Exporter& exporter, web::Gate& gate) {
+  std::vector<std::string> errors = exporter.reload();
+  try {
+    gate.reload();
+  } catch (const std::exception& error) {
+    errors.emplace_back(error.what());
+  }
+  exporter.instruments().reloaded(errors.empty());
+  for (const std::string& error : errors) {
+    log::error("not reloaded, so the old contents stay in force: {}", error);
+  }
+  if (errors.empty()) {
+    log::info("reloaded");
+  }
+}
+
+[[noreturn]] void serve_until_signalled(const Options& options) {
+  // Before any thread starts, so that all inherit it and no signal interrupts a library's poll.
+  pthread_sigmask(SIG_BLOCK, &kStopSignals, nullptr);
+
+  web::Gate gate(options.web_config_file);
+  Exporter exporter(options, real_hardware(), system_clock());
+  web::Server server(options.listen_addresses, options.web_limits, gate,
+                     {.respond = [&](const HttpRequest& request) { return route(exporter, request); },
+                      .count_drop = [&](web::Drop drop) { exporter.instruments().dropped_client(drop); }});
+  for (const std::string& address : server.addresses()) {
+    log::info("ibscope {} listening on {} ({})", version(), address, gate.describe());
+  }
+  exporter.start();
+  // On a thread of its own, so that a file system that hangs cannot hold up a stop.
+  std::thread([&] {
+    while (true) {
+      wait_for_signal(kReloadSignals);
+      reload_files(exporter, gate);
+    }
+  }).detach();
+
+  wait_for_signal(kStopSignals);
   log::info("stopping");
   exit_soon_regardless(EXIT_SUCCESS);
   server.drain(kTimeToFinishResponses);
@@ -53,14 +91,34 @@ bool write_to_standard_output(std::string_view text) {
   std::exit(EXIT_SUCCESS);  // NOLINT(concurrency-mt-unsafe)
 }
 
+void collect_once(const Options& options) {
+  pthread_sigmask(SIG_UNBLOCK, &kReloadSignals, nullptr);
+  std::optional<OutputFile> file;
+  if (!options.output_file.empty()) {
+    file.emplace(options.output_file);
+  }
+  Exporter exporter(options, real_hardware(), system_clock());
+  const metrics::Parts parts = exporter.collect_once();
+  if (!file) {
+    metrics::write_text(parts, write_to_standard_output);
+    return;
+  }
+  metrics::write_text(parts, [&](std::string_view text) {
+    file->write(text);
+    return true;
+  });
+  file->commit();
+}
+
 void run(const std::vector<std::string>& arguments) {
+  // A reload that is asked for during start-up waits until that is over.
+  pthread_sigmask(SIG_BLOCK, &kReloadSignals, nullptr);
   const Options options = parse_options(arguments, all_collectors());
   log::set_level(options.log_level);
   if (!options.message.empty()) {
     write_to_standard_output(options.message);
   } else if (options.once) {
-    Exporter exporter(options, real_hardware(), system_clock());
-    metrics::write_text(exporter.collect_once(), write_to_standard_output);
+    collect_once(options);
   } else {
     serve_until_signalled(options);
   }

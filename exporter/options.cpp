@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "collectors/compat/modes.h"
 #include "exporter/command_line.h"
 #include "exporter/version.h"
 #include "support/error.h"
@@ -24,6 +25,7 @@ Usage:
   ibscope check                     Say in plain words what is wrong, with Nagios exit codes
 
 The last two have flags of their own: see ibscope top --help and ibscope check --help.
+SIGHUP reloads --web.config.file, --node-name-map and --topology.expected.
 Durations are written 500ms, 10s or 5m. Defaults are in brackets.
 )";
 
@@ -39,6 +41,7 @@ struct Wishes {
   bool local_only = false;
   bool disable_defaults = false;
   std::string m_key_file;
+  std::optional<unsigned> max_requests;
   std::vector<CollectorChoice> collectors;
 };
 
@@ -57,21 +60,40 @@ log::Level parse_log_level(std::string_view text) {
 }
 
 FlagGroup general_flags(Options& options, Wishes& wishes) {
-  Flag listen = custom_flag("web.listen-address", "ADDRESS", "Where to serve; repeatable",
-                            std::string(kDefaultListenAddress),
-                            [&](std::string_view text) { options.listen_addresses.emplace_back(text); });
-  listen.repeatable = true;
   return {"General",
-          {listen,
-           switch_flag("local-only", wishes.local_only,
+          {switch_flag("local-only", wishes.local_only,
                        "Only this host's ports: for running on every compute node"),
            switch_flag("once", options.once, "Run each collector once, print the metrics and exit"),
+           text_flag("output", "FILE", options.output_file,
+                     "With --once, replace this file atomically instead of printing"),
+           compat_flag(options.shared.compat),
            text_flag("state.file", "FILE", options.state_file,
                      "Keeps accumulated counts and remembered links over a restart"),
            custom_flag("log.level", "LEVEL", "debug, info, warn or error", "info",
                        [&](std::string_view text) { options.log_level = parse_log_level(text); }),
            switch_flag("version", wishes.version, "Print the version"),
            switch_flag("help", wishes.help, "Print this text")}};
+}
+
+FlagGroup web_flags(Options& options, Wishes& wishes) {
+  Flag listen = custom_flag("web.listen-address", "ADDRESS", "Where to serve; repeatable",
+                            std::string(kDefaultListenAddress),
+                            [&](std::string_view text) { options.listen_addresses.emplace_back(text); });
+  listen.repeatable = true;
+  web::Limits& limits = options.web_limits;
+  return {"The server",
+          {listen,
+           text_flag("web.config.file", "FILE", options.web_config_file,
+                     "TLS and basic auth, in the format of the Prometheus exporter toolkit"),
+           number_flag("web.max-connections", limits.connections, 4, 512,
+                       "Connections served at a time, each by a thread; more wait"),
+           custom_flag("web.max-requests", "N", "Requests answered at a time, health checks aside; more wait",
+                       "an eighth of the connections",
+                       [&](std::string_view text) { wishes.max_requests = parse_flag_number(text, 1, 511); }),
+           duration_flag("web.request-timeout", limits.request_time,
+                         "Time for a client to send its request, TLS handshake included"),
+           duration_flag("web.response-timeout", limits.response_time,
+                         "Time for a client to read its answer; a longer scrape timeout counts, up to 1m")}};
 }
 
 FlagGroup fabric_flags(Options& options, Wishes& wishes) {
@@ -167,9 +189,24 @@ std::vector<CollectorSetup> choose_collectors(const Options& options, const Wish
   return setups;
 }
 
-void work_out(Options& options, const Wishes& wishes) {
+void work_out_server(Options& options, const Wishes& wishes) {
   if (options.listen_addresses.empty()) {
     options.listen_addresses.emplace_back(kDefaultListenAddress);
+  }
+  web::Limits& limits = options.web_limits;
+  limits.requests = wishes.max_requests.value_or(std::max(1U, limits.connections / 8));
+  if (limits.requests >= limits.connections) {
+    throw Error("--web.max-requests must be below --web.max-connections, to leave room for health checks");
+  }
+  if (std::max(limits.request_time, limits.response_time) > std::chrono::hours(1)) {
+    throw Error("--web.request-timeout and --web.response-timeout can be at most 1h");
+  }
+}
+
+void work_out(Options& options, const Wishes& wishes) {
+  work_out_server(options, wishes);
+  if (!options.output_file.empty() && !options.once) {
+    throw Error("--output needs --once");
   }
   if (options.mad.timeout > std::chrono::minutes(1)) {
     throw Error("--fabric.timeout can be at most 1m");
@@ -194,8 +231,8 @@ Options parse_options(const std::vector<std::string>& arguments, std::vector<Col
   for (CollectorSpec& spec : collectors) {
     wishes.collectors.push_back({{std::move(spec)}});
   }
-  std::vector<FlagGroup> groups{general_flags(options, wishes), fabric_flags(options, wishes),
-                                counter_flags(options)};
+  std::vector<FlagGroup> groups{general_flags(options, wishes), web_flags(options, wishes),
+                                fabric_flags(options, wishes), counter_flags(options)};
   const Flag disable_defaults = switch_flag("collector.disable-defaults", wishes.disable_defaults,
                                             "Turn off all that are not turned on by name");
   std::vector<Flag> flags{disable_defaults};

@@ -5,6 +5,7 @@
 
 #include "collectors/context.h"
 #include "exporter/scheduler.h"
+#include "exporter/web/limits.h"
 #include "support/log.h"
 
 namespace ibscope {
@@ -14,7 +15,10 @@ struct Options {
   std::string message;
 
   std::vector<std::string> listen_addresses;
+  std::string web_config_file;
+  web::Limits web_limits;
   bool once = false;
+  std::string output_file;
   log::Level log_level = log::Level::kInfo;
   std::string state_file;
   PortChoice port;

@@ -1,8 +1,11 @@
 #include <curl/curl.h>
 #include <fmt/core.h>
 
+#include <array>
+
 #include "exporter/terminal/source.h"
 #include "support/error.h"
+#include "support/file.h"
 #include "support/text.h"
 
 namespace ibscope::terminal {
@@ -33,18 +36,35 @@ int is_stopped(void* stop, curl_off_t /*unused*/, curl_off_t /*unused*/, curl_of
   return static_cast<const std::stop_token*>(stop)->stop_requested() ? 1 : 0;
 }
 
+std::string read_password(const std::string& path) {
+  const std::string text = read_text_file(path, 4096);
+  std::vector<std::string_view> lines = split_lines(text);
+  std::erase(lines, "");
+  if (lines.size() != 1) {
+    throw Error(fmt::format("{}: expected just a password, on one line", path));
+  }
+  return std::string(lines.front());
+}
+
 class RemoteSource final : public Source {
  public:
   // No message quotes the URL, which may hold a password.
-  RemoteSource(const std::string& text, Duration timeout) : timeout_(timeout) {
+  RemoteSource(const std::string& text, Duration timeout, const RemoteAccess& access)
+      : timeout_(timeout),
+        access_(access),
+        password_(access.user.empty() ? "" : read_password(access.password_file)) {
     curl_global_init(CURL_GLOBAL_DEFAULT);
     const bool bare = text.find("://") == std::string::npos;
+    const std::string usual_scheme = access.uses_tls() ? "https://" : "http://";
     const CURLUcode code =
-        curl_url_set(base_.get(), CURLUPART_URL, ((bare ? "http://" : "") + text).c_str(), 0);
+        curl_url_set(base_.get(), CURLUPART_URL, (bare ? usual_scheme + text : text).c_str(), 0);
     const std::string scheme = part_of(base_, CURLUPART_SCHEME);
     if (code != CURLUE_OK || (scheme != "http" && scheme != "https") ||
         !part_of(base_, CURLUPART_QUERY).empty()) {
       throw Error("bad value for --url: expected the exporter's address, as in http://HOST:9315");
+    }
+    if (access.uses_tls() && scheme != "https") {
+      throw Error("--tls.* needs an https:// address in --url");
     }
     if (char* port = nullptr; bare && curl_url_get(base_.get(), CURLUPART_PORT, &port, 0) != CURLUE_OK) {
       curl_url_set(base_.get(), CURLUPART_PORT, "9315", 0);
@@ -66,6 +86,7 @@ class RemoteSource final : public Source {
                    CURLU_APPENDQUERY | CURLU_URLENCODE);
     }
     Reply reply;
+    std::array<char, CURL_ERROR_SIZE> detail{};
     const std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> transfer(curl_easy_init(), curl_easy_cleanup);
     CURL* handle = transfer.get();
     curl_easy_setopt(handle, CURLOPT_CURLU, url.get());
@@ -79,18 +100,61 @@ class RemoteSource final : public Source {
     curl_easy_setopt(handle, CURLOPT_XFERINFOFUNCTION, is_stopped);
     curl_easy_setopt(handle, CURLOPT_XFERINFODATA, &stop);
     curl_easy_setopt(handle, CURLOPT_NOPROGRESS, 0L);
+    set_access(handle);
+    curl_easy_setopt(handle, CURLOPT_ERRORBUFFER, detail.data());
     if (const CURLcode code = curl_easy_perform(handle); code != CURLE_OK) {
-      throw Error(fmt::format("cannot ask the exporter at {}:{}: {}", part_of(base_, CURLUPART_HOST),
-                              part_of(base_, CURLUPART_PORT), reason_for(code)));
+      fail(reason_for(code, detail.data()));
     }
     long status = 0;
     curl_easy_getinfo(handle, CURLINFO_RESPONSE_CODE, &status);
+    if (status == 401) {
+      fail("it wants a user and the right password; see --auth.user and --auth.password-file");
+    }
+    if (curl_off_t wait = 0; curl_easy_getinfo(handle, CURLINFO_RETRY_AFTER, &wait) == CURLE_OK && wait > 0) {
+      fail("it is busy with other clients");
+    }
     reply.status = static_cast<int>(status);
     return reply;
   }
 
  private:
-  std::string reason_for(CURLcode code) const {
+  void set_access(CURL* handle) const {
+    const auto set_if_given = [handle](CURLoption option, const std::string& value) {
+      if (!value.empty()) {
+        curl_easy_setopt(handle, option, value.c_str());
+      }
+    };
+    if (!access_.ca_file.empty()) {
+      // That authority alone.
+      curl_easy_setopt(handle, CURLOPT_CAPATH, nullptr);
+    }
+    set_if_given(CURLOPT_CAINFO, access_.ca_file);
+    set_if_given(CURLOPT_SSLCERT, access_.cert_file);
+    set_if_given(CURLOPT_SSLKEY, access_.key_file);
+    set_if_given(CURLOPT_USERNAME, access_.user);
+    set_if_given(CURLOPT_PASSWORD, password_);
+    // OpenSSL would otherwise ask on the terminal.
+    curl_easy_setopt(handle, CURLOPT_KEYPASSWD, "");
+  }
+
+  [[noreturn]] void fail(std::string_view reason) const {
+    throw Error(fmt::format("cannot ask the exporter at {}:{}: {}", part_of(base_, CURLUPART_HOST),
+                            part_of(base_, CURLUPART_PORT), reason));
+  }
+
+  std::string reason_for(CURLcode code, std::string_view detail) const {
+    const bool https = part_of(base_, CURLUPART_SCHEME) == "https";
+    const bool hung_up = code == CURLE_GOT_NOTHING || code == CURLE_RECV_ERROR || code == CURLE_SEND_ERROR;
+    if (hung_up) {
+      return fmt::format("{}; {}", curl_easy_strerror(code),
+                         https ? "does it want another --tls.cert-file?" : "does it want https://?");
+    }
+    if (code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CACERT_BADFILE) {
+      return fmt::format("{}; see --tls.ca-file", detail);
+    }
+    if (code == CURLE_SSL_CERTPROBLEM || code == CURLE_SSL_CONNECT_ERROR) {
+      return std::string(detail);
+    }
     if (code == CURLE_OPERATION_TIMEDOUT) {
       return fmt::format("no whole answer within {}; see --timeout", format_duration(timeout_));
     }
@@ -100,14 +164,16 @@ class RemoteSource final : public Source {
   }
 
   const Duration timeout_;
+  const RemoteAccess access_;
+  const std::string password_;
   const Url base_{curl_url(), curl_url_cleanup};
   std::string prefix_;
 };
 
 }  // namespace
 
-std::unique_ptr<Source> remote_source(const std::string& url, Duration timeout) {
-  return std::make_unique<RemoteSource>(url, timeout);
+std::unique_ptr<Source> remote_source(const std::string& url, Duration timeout, const RemoteAccess& access) {
+  return std::make_unique<RemoteSource>(url, timeout, access);
 }
 
 }  // namespace ibscope::terminal

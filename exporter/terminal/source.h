@@ -19,8 +19,19 @@ class Source {
   virtual Reply get(const std::string& path, const NamedValues& query, const std::stop_token& stop) = 0;
 };
 
-// A running exporter. Throws Error for a bad URL.
-std::unique_ptr<Source> remote_source(const std::string& url, Duration timeout);
+// What an exporter with TLS or basic auth takes. Any of it may be empty.
+struct RemoteAccess {
+  std::string ca_file;
+  std::string cert_file;
+  std::string key_file;
+  std::string user;
+  std::string password_file;
+
+  bool uses_tls() const { return !ca_file.empty() || !cert_file.empty() || !key_file.empty(); }
+};
+
+// A running exporter. Throws Error for a bad URL or file.
+std::unique_ptr<Source> remote_source(const std::string& url, Duration timeout, const RemoteAccess& access);
 
 struct WarmUp {
   unsigned sweeps = 2;

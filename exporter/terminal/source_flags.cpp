@@ -39,6 +39,28 @@ void require_reading_flags(const std::vector<std::string>& arguments, bool remot
   }
 }
 
+FlagGroup access_flags(RemoteAccess& access) {
+  return {"For an exporter with TLS or basic auth",
+          {text_flag("tls.ca-file", "FILE", access.ca_file,
+                     "Who signed its certificate [the system's authorities]"),
+           text_flag("tls.cert-file", "FILE", access.cert_file, "A client certificate"),
+           text_flag("tls.key-file", "FILE", access.key_file, "Its key [in the certificate's file]"),
+           text_flag("auth.user", "NAME", access.user, "The user for basic auth"),
+           text_flag("auth.password-file", "FILE", access.password_file, "Holds that user's password")}};
+}
+
+void require_sound_access(const RemoteAccess& access, bool remote) {
+  if (access.user.empty() != access.password_file.empty()) {
+    throw Error("--auth.user and --auth.password-file go together");
+  }
+  if (!access.key_file.empty() && access.cert_file.empty()) {
+    throw Error("--tls.key-file needs --tls.cert-file");
+  }
+  if (!remote && (access.uses_tls() || !access.user.empty())) {
+    throw Error("--tls.* and --auth.* need --url");
+  }
+}
+
 }  // namespace
 
 std::optional<std::string> SourceFlags::parse(const std::vector<std::string>& arguments, FlagGroup own) {
@@ -50,13 +72,16 @@ std::optional<std::string> SourceFlags::parse(const std::vector<std::string>& ar
        switch_flag("local-only", local_only, "Only the ports of this host, or of the exporter's"),
        duration_flag("interval", interval, "Time between readings"),
        duration_flag("timeout", timeout, "How long to wait for an answer [10s with --url, else 10m]")}};
+  const FlagGroup access = access_flags(access_);
   std::vector<Flag> flags = own.flags;
   flags.insert(flags.end(), source.flags.begin(), source.flags.end());
+  flags.insert(flags.end(), access.flags.begin(), access.flags.end());
   exporter_arguments_ = apply_known_arguments(arguments, flags);
   if (help) {
-    return describe_flags({own, source}).append(kReadingHelp);
+    return describe_flags({own, source, access}).append(kReadingHelp);
   }
   require_reading_flags(exporter_arguments_, !url.empty());
+  require_sound_access(access_, !url.empty());
   if (timeout == Duration::zero()) {
     timeout = url.empty() ? Duration(std::chrono::minutes(10)) : kUsualRequestTimeout;
   }
@@ -84,7 +109,7 @@ Options SourceFlags::exporter_options(std::vector<std::string> defaults) const {
 
 std::unique_ptr<Source> SourceFlags::open(std::vector<std::string> defaults, unsigned sweeps) const {
   if (!url.empty()) {
-    return remote_source(url, timeout);
+    return remote_source(url, timeout, access_);
   }
   const Options options = exporter_options(std::move(defaults));
   log::set_level(options.log_level);

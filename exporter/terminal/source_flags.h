@@ -26,6 +26,7 @@ class SourceFlags {
   Duration timeout = {};  // 0 for the default.
 
  private:
+  RemoteAccess access_;
   std::vector<std::string> exporter_arguments_;
 };
 

@@ -21,7 +21,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   parse_query(text);
   accepts_gzip(text);
   try {
-    to_civetweb_address(text, true);
+    to_civetweb_address(text, Ipv6::kAvailable);
   } catch (const Error&) {
   }
   try {

@@ -108,11 +108,12 @@ TEST(Http, AcceptsGzipOnlyWhenOffered) {
 }
 
 TEST(Http, TakesOnlyPlainListenAddresses) {
-  EXPECT_EQ(to_civetweb_address(":9315", false), "0.0.0.0:9315");
-  EXPECT_EQ(to_civetweb_address("[::1]:80", true), "[::1]:80");
-  EXPECT_ERROR(to_civetweb_address("[::1]:80", false), "without IPv6");
+  EXPECT_EQ(to_civetweb_address(":9315", Ipv6::kNotOnHost), "0.0.0.0:9315");
+  EXPECT_EQ(to_civetweb_address(":9315", Ipv6::kAvailable), "+9315");
+  EXPECT_EQ(to_civetweb_address("[::1]:80", Ipv6::kAvailable), "[::1]:80");
+  EXPECT_ERROR(to_civetweb_address("[::1]:80", Ipv6::kNotInLibrary), "without IPv6");
   for (const char* bad : {"9315", "host:", ":65536", ":443s", "a,b:80", "::1:80"}) {
-    EXPECT_ERROR(to_civetweb_address(bad, true), "expected HOST:PORT") << bad;
+    EXPECT_ERROR(to_civetweb_address(bad, Ipv6::kAvailable), "expected HOST:PORT") << bad;
   }
 }
 

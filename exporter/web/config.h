@@ -1,0 +1,47 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "exporter/http.h"
+#include "exporter/web/basic_auth.h"
+
+// The file of --web.config.file, in the format of the Prometheus exporter toolkit.
+namespace ibscope::web {
+
+// Certificates or a key, given in the file itself or by a path.
+struct Pem {
+  std::string place;  // Such as "web.yml:3: cert_file", for messages.
+  std::string path;
+  std::string text;
+};
+
+struct TlsConfig {
+  Pem certificate = {};
+  Pem key = {};
+  std::optional<Pem> client_ca = {};
+  bool asks_for_client_certificate = false;
+  bool requires_client_certificate = false;
+  bool verifies_client_certificate = false;
+  std::vector<std::string> allowed_client_names = {};  // Empty for any.
+
+  // These are in OpenSSL's terms. An empty list stands for the default.
+  int min_version = 0;
+  int max_version = 0;
+  std::string ciphers = {};
+  std::string curves = {};
+  bool prefer_server_ciphers = true;
+};
+
+struct Config {
+  bool blank = true;  // The file holds comments at most.
+  std::optional<TlsConfig> tls;
+  NamedValues headers;
+  Users users;
+};
+
+// Reads no other file. Throws Error, which quotes no key, hash or password.
+Config parse_config(const std::string& text, const std::string& path);
+
+}  // namespace ibscope::web

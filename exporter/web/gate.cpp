@@ -1,0 +1,63 @@
+#include "exporter/web/gate.h"
+
+#include <fmt/core.h>
+#include <openssl/crypto.h>
+
+#include "support/error.h"
+#include "support/file.h"
+
+namespace ibscope::web {
+
+Gate::Gate(std::string path) : path_(std::move(path)) {
+  if (!path_.empty()) {
+    // The process exits while threads may still be in a handshake.
+    OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, nullptr);
+  }
+  reload();
+}
+
+void Gate::reload() {
+  constexpr size_t kLargestFileBytes = 1 << 20;
+  const Config config =
+      path_.empty() ? Config() : parse_config(read_text_file(path_, kLargestFileBytes), path_);
+  if (const std::shared_ptr<const Rules> old = rules_.get()) {
+    if (config.tls.has_value() != (old->tls != nullptr)) {
+      throw Error(fmt::format("{}: turning TLS {} takes a restart", path_, config.tls ? "on" : "off"));
+    }
+    // It may have been caught while it was being written.
+    if (config.blank && !old->users.empty()) {
+      throw Error(fmt::format("{}: is empty; to let anyone in, write 'basic_auth_users: {{}}'", path_));
+    }
+  }
+  rules_.set(std::make_shared<const Rules>(
+      Rules{config.tls ? std::make_shared<const TlsSettings>(*config.tls) : nullptr, config.headers,
+            config.users}));
+}
+
+std::optional<HttpResponse> Gate::refusal(std::string_view authorization) {
+  using Verdict = PasswordChecker::Verdict;
+  const std::shared_ptr<const Rules> rules = rules_.get();
+  if (rules->users.empty()) {
+    return std::nullopt;
+  }
+  const std::optional<Credentials> credentials = parse_basic_authorization(authorization);
+  const Verdict verdict = credentials ? passwords_.check(*credentials, rules->users) : Verdict::kWrong;
+  if (verdict == Verdict::kRight) {
+    return std::nullopt;
+  }
+  if (verdict == Verdict::kTooManyGuesses) {
+    return HttpResponse{
+        .status = 429, .headers = {{"Retry-After", "1"}}, .body = "Too many passwords are being tried.\n"};
+  }
+  return HttpResponse{.status = 401,
+                      .headers = {{"WWW-Authenticate", R"(Basic realm="ibscope", charset="UTF-8")"}},
+                      .body = "A user name and its password are needed.\n"};
+}
+
+std::string Gate::describe() const {
+  const std::shared_ptr<const Rules> rules = rules_.get();
+  return fmt::format("TLS is {}, basic auth is {}", rules->tls ? "on" : "off",
+                     rules->users.empty() ? "off" : "on");
+}
+
+}  // namespace ibscope::web

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "exporter/web/tls.h"
+#include "support/latest.h"
+
+namespace ibscope::web {
+
+// Who is let in: --web.config.file as it was last read without a fault.
+class Gate {
+ public:
+  // Without a path, anyone is. Throws Error.
+  explicit Gate(std::string path);
+
+  // Throws Error, and then changes nothing.
+  void reload();
+
+  // Null for plain HTTP. That never changes.
+  std::shared_ptr<const TlsSettings> tls() const { return rules_.get()->tls; }
+  NamedValues headers() const { return rules_.get()->headers; }
+  // The answer to a request with this Authorization header, if it is not let in.
+  std::optional<HttpResponse> refusal(std::string_view authorization);
+
+  // For the log.
+  std::string describe() const;
+
+ private:
+  struct Rules {
+    std::shared_ptr<const TlsSettings> tls;
+    NamedValues headers;
+    Users users;
+  };
+
+  const std::string path_;
+  Latest<Rules> rules_;
+  PasswordChecker passwords_;
+};
+
+}  // namespace ibscope::web
