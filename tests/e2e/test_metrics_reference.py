@@ -88,4 +88,4 @@ def test_the_flags_of_ours_on_the_migration_page_exist():
     collectors = re.findall(r"(?m)^Collector (\w+)", (REPOSITORY / "docs/flags.md").read_text())
     known |= {flag.replace("NAME", collector) for flag in known for collector in collectors}
     flags = set(re.findall(r"`--(?:no-)?([\w.-]+)", text))
-    assert flags and flags <= known
+    assert flags and not flags - known
