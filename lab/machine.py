@@ -1,4 +1,4 @@
-"""A clean Debian, made by debootstrap and booted by systemd-nspawn. Unlike the rest of the lab, it needs root."""
+"""A clean Debian, made by debootstrap and booted by systemd-nspawn. Both need root."""
 
 import platform
 import subprocess

@@ -20,4 +20,5 @@ done
 install_packages "${lab_packages[@]}" python3-pytest python3-yaml openssl git debootstrap systemd-container \
   lintian rpm buildah
 # Root leaves nothing of its own in the checkout.
-as_root env PYTHONDONTWRITEBYTECODE=1 /usr/bin/python3 -m pytest -p no:cacheprovider -v "${trials[@]}" "$@"
+as_root env PYTHONDONTWRITEBYTECODE=1 IBSCOPE_CLEAN_ROOT="${IBSCOPE_CLEAN_ROOT:-}" \
+  /usr/bin/python3 -m pytest -p no:cacheprovider -v "${trials[@]}" "$@"
