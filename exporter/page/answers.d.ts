@@ -120,6 +120,7 @@ interface TopologyAnswer {
 interface CongestionAnswer {
   root_count: number;
   suspected_root_count: number;
+  unmeasured_port_count: number;
   roots: Root[];
 }
 
@@ -131,7 +132,6 @@ interface PortsAnswer {
 interface SearchAnswer {
   node_count: number;
   nodes: (NodeId & { exact: boolean })[];
-  job_count: number | null;
   jobs: (Job & { exact: boolean })[] | null;
 }
 

@@ -21,12 +21,20 @@ import {
 /** @import {Scale} from "./scale.js" */
 /** @import {Snapshot} from "./snapshot.js" */
 
-/** The listed ends, as opposed to their peers. @param {Port[]} ports @param {Place} place @returns {Port[]} */
-function ownPorts(ports, { node }) {
-  if (!node) return ports.filter((port) => port.kind !== "switch");
+/** The listed ends, as opposed to their peers. @param {Port[]} ports @param {Place} place */
+function ownPorts(ports, { node, host, job }) {
+  if (job && !node && !host) {
+    // A link takes the place of its first end, which is the hotter one.
+    const ends = new Map(ports.filter((port) => port.kind !== "switch").map((port) => [portKey(port), port]));
+    return [
+      ...new Set(
+        ports.flatMap((port) => ends.get(portKey(port)) ?? (port.peer && ends.get(portKey(port.peer))) ?? []),
+      ),
+    ];
+  }
   const own = ports.filter((port) => port.guid === node);
-  // The address may hold a port GUID, which only an end node has.
-  return own.length ? own : ownPorts(ports, {});
+  // Otherwise it is a host, or a port GUID, which only an end node has.
+  return own.length ? own : ports.filter((port) => port.kind !== "switch");
 }
 
 /** @param {Scale} scale @param {Port | undefined} port */

@@ -41,7 +41,10 @@ export function showFindings({ check, local }, place) {
     html(
       "ul",
       { class: "panel findings" },
-      findings.map((finding) => findingItem(finding, local ? undefined : place)),
+      findings.map((finding, index) => {
+        const advice = finding.advice === findings[index - 1]?.advice ? null : finding.advice;
+        return findingItem({ ...finding, advice }, local ? undefined : place);
+      }),
     );
   const cut = check.finding_count > check.findings.length;
   show(

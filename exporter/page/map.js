@@ -28,7 +28,7 @@ function marksOf(node, scale, ratio) {
   const gone = node.reachable === false || node.down_port_count === node.linked_port_count;
   const unmeasured = scale === STALL && ratio !== null ? node.unmeasured_port_count : 0;
   return [
-    gone && { sign: "✕", words: "unreachable" },
+    gone && { sign: "✕", words: node.reachable === false ? "unreachable" : "no active link" },
     node.congestion === "root" && { sign: "◆", words: "root of congestion" },
     !gone &&
       node.down_port_count > 0 && { sign: "!", words: `${countOf(node.down_port_count, "link")} down` },
@@ -46,7 +46,10 @@ function tile(node, { place, links, lit, named }) {
   const ratio = ratioOf(node, scale, links);
   const marks = marksOf(node, scale, ratio);
   const figure = ratio === null ? `${scale.name} unknown` : `${percent(ratio)} ${scale.adjective}`;
-  const label = [nameOf(node), kindWords(node), figure, ...marks.map((mark) => mark.words)].join(", ");
+  const oneWay = ratio !== null && node[`max_${scale.field}`] === null ? " towards it" : "";
+  const label = [nameOf(node), kindWords(node), figure + oneWay, ...marks.map((mark) => mark.words)].join(
+    ", ",
+  );
   const signs = [...new Set(marks.map((mark) => mark.sign))];
   const attributes = {
     class: named ? "tile named" : "tile",
@@ -65,7 +68,7 @@ function tile(node, { place, links, lit, named }) {
     "a",
     attributes,
     html("bdi", {}, nameOf(node)),
-    html("small", {}, signs[0] === "✕" ? "unreachable" : figure),
+    html("small", {}, signs[0] === "✕" ? marks[0].words : figure),
     signs.length > 0 &&
       html(
         "span",

@@ -29,7 +29,8 @@ export function currentPlace() {
 export function hrefWith(place, changes) {
   const next = { ...place, ...changes };
   const pairs = KEYS.flatMap((key) => (next[key] ? [[key, next[key]]] : []));
-  return `#${new URLSearchParams(pairs).toString().replaceAll("%3A", ":")}`;
+  // An empty hash would scroll to the top.
+  return `#${new URLSearchParams(pairs).toString().replaceAll("%3A", ":") || "fabric"}`;
 }
 
 /** A link to the ports of a node, host or job, or of nothing. @param {Place} place @param {Place} subject */

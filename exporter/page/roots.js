@@ -113,7 +113,12 @@ function rootList({ congestion, root: chosen, place: asked }, place) {
   if (!congestion) return [remark("The congestion collector is off, so roots are not looked for.")];
   if (!congestion.data) return [remark(`Roots are unknown. ${sentence(congestion.error)}`)];
 
-  const { roots: greatest, root_count, suspected_root_count } = congestion.data;
+  const {
+    roots: greatest,
+    root_count,
+    suspected_root_count,
+    unmeasured_port_count: unmeasured,
+  } = congestion.data;
   const listed =
     chosen && !greatest.some((root) => portKey(root) === place.root) ? [...greatest, chosen] : greatest;
   /** @param {boolean} suspected @param {number} count */
@@ -127,7 +132,11 @@ function rootList({ congestion, root: chosen, place: asked }, place) {
   const dismiss = html("a", { href: hrefWith(place, { root: undefined }) }, "Dismiss");
   return [
     gone && remark(...joined(["The chosen port is not a root of congestion now.", dismiss], " ")),
-    root_count === suspected_root_count && remark("No root of congestion is seen."),
+    root_count === suspected_root_count &&
+      remark(
+        "No root of congestion is seen.",
+        unmeasured > 0 && ` The stall of ${countOf(unmeasured, "switch port")} is unknown.`,
+      ),
     ...cards(false, root_count - suspected_root_count),
     suspected_root_count > 0 &&
       html(

@@ -7,7 +7,9 @@ import { kindWords, nameOf, sentence } from "./words.js";
 
 /** @typedef {{title: string, about: string, subject: import("./place.js").Place, exact: boolean}} Hit */
 
-const MOST_HITS = 8;
+const MOST_HITS = { nodes: 8, jobs: 4 };
+// Enough for that many hosts with a dozen adapters each.
+const MOST_ASKED = 100;
 const TYPING_PAUSE_MS = 120;
 
 const input = /** @type {HTMLInputElement} */ (byId("search-text"));
@@ -18,30 +20,34 @@ let active = 0;
 let searching = new AbortController();
 let found = Promise.resolve();
 
-/** A host with several adapters also comes as a whole. @param {SearchAnswer} answer @returns {Hit[]} */
-function hitsIn({ nodes, jobs }) {
-  const nodeHits = nodes.flatMap((node) => {
+/** A host's adapters come as one, if its name was typed. @param {SearchAnswer["nodes"]} nodes @param {string} text @returns {Hit[]} */
+function nodeHits(nodes, text) {
+  return nodes.flatMap((node) => {
     const { guid, host, exact } = node;
-    const own = { title: nameOf(node), about: `${kindWords(node)} ${guid}`, subject: { node: guid }, exact };
-    const adapters = nodes.filter((other) => other.host === host);
-    return host && adapters.length > 1 && adapters[0] === node
-      ? [{ title: host, about: "host", subject: { host }, exact }, own]
-      : [own];
+    const named = host && (exact || host.toLowerCase().includes(text.toLowerCase()));
+    const adapters = named ? nodes.filter((other) => other.host === host) : [];
+    /** @type {Hit} */
+    const hit =
+      host && adapters.length > 1
+        ? { title: host, about: "host", subject: { host }, exact }
+        : { title: nameOf(node), about: `${kindWords(node)} ${guid}`, subject: { node: guid }, exact };
+    return adapters.indexOf(node) > 0 ? [] : [hit];
   });
-  const jobHits = (jobs ?? []).map(({ id, name, user, exact }) => ({
+}
+
+/** @param {SearchAnswer} answer @param {string} text @returns {[Hit[], string]} With a note. */
+function hitsIn({ nodes, node_count, jobs }, text) {
+  const places = nodeHits(nodes, text);
+  const running = (jobs ?? []).map(({ id, name, user, exact }) => ({
     title: `Job ${id}`,
     about: [name, user].filter(Boolean).join(" · "),
     subject: { job: id },
     exact,
   }));
-  return [...nodeHits, ...jobHits].sort((a, b) => Number(b.exact) - Number(a.exact));
-}
-
-/** @param {SearchAnswer} answer */
-function noteOn({ nodes, node_count, jobs, job_count }) {
-  const more = node_count - nodes.length + (job_count ?? 0) - (jobs?.length ?? 0);
-  if (node_count || job_count) return more ? `${more.toLocaleString("en")} more. Keep typing.` : "";
-  return jobs ? "Nothing matches." : "No node matches, and jobs are not known.";
+  const best = [...places.slice(0, MOST_HITS.nodes), ...running.slice(0, MOST_HITS.jobs)];
+  if (best.length === 0) return [[], jobs ? "Nothing matches." : "No node matches, and jobs are not known."];
+  const more = best.length < places.length + running.length || node_count > nodes.length;
+  return [best.sort((a, b) => Number(b.exact) - Number(a.exact)), more ? "There are more. Keep typing." : ""];
 }
 
 /** @param {boolean} open */
@@ -67,14 +73,13 @@ async function search(signal) {
   await new Promise((resolve) => setTimeout(resolve, TYPING_PAUSE_MS));
   const text = input.value.trim();
   const reply = text
-    ? await ask("search", { text, limit: MOST_HITS }, signal).catch((error) => ({
+    ? await ask("search", { text, limit: MOST_ASKED }, signal).catch((error) => ({
         data: undefined,
         error: `cannot search: ${failureWords(error)}`,
       }))
     : undefined;
   if (signal.aborted) return;
-  hits = reply?.data ? hitsIn(reply.data) : [];
-  note = reply?.data ? noteOn(reply.data) : reply?.error ? sentence(reply.error) : "";
+  [hits, note] = reply?.data ? hitsIn(reply.data, text) : [[], reply?.error ? sentence(reply.error) : ""];
   active = 0;
   showHits(document.activeElement === input);
 }

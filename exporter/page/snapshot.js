@@ -7,7 +7,7 @@ import { subjectOf } from "./place.js";
 
 /**
  * @typedef {object} Snapshot
- * @property {number} time When it was asked for, by Date.now().
+ * @property {number} time When its first answer came, by Date.now().
  * @property {Place} place What it was asked for.
  * @property {boolean} local The exporter watches only its own host.
  * @property {CheckAnswer} check
@@ -76,10 +76,10 @@ async function askRoot({ root }, signal) {
  * @returns {Promise<Snapshot>}
  */
 export async function takeSnapshot(place, previous, signal) {
-  const time = Date.now();
   /** @type {Reply<CheckAnswer>} */
   const { data: check, error } = await ask("check", {}, signal);
   if (!check) throw new Error(error);
+  const time = Date.now();
   if (!check.collectors.topology) {
     return { time, place, check, local: true, ports: await ask("ports", { sort: "name" }, signal) };
   }

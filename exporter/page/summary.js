@@ -50,18 +50,36 @@ function verdictOn({ check, congestion }) {
 }
 
 /** @param {Snapshot} snapshot */
-function collectorNotices({ check, local }) {
+function staleNotices({ check, local }) {
   return Object.entries(check.collectors).flatMap(([name, status]) => {
     // This host's ports are read on demand, so they age while only the fabric is asked about.
-    const stale = status?.state === "stale" && (local || name !== "sysfs");
-    if (!status || !(stale || status.state === "failing")) return [];
-    const age = status.age_seconds === null ? "" : duration(status.age_seconds);
-    if (stale) {
-      const withheld = `${WITHHELD[name] ?? "They are"} withheld.`;
-      return [["Stale data.", `The ${name} collector's results are ${age} old. ${withheld}`]];
-    }
-    const history = age ? `It last succeeded ${age} ago.` : "It has not succeeded yet.";
-    return [[`The ${name} collector is failing.`, `${sentence(status.error ?? "")} ${history}`]];
+    if (status?.state !== "stale" || (name === "sysfs" && !local)) return [];
+    const age = status.age_seconds === null ? "too" : duration(status.age_seconds);
+    return [
+      [
+        "Stale data.",
+        `The ${name} collector's results are ${age} old. ${WITHHELD[name] ?? "They are"} withheld.`,
+      ],
+    ];
+  });
+}
+
+/** One for each reason, however many collectors it stops. @param {Snapshot} snapshot */
+function failureNotices({ check }) {
+  const failing = Object.entries(check.collectors).flatMap(([name, status]) =>
+    status?.state === "failing" ? [{ name, ...status }] : [],
+  );
+  return [...new Set(failing.map(({ error }) => error))].map((reason) => {
+    const stopped = failing.filter(({ error }) => error === reason);
+    const ages = stopped.flatMap(({ age_seconds }) => age_seconds ?? []);
+    const history = ages.length
+      ? `The last success was ${duration(Math.min(...ages))} ago.`
+      : "There has been no success yet.";
+    const names = listed(stopped.map(({ name }) => name));
+    return [
+      `The ${names} ${stopped.length > 1 ? "collectors are" : "collector is"} failing.`,
+      `${sentence(reason ?? "")} ${history}`,
+    ];
   });
 }
 
@@ -82,7 +100,7 @@ export function showSummary(snapshot, trouble) {
     html("span", { class: "sign", "data-tone": tone, "aria-hidden": true }, SIGNS[tone]),
     html("div", {}, html("h2", { "aria-live": "polite" }, title), html("p", {}, text)),
   );
-  const notices = snapshot && !trouble ? collectorNotices(snapshot) : [];
+  const notices = snapshot && !trouble ? [...failureNotices(snapshot), ...staleNotices(snapshot)] : [];
   show(
     byId("notices"),
     notices.map(([lead, rest]) => html("p", { class: "notice" }, html("strong", {}, lead), ` ${rest}`)),

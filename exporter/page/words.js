@@ -8,7 +8,7 @@ export function countOf(number, noun) {
   return `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : plural}`;
 }
 
-/** Sampling can put a full link slightly above 1. @param {number | null} ratio */
+/** @param {number | null} ratio */
 export function percent(ratio) {
   if (ratio === null) return UNKNOWN;
   return ratio > 0.0001 && ratio < 0.01 ? "<1%" : `${Math.round(100 * ratio)}%`;
