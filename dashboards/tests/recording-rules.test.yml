@@ -190,7 +190,7 @@ tests:
         eval_time: 7m
         exp_samples: []
 
-  - name: neither a restart nor a cleared counter makes a spike
+  - name: neither a restart nor a cleared counter makes a spike, and a restart leaves no gap
     interval: 15s
     input_series:
       - series: 'infiniband_exporter_sweep_clock_seconds_total'
@@ -200,6 +200,11 @@ tests:
       - series: 'infiniband_port_transmit_bytes_total{guid="a", port="2"}'
         values: 0+120x12 stale _ _ _ 2040+120x10 120+120x9
     promql_expr_test:
+      - expr: round(port:infiniband_transmit_bytes:rate2m, 1 / 1024)
+        eval_time: 5m
+        exp_samples:
+          - {labels: '{guid="a", port="1"}', value: 8}
+          - {labels: '{guid="a", port="2"}', value: 8}
       - expr: round(max_over_time(port:infiniband_transmit_bytes:rate2m[9m]), 1 / 1024)
         eval_time: 9m
         exp_samples:

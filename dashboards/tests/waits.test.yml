@@ -46,26 +46,26 @@ tests:
           - {labels: '{alertname="InfinibandPortStalled"}', value: 1}
 
   - name: a rename, a new cable, a clear and a second exporter neither restart nor double a stall
-    interval: 1m
+    interval: 15s
     input_series:
       - series: 'infiniband_exporter_sweep_clock_seconds_total{instance="x"}'
-        values: 0+60x20
+        values: 0+15x80
       - series: 'infiniband_exporter_sweep_clock_seconds_total{instance="y"}'
-        values: 0+60x20
+        values: 0+15x80
       - series: 'infiniband_port_transmit_wait_seconds_total{guid="a", port="1", instance="x", name="old"}'
-        values: 0+9x7
+        values: 0+2.25x28
       - series: 'infiniband_port_transmit_wait_seconds_total{guid="a", port="1", instance="x", name="new"}'
-        values: _x8 72+9x3 9+9x8
+        values: _x29 65.25+2.25x15 2.25+2.25x35
       - series: 'infiniband_port_transmit_wait_seconds_total{guid="a", port="1", instance="y", name="new"}'
-        values: _x12 0+9x8
+        values: _x52 0+2.25x28
       - series: >-
           infiniband_link_info{guid="a", port="1", name="old", peer_guid="h", peer_port="7",
           peer_name="node1", instance="x"}
-        values: 1x14
+        values: 1x56
       - series: >-
           infiniband_link_info{guid="a", port="1", name="new", peer_guid="k", peer_port="7",
           peer_name="node2", instance="x"}
-        values: _x15 1x5
+        values: _x57 1x23
     alert_rule_test:
       - eval_time: 17m
         alertname: InfinibandPortStalled
