@@ -112,3 +112,13 @@ groups:
           description: >-
             {{ $labels.instance }}
           runbook: docs/runbook.md#infinibandstatenotsaved
+
+      - alert: InfinibandReloadFailed
+        expr: max by (fabric, instance) (infiniband_exporter_config_last_reload_successful) == 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: The exporter refused a file at its last reload
+          description: >-
+            {{ $labels.instance }}
+          runbook: docs/runbook.md#infinibandreloadfailed

@@ -221,3 +221,21 @@ tests:
               summary: Only 50% of the ports can be read
               description: The others have links, and do not answer for their counters.
               runbook: docs/runbook.md#infinibandportsunread
+
+  - name: a reload fails, and only one exporter's file is corrected
+    interval: 1m
+    input_series:
+      - series: 'infiniband_exporter_config_last_reload_successful{instance="x"}'
+        values: 0x10
+      - series: 'infiniband_exporter_config_last_reload_successful{instance="y"}'
+        values: 0x5 1x4
+    alert_rule_test:
+      - {eval_time: 9m, alertname: InfinibandReloadFailed, exp_alerts: []}
+      - eval_time: 10m
+        alertname: InfinibandReloadFailed
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: x}
+            exp_annotations:
+              summary: The exporter refused a file at its last reload
+              description: x
+              runbook: docs/runbook.md#infinibandreloadfailed
