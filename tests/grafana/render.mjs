@@ -4,9 +4,23 @@
 import { createRequire } from "node:module";
 import { createInterface } from "node:readline";
 
+/** Before 20.19, Node cannot require an ES module, so each that the package needs is imported for it. */
+async function requireWithModules(name) {
+  const require = createRequire(import.meta.url);
+  for (;;) {
+    try {
+      return require(name);
+    } catch (error) {
+      const path = error.code === "ERR_REQUIRE_ESM" && /ES Module (.+?) from /.exec(error.message)?.[1];
+      if (!path || require.cache[path]) throw error;
+      require.cache[path] = { exports: await import(path), loaded: true };
+    }
+  }
+}
+
 // @grafana/data is written for browsers. It wants `navigator` while it loads, and `window` only afterwards.
 globalThis.navigator ??= { userAgent: "", language: "en-US", languages: ["en-US"] };
-const grafana = createRequire(import.meta.url)("@grafana/data");
+const grafana = await requireWithModules("@grafana/data");
 globalThis.window = globalThis;
 
 // Grafana's application fills these two registries.

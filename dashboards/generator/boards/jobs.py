@@ -74,7 +74,8 @@ def _history(title: str, description: str, names: dict[str, str], style: styles.
 
 def dashboard() -> Json:
     adapters = promql.copy_label(_ITS_ADAPTERS, "guid", "peer_guid")
-    facing = f"and on ({PORT}) ({raw('link_info')} and on (fabric, peer_guid) {adapters})"
+    to_adapters = raw("link_info", 'peer_kind="adapter"')
+    facing = f"and on ({PORT}) ({to_adapters} and on (fabric, peer_guid) {adapters})"
     stalls = {"Inbound": "receive_stall_ratio:max", "Outbound": "transmit_stall_ratio:max"}
     traffic = {"Sent": "transmit_bytes:rate2m", "Received": "receive_bytes:rate2m"}
     largest = top(recorded("job_id:infiniband_hosts:count"), variables.MOST_CHOICES)

@@ -11,7 +11,7 @@ _BASES = {"expected": "The cabling plan", "seen": "Its own past", "peers": "Othe
 
 
 def _down() -> Json:
-    down = f"{raw('port_up')} unless on ({PORT}) {raw('port_up')} == 1"
+    down = f"{highest(f'{PORT}, name', raw('port_up'))} == 0"
     description = "Ports that had a link and are not Active, with the peer that they last had."
     return shared.findings("Down", description, down, None)
 
@@ -136,7 +136,7 @@ def dashboard() -> Json:
             Line(MEDIUM, [shared.errors_over_time()]),
             "Cabling and counters",
             Line(SHORT, [cabling, inactive]),
-            Line(SHORT, [shared.stuck_counters(raw("port_reading_saturated")), _narrow_pcie()]),
+            Line(SHORT, [shared.stuck_counters(), _narrow_pcie()]),
             Line(SHORT, [misplaced, _duplicates()]),
         ],
     )

@@ -125,13 +125,13 @@ def roots(title: str = "Where congestion starts", only: str = "") -> Json:
     )
 
 
-def findings(title: str, description: str, series: str, detail: Label | None, *more: Column) -> Json:
+def findings(title: str, description: str, series: str, detail: Label | None, *more: Column, nodes: str = "") -> Json:
     """A table of the ports that have a series such as `infiniband_port_degraded`."""
     key = f"{PORT}, {detail.name}" if detail else PORT
     kept = ["name", *(column.name for column in more if isinstance(column, Label))]
     chosen = top(one_per(key, ", ".join(kept), series))
     columns: Sequence[Column] = [*BOTH_ENDS, *([detail] if detail else []), *more]
-    return table(title, description, with_link(chosen, has_names=True), columns, selection=chosen)
+    return table(title, description, with_link(chosen, nodes, has_names=True), columns, selection=chosen)
 
 
 def stall_over_time() -> Json:
@@ -172,9 +172,10 @@ def error_table(title: str, description: str, *, nodes: str = "", counters: str 
     )
 
 
-def stuck_counters(series: str) -> Json:
+def stuck_counters(nodes: str = "") -> Json:
     description = "Counters at their maximum. Their rates are unknown, not 0, until something clears them."
-    return findings("Stuck counters", description, series, Label("Counter", "counter"))
+    series = raw("port_reading_saturated", nodes)
+    return findings("Stuck counters", description, series, Label("Counter", "counter"), nodes=nodes)
 
 
 def link_rows(series: str) -> str:

@@ -96,7 +96,7 @@ def dashboard() -> Json:
             Line(TALL, [_ports()]),
             Line(SHORT, [errors]),
             Line(MEDIUM, [traffic, ticks]),
-            Line(SHORT, [shared.stuck_counters(raw("port_reading_saturated", THIS_NODE))]),
+            Line(SHORT, [shared.stuck_counters(THIS_NODE)]),
         ],
         variables.node_picker("Switch", "switch"),
     )
