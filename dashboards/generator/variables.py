@@ -10,6 +10,7 @@ _BY_NAME, _BY_NUMBER = 5, 3
 _ON_LOAD, _ON_TIME_CHANGE = 1, 2
 _HIDDEN = {"hide": 2}
 _ALL = {"multi": True, "includeAll": True, "current": {"text": "All", "value": "$__all"}}
+_DEFAULT = {"current": {"text": "default", "value": "default"}}
 
 LINKED: Json = {"type": "textbox", "name": "linked", "query": "", **_HIDDEN}
 
@@ -25,7 +26,13 @@ def common() -> list[Json]:
         return _query(name, query, label=label, allValue=everything, **_ALL)
 
     return [
-        {"type": "datasource", "name": "datasource", "label": "Data source", "query": "prometheus"},
+        {
+            "type": "datasource",
+            "name": "datasource",
+            "label": "Data source",
+            "query": "prometheus",
+            **_DEFAULT,
+        },
         # Unlike ".+", this matches the series that have no such label.
         chooser("fabric", "Fabric", "", ".*"),
         chooser("job", "Scrape job", '{fabric=~"$fabric"}', ".+"),

@@ -132,6 +132,8 @@ def crowd(library, tmp_path_factory):
     directory = tmp_path_factory.mktemp("crowd") / "prometheus"
     ready = [
         "count_over_time(top_port:infiniband_transmit_utilisation:ratio[1m]) >= 2",
+        "top_switch:infiniband_transmit_stall_ratio:max",
+        "top_switch_link:infiniband_transmit_stall_ratio:max",
         "top_port_counter:infiniband_errors:increase5m",
         "job_id:infiniband_receive_stall_ratio:max",
         "min_over_time(up[3s]) == 1",

@@ -280,7 +280,7 @@ PANELS = {
     "jobs": {
         "Running jobs": rows(
             {**_JOB, "Stall, in": 0.6, "Stall, out": "unknown", "Sent": 0.2 * LINK, "Hosts": "2"},
-            {"Job": "900", "Stall, in": "0.0%", "Received": 0.5 * LINK},
+            {"Job": "900", "Stall, in": "0.0%", "Received": 0.5 * LINK, "Busiest, in": 0.5},
             {"Job": "901", "Stall, in": "unknown", "Sent": "unknown", "Measured": "0"},
         ),
         "Congestion that starts at its hosts": _ROOTS,

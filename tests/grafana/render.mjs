@@ -11,7 +11,7 @@ async function requireWithModules(name) {
     try {
       return require(name);
     } catch (error) {
-      const path = error.code === "ERR_REQUIRE_ESM" && /ES Module (.+?) from /.exec(error.message)?.[1];
+      const path = error.code === "ERR_REQUIRE_ESM" && /ES Module (.+?\.m?js) /.exec(error.message)?.[1];
       if (!path || require.cache[path]) throw error;
       require.cache[path] = { exports: await import(path), loaded: true };
     }

@@ -44,6 +44,9 @@ def _jobs() -> Json:
         [
             *JOB_LABELS,
             *_measures("job_id"),
+            Number(
+                "Busiest, in", styles.BUSY_SHARE, recorded("job_id:infiniband_receive_utilisation_ratio:max")
+            ),
             *(
                 Number(title, styles.COUNT, recorded(f"job_id:infiniband_{name}:count"), 90)
                 for title, name in counts.items()

@@ -125,7 +125,9 @@ def roots(title: str = "Where congestion starts", only: str = "") -> Json:
     )
 
 
-def findings(title: str, description: str, series: str, detail: Label | None, *more: Column, nodes: str = "") -> Json:
+def findings(
+    title: str, description: str, series: str, detail: Label | None, *more: Column, nodes: str = ""
+) -> Json:
     """A table of the ports that have a series such as `infiniband_port_degraded`."""
     key = f"{PORT}, {detail.name}" if detail else PORT
     kept = ["name", *(column.name for column in more if isinstance(column, Label))]
