@@ -76,8 +76,9 @@ _STAGED = [
 def lab(library, tmp_path_factory):
     """Two views of the staged fabric.
 
-    `plain` has one exporter on it and no `fabric` label. In `mixed` it is "east", with a second exporter that
-    comes to call a switch by another name, beside its twin "west" and a fabric whose exporter has died.
+    `plain` has one exporter on it and no `fabric` label. In `mixed` it is "east", scraped in two shards and
+    also by a second exporter that comes to call a switch by another name. Beside it are its twin "west" and a
+    fabric whose exporter has died.
     """
     directory = tmp_path_factory.mktemp("lab")
     (directory / "jobs").write_text(staging.JOBS)
@@ -105,13 +106,17 @@ def lab(library, tmp_path_factory):
             plain = _start_prometheus(
                 servers, directory / "plain", [first.port, hosts, Target(golden, replayed)]
             )
-            fabrics = {first: "east", second: "east", twin: "west", dying: "dead"}
+            fabrics = {second: "east", twin: "west", dying: "dead"}
             targets = [Target(exporter.port, {"fabric": name}) for exporter, name in fabrics.items()]
+            for shard in "01":
+                targets.append(
+                    Target(first.port, {"fabric": "east", "shard": shard}, {"shard": f"{shard}/2"})
+                )
             targets += [hosts, Target(golden, {**replayed, "fabric": "east"})]
             mixed = _start_prometheus(servers, directory / "mixed", targets)
             for prometheus, count in (plain, 1), (mixed, 4):
                 prometheus.wait_for(f"count(infiniband_topology_link_changes_total) == {count}")
-            mixed.wait_for("count(infiniband_exporter_sweep_clock_seconds_total) == 4")
+            mixed.wait_for("count(infiniband_exporter_sweep_clock_seconds_total) == 5")
 
             dying.kill()
             short_lived.close()

@@ -182,6 +182,13 @@ def test_one_exporter_can_be_chosen(lab):
     }
 
 
+def test_the_mads_of_a_sharded_exporter_count_once(lab):
+    sent = f'infiniband_exporter_mads_sent_total{{instance="{lab.instance}", class="perf", method="get"}}'
+    rates = [float(shard["value"][1]) for shard in lab.mixed.instant(f"rate({sent}[1m])")["result"]]
+    lines = dict(lab.mixed.open("exporter", instance=lab.instance).panel("timeseries", "MADs sent").lines)
+    assert len(rates) == 2 and lines["perf get east"].value == pytest.approx(max(rates))
+
+
 def test_the_pulled_cable_is_annotated(pages):
     assert len(pages["overview"].events("Links changed")) == 1
     assert pages["overview"].events("Subnet manager failover") == []

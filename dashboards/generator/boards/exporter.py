@@ -8,9 +8,11 @@ from ..tables import Label, Number, table
 from . import shared
 
 _EXPORTER = "fabric, job, instance"
+_COLLECTOR = f"{_EXPORTER}, collector"
+_SUCCESS = highest(_COLLECTOR, raw("exporter_collector_success"))
 _BUILD = raw("exporter_build_info")
 # Other exporters have `up` and `process_` series too. An exporter that is down has no others.
-_TARGETS = highest(_EXPORTER, f"{scraped('up')} and on (job) ({_BUILD} or {promql.RECENT_SWEEPERS})")
+_TARGETS = f"min by ({_EXPORTER}) ({scraped('up')} and on (job) ({_BUILD} or {promql.RECENT_SWEEPERS}))"
 _INSTANCE = Label("Exporter", "instance", links.to_exporter())
 
 
@@ -19,14 +21,14 @@ def _figures() -> list[Json]:
         shared.sweep_age(),
         shared.fabric_stat(
             "Exporters down",
-            "Targets of ibscope's scrape jobs that Prometheus cannot scrape.",
+            "Targets of ibscope's scrape jobs that Prometheus cannot scrape, or not in all their shards.",
             f"sum by (fabric) ({_TARGETS} == bool 0)",
             styles.FAULTS,
         ),
         shared.fabric_stat(
             "Collectors failing",
             "Collectors whose last run failed or is overdue, summed over the exporters.",
-            f"sum by (fabric) ({raw('exporter_collector_success')} == bool 0)",
+            f"sum by (fabric) ({_SUCCESS} == bool 0)",
             styles.FAULTS,
         ),
         shared.fabric_stat(
@@ -55,7 +57,7 @@ def _exporters() -> Json:
             _state("up", "DOWN"),
             Label("Version", "version", width=90),
             Number("Running for", Style("s", 0), f"time() - {scraped('process_start_time_seconds')}"),
-            Number("Series", styles.COUNT, scraped("scrape_samples_scraped"), 90),
+            Number("Series", styles.COUNT, f"sum by ({_EXPORTER}) ({scraped('scrape_samples_scraped')})", 90),
             Number("State file", written, raw("exporter_state_write_success"), 90),
         ],
         key=_EXPORTER,
@@ -65,11 +67,10 @@ def _exporters() -> Json:
 
 
 def _collectors() -> Json:
-    key = f"{_EXPORTER}, collector"
     return table(
         "Collectors",
         "Up to 100, those that fail first.",
-        top(f"1 - {highest(key, raw('exporter_collector_success'))}"),
+        top(f"1 - {_SUCCESS}"),
         [
             _INSTANCE,
             Label("Collector", "collector", width=110),
@@ -77,7 +78,7 @@ def _collectors() -> Json:
             Number("Last success", Style("s", 0, missing="never"), raw("exporter_collector_age_seconds")),
             Number("Took", styles.SECONDS, raw("exporter_collector_duration_seconds")),
         ],
-        key=key,
+        key=_COLLECTOR,
         sort="State",
     )
 
@@ -93,8 +94,9 @@ def _largest(selector: str, key: str = _EXPORTER, *, rate: bool = False) -> str:
 
 
 def _summed(name: str, labels: str, *matchers: str) -> str:
-    """Every exporter's MADs load the fabric, so these do add up."""
-    return f"sum by (fabric, {labels}) (rate({raw(name, *matchers)}[$__rate_interval]))"
+    """Every exporter's MADs load the fabric, so these do add up. Its shards each repeat them."""
+    rates = highest(f"{_EXPORTER}, {labels}", f"rate({raw(name, *matchers)}[$__rate_interval])")
+    return f"sum by (fabric, {labels}) ({rates})"
 
 
 def dashboard() -> Json:
