@@ -1,6 +1,7 @@
 """Runs the ibscope binary on loopback and watches it through its metrics."""
 
 import re
+import signal
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Callable, Iterator, Mapping, Sequence
@@ -19,19 +20,25 @@ class Exporter(Process):
     """Made by `serve` or `watch`."""
 
     def __init__(
-        self, flags: Sequence[str], directory: Path, environment: Mapping[str, str] | None, port: int
+        self,
+        flags: Sequence[str],
+        directory: Path,
+        environment: Mapping[str, str] | None,
+        port: int,
+        client: web.Client = web.Client(),
     ) -> None:
-        listen = f"--web.listen-address={web.LOOPBACK}:{port}"
+        listen = f"--web.listen-address={client.address(port)}"
         super().__init__([built_program("ibscope"), listen, *flags], directory, environment)
         self.port = port
+        self.client = client
         self._killed = False
 
     @property
     def url(self) -> str:
-        return f"http://{web.LOOPBACK}:{self.port}"
+        return f"{'https' if self.client.tls else 'http'}://{self.client.address(self.port)}"
 
     def wait_until_listening(self) -> None:
-        self.port = int(self.wait_for_log(rf"listening on {web.LOOPBACK}:(\d+)\D")[1])
+        self.port = int(self.wait_for_log(r"listening on \S+:(\d+)\s")[1])
 
     def wait_until_ready(self) -> None:
         self.wait_until(lambda: self.get("/-/ready").status == 200, "/-/ready", 5 * PATIENCE_SECONDS)
@@ -44,7 +51,7 @@ class Exporter(Process):
         )
 
     def get(self, path: str, headers: Mapping[str, str] | None = None) -> web.Response:
-        return web.request(self.port, path, headers)
+        return web.request(self.port, path, headers, client=self.client)
 
     def scrape(self, *collectors: str) -> Scrape:
         """Of the named collectors, or of all."""
@@ -67,6 +74,13 @@ class Exporter(Process):
         wanted = runs_of(self.scrape(), collector) + runs + 1
         self.scrape_when(lambda scrape: runs_of(scrape, collector) >= wanted, f"runs of {collector}")
         return self.scrape()
+
+    def reload(self) -> bool:
+        """Sends SIGHUP, and tells whether all files were good. More than ten take --log.level=debug."""
+        before = len(self.log)
+        self.send_signal(signal.SIGHUP)
+        outcome = self.wait_until(lambda: re.search(r"(not )?reloaded.*\n", self.log[before:]), "the reload")
+        return not outcome[1]
 
     def kill(self) -> None:
         self._killed = self.exit_status is None
@@ -94,9 +108,10 @@ def serve(
     *,
     port: int = 0,
     ready: bool = True,
+    client: web.Client = web.Client(),
 ) -> Iterator[Exporter]:
     """With `ready`, the block starts once the first walk and sweep have been attempted."""
-    with Exporter(flags, directory, environment, port) as exporter:
+    with Exporter(flags, directory, environment, port, client) as exporter:
         exporter.wait_until_listening()
         if ready:
             exporter.wait_until_ready()

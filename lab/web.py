@@ -1,6 +1,8 @@
 """HTTP requests to the lab's own servers on loopback."""
 
+import base64
 import http.client
+import ssl
 from contextlib import closing
 from typing import Mapping, NamedTuple
 
@@ -15,9 +17,34 @@ class Response(NamedTuple):
     body: bytes
 
 
-def request(port: int, path: str, headers: Mapping[str, str] | None = None, method: str = "GET") -> Response:
+class Client(NamedTuple):
+    """How to reach a server that has TLS or basic auth, or is on the IPv6 loopback."""
+
+    tls: ssl.SSLContext | None = None
+    login: str = ""  # USER:PASSWORD
+    host: str = LOOPBACK
+
+    def address(self, port: int) -> str:
+        return f"[{self.host}]:{port}" if ":" in self.host else f"{self.host}:{port}"
+
+    def connect(self, port: int) -> http.client.HTTPConnection:
+        if self.tls:
+            return http.client.HTTPSConnection(self.host, port, timeout=PATIENCE_SECONDS, context=self.tls)
+        return http.client.HTTPConnection(self.host, port, timeout=PATIENCE_SECONDS)
+
+
+def request(
+    port: int,
+    path: str,
+    headers: Mapping[str, str] | None = None,
+    method: str = "GET",
+    client: Client = Client(),
+) -> Response:
     """Unlike urllib, this never goes through a proxy that the environment names."""
-    with closing(http.client.HTTPConnection(LOOPBACK, port, timeout=PATIENCE_SECONDS)) as connection:
-        connection.request(method, path, headers=dict(headers or {}))
+    login = (
+        {"Authorization": f"Basic {base64.b64encode(client.login.encode()).decode()}"} if client.login else {}
+    )
+    with closing(client.connect(port)) as connection:
+        connection.request(method, path, headers={**login, **(headers or {})})
         response = connection.getresponse()
         return Response(response.status, response.headers, response.read())

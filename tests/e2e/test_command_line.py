@@ -1,12 +1,16 @@
 """Flags, and the ways of running that end by themselves."""
 
+import os
 import re
 import socket
+import subprocess
 
 import pytest
 from support import NO_REAL_FABRIC, exported_ports, linked_ports, run_ibscope, scrape_once
 
 from lab.exporter import serve
+from lab.process import built_program
+from lab.scrape import Scrape
 
 
 def test_version(tmp_path):
@@ -43,6 +47,7 @@ def assert_refused(directory, flag, *mentions):
         ("--fabric.port=256", "--fabric.port"),
         ("--web.listen-address=127.0.0.1:70000", "70000"),
         ("--node-name-map=absent.map", "absent.map"),
+        ("--web.config.file=absent.yml", "absent.yml"),
         ("--topology.file=absent.topo", "absent.topo"),
         ("--state.file=absent/state.json", "absent/state.json"),
     ],
@@ -92,6 +97,41 @@ def test_collectors_can_be_turned_off(fabric, flags, counters, links):
     scrape = scrape_once(fabric, *flags)
     assert bool(scrape.samples("port_transmit_bytes_total")) == counters
     assert bool(scrape.samples("link_info")) == links
+
+
+def test_output_replaces_the_file_whole_and_for_all_to_read(tree, fabric, tmp_path):
+    path = tmp_path / "ib.prom"
+    umask = os.umask(0o077)
+    try:
+        assert scrape_once(fabric, f"--output={path}").text == ""
+    finally:
+        os.umask(umask)
+    assert exported_ports(Scrape(path.read_text())) == linked_ports(tree)
+    assert path.stat().st_mode & 0o777 == 0o644
+    with path.open() as old:
+        scrape_once(fabric, f"--output={path}", "--no-collector.perf")
+        assert exported_ports(Scrape(old.read())) == linked_ports(tree)
+    assert not exported_ports(Scrape(path.read_text()))
+    assert list(tmp_path.iterdir()) == [path]
+
+
+def test_output_that_fails_leaves_the_old_file(tmp_path):
+    path = tmp_path / "ib.prom"
+    path.write_text("old 1\n")
+    flags = ["--once", "--local-only", "--path.sysfs=.", "--output", "ib.prom"]
+    command = ["prlimit", "--fsize=1000", built_program("ibscope"), *flags]
+    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert result.returncode == 1 and "ib.prom: cannot write: File too large" in result.stderr
+    assert path.read_text() == "old 1\n"
+    assert list(tmp_path.iterdir()) == [path]
+
+
+@pytest.mark.parametrize("path, reason", [("absent/ib.prom", "No such file"), ("pipe", "not a regular file")])
+def test_output_that_cannot_be_written_is_refused(tmp_path, path, reason):
+    os.mkfifo(tmp_path / "pipe")
+    result = run_ibscope(tmp_path, "--once", *NO_REAL_FABRIC, f"--output={path}")
+    assert result.returncode == 1
+    assert result.stderr.startswith(f"ibscope: {path}: cannot write: {reason}")
 
 
 def test_local_only_is_ready_at_once_and_follows_sysfs(tmp_path):
