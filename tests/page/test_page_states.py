@@ -1,0 +1,213 @@
+"""The page on fabrics of other shapes, and when the exporter knows less than all."""
+
+import gzip
+import itertools
+import json
+import signal
+
+import pytest
+from selenium.webdriver.common.keys import Keys
+from support import FAST_WALKS, NO_REAL_FABRIC, XMIT_WAIT
+from test_commands import playing
+
+from lab.exporter import serve, watch
+from lab.fabric import simulate
+from lab.fat_tree import FatTree, two_level
+from lab.hardware import QUANTUM_HDR, SWITCH_IB2_EDR
+from lab.traffic import Load
+
+SWEEPS = "--collector.perf.interval=200ms"
+
+
+def label_of(browser, node):
+    return "".join(browser.attributes(f'.tile[data-key="{node.guid_label}"]', "aria-label"))
+
+
+def wait_for_label(browser, node, part):
+    browser.wait_until(lambda: part in label_of(browser, node), f"'{part}' on {node.description}")
+
+
+def test_a_healthy_fabric_then_faults_then_no_exporter(browser, tree, fabric):
+    with watch(fabric, SWEEPS, FAST_WALKS) as exporter:
+        browser.open(f"{exporter.url}/#node={tree.leaves[1].guid_label}")
+        browser.wait_for_text("#summary h2", "No problems")
+        assert browser.texts("#freshness")[0].startswith("Live") and browser.texts(".notice") == []
+
+        fabric.simulator.unlink(tree.spines[1])
+        fabric.simulator.set_counter(tree.leaves[0].port(3), XMIT_WAIT, 2**32 - 1)
+        wait_for_label(browser, tree.spines[1], "stall unknown, unreachable")
+        wait_for_label(browser, tree.leaves[0], "1 link down, 1 port not measured")
+        browser.wait_for_text("#findings", "Switch spine02 cannot be reached")
+        assert browser.wait_for_text("#details tbody tr", "unknown down").startswith("6 spine02 port 2")
+        assert browser.attributes("#wires [data-state]", "data-state") == ["down", "down"]
+
+        with exporter.frozen():
+            browser.wait_for_text("#freshness", "read 2 s ago")
+            browser.take_requests()
+            browser.wait_for_text("#freshness", "read 4 s ago")
+            assert len(browser.take_requests()) <= 1, "requests pile up"
+    browser.wait_for_text("#summary", "The exporter cannot be reached")
+    assert browser.texts("#freshness")[0].startswith("Stale")
+    assert browser.attributes("body", "data-outdated") == [""]
+
+
+def test_stale_counters_are_unknown_and_not_healthy(browser, fabric):
+    with watch(fabric, "--collector.perf.interval=1h", "--collector.perf.max-age=1s") as exporter:
+        browser.open(exporter.url)
+        browser.wait_for_text(".notice", "Stale data. The perf collector's results are")
+        assert set(browser.attributes(".tile", "data-shade")) == {"unknown"}
+        assert browser.texts("#summary h2") == ["Not everything can be checked"]
+        assert browser.texts("#freshness")[0].startswith("Stale")
+        browser.wait_for_text("#roots", "Roots are unknown")
+
+
+def test_starting_and_then_without_the_diagnosis(browser, fabric):
+    environment, directory = fabric.client_environment(), fabric.new_directory("early")
+    flags = [SWEEPS, "--no-collector.congestion"]
+    with fabric.simulator.frozen(), serve(flags, directory, environment, ready=False) as exporter:
+        browser.open(exporter.url)
+        browser.wait_for_text("#summary h2", "Starting")
+        assert browser.texts(".tile") == []
+        fabric.simulator.send_signal(signal.SIGCONT)
+        assert "Turned off: congestion" in browser.wait_for_text(
+            "#summary", "Nothing wrong in what is checked"
+        )
+        browser.wait_for_text("#roots", "The congestion collector is off")
+
+
+def test_a_failing_collector_is_named_with_its_reason(browser, tmp_path):
+    with serve([f"--path.sysfs={tmp_path}", *NO_REAL_FABRIC], tmp_path) as exporter:
+        browser.open(exporter.url)
+        notice = browser.wait_for_text(".notice", "collectors are failing")
+        reason = json.loads(exporter.get("/api/v1/check").body)["collectors"]["topology"]["error"]
+        assert notice.startswith("The topology, perf") and reason[1:] in notice and "no success yet" in notice
+        browser.wait_for_text("#map", "There is no map")
+        assert browser.texts("#summary h2") == ["Not everything can be checked"]
+
+
+def test_local_only_lists_this_hosts_ports(browser, tmp_path):
+    port = tmp_path / "class/infiniband/lab_0/ports/1"
+    (port / "counters").mkdir(parents=True)
+    for name, value in ("state", "4: ACTIVE"), ("rate", "200 Gb/sec (4X HDR)"), ("link_layer", "InfiniBand"):
+        (port / name).write_text(value + "\n")
+    with serve(["--local-only", f"--path.sysfs={tmp_path}"], tmp_path) as exporter:
+        browser.open(exporter.url)
+        assert browser.wait_for_text("#details tbody tr", "lab_0") == "lab_0 port 1 4x HDR" + " unknown" * 4
+        assert browser.texts("#map, #search, #roots h2") == []
+
+
+def ring(size):
+    fabric = FatTree(QUANTUM_HDR)
+    switches = fabric.add_switches("ring", size)
+    for index, switch in enumerate(switches):
+        fabric.add_host(switch)
+        fabric.add_host(switch)
+        if size > 1:
+            fabric.join(switch, switches[index - 1])
+    return fabric
+
+
+def back_to_back():
+    fabric = FatTree(QUANTUM_HDR)
+    hosts = fabric.add_host(), fabric.add_host()
+    for host in hosts:
+        host.port_count = 1
+    fabric.join(*hosts)
+    return fabric
+
+
+@pytest.mark.parametrize(
+    "shape, words, rows",
+    [
+        (ring(5), "not a tree", ["Switches", "Hosts"]),
+        (ring(1), "1 switch", ["Leaf", "Hosts"]),
+        (back_to_back(), "No switch", ["Hosts"]),
+    ],
+    ids=["ring", "one switch", "no switch"],
+)
+def test_every_node_and_cable_of_an_odd_fabric_is_drawn(browser, shape, words, rows):
+    with simulate(shape) as fabric, watch(fabric) as exporter:
+        browser.open(exporter.url)
+        browser.wait_for_text("#map-head", words)
+        assert browser.attributes(".tier", "aria-label") == rows
+        assert sorted(browser.attributes(".tile", "data-key")) == sorted(
+            node.guid_label for node in shape.nodes
+        )
+        assert len(browser.attributes("#wires path", "d")) == len(shape.peers) // 2
+
+
+def test_a_suspected_root_is_folded_away_and_is_no_problem(browser, tree, fabric):
+    senders, ticks = [host.port() for host in tree.hosts[4:6]], itertools.count(step=10**6)
+    loads = {tree.leaves[1].port(5): Load(1)} | dict.fromkeys(senders, Load(0.5))
+
+    def wait_at_the_senders():
+        fabric.simulator.set_counters((port, XMIT_WAIT, next(ticks)) for port in senders)
+
+    # The lower threshold is for sweeps that catch the player behind.
+    flags = SWEEPS, "--collector.congestion.busy=0.6"
+    with watch(fabric, *flags) as exporter, playing(fabric, loads, wait_at_the_senders):
+        browser.open(exporter.url)
+
+        def folded():
+            texts = browser.texts("#summary h2, #roots summary, .root")
+            return texts == ["No problems", "1 suspected root"]
+
+        browser.wait_until(folded, "a suspected root, folded away")
+
+
+def test_hostile_names_stay_text(browser, tmp_path):
+    switch_name, host_name = "<img src=x onerror=alert(1)>", "evil </a><script>alert(2)</script>&amp;"
+    job_name = "<svg/onload=alert(3)>'${x}`"
+    tree = two_level(hosts=4, leaves=2, spines=1, generation=SWITCH_IB2_EDR)
+    tree.leaves[1].description, tree.hosts[3].description = switch_name, host_name
+    root = tree.peers[tree.hosts[3].port()]
+    (tmp_path / "jobs").write_text(f'7 evil name="{job_name}" user="<b>"\n')
+    with (
+        simulate(tree) as fabric,
+        watch(fabric, SWEEPS, f"--collector.jobs.file={tmp_path}/jobs") as exporter,
+        playing(fabric, {root: Load(0.3, 0.6)}),
+    ):
+        browser.open(f"{exporter.url}/#node={root.node.guid_label}")
+        assert f"{switch_name} port 2 → {host_name}" in browser.wait_for_text(".root", job_name)
+        assert browser.texts("#details h2") == [switch_name]
+        assert label_of(browser, root.node).startswith(switch_name)
+        browser.find("#search-text").send_keys("<svg")
+        browser.wait_for_text('[role="option"]', job_name)
+        browser.find("#search-text").send_keys(Keys.ENTER)
+        browser.wait_for_text("#details", f"name {job_name} · user <b>")
+        assert browser.attributes("body :is(img, script, b, [onload], [onerror])", "src") == ["page/icon.svg"]
+
+
+def test_a_large_job_lists_its_hottest_links_whole(browser, tmp_path):
+    tree = two_level(hosts=90, leaves=9, spines=2, generation=SWITCH_IB2_EDR)
+    hot = tree.peers[tree.hosts[87].port()]
+    (tmp_path / "jobs").write_text("7 node[0001-0090]\n")
+    with (
+        simulate(tree) as fabric,
+        watch(fabric, SWEEPS, f"--collector.jobs.file={tmp_path}/jobs") as exporter,
+        playing(fabric, {hot: Load(0.3, 0.6)}),
+    ):
+        browser.open(f"{exporter.url}/#job=7")
+        assert browser.wait_for_text("#details tbody tr:first-child", "peer: ◆ root").startswith("node0088")
+        assert browser.attributes(".tier", "aria-label") == ["Spine", "Leaf"]
+        assert not any("unknown" in row for row in browser.texts("#details tbody tr"))
+
+
+@pytest.mark.captures
+def test_selene_fits_on_a_screen_and_a_refresh_is_small(browser, selene):
+    with watch(selene, "--no-collector.qos") as exporter:
+        browser.open(exporter.url)
+        browser.wait_for_text("#map-head", "666 switches")
+        assert len(browser.attributes(".tile", "data-key")) == 666
+        assert len(browser.attributes('.tile[tabindex="0"]', "data-key")) == 1
+        assert browser.find("#map").size["height"] < 800
+
+        routes = {url.removeprefix(exporter.url) for url in browser.take_requests() if "/api/" in url}
+        bodies = [exporter.get(route, {"Accept-Encoding": "gzip"}).body for route in routes]
+        assert all(json.loads(gzip.decompress(body)) for body in bodies)
+        assert 0 < sum(map(len, bodies)) < 50_000
+
+        browser.find("#search-text").send_keys("LG14-04", Keys.ENTER)
+        browser.wait_for_text("#details h2", "LG14-04")
+        switch = selene.topology.node("MF0;LG14-04:MQM8700/U1")
+        assert len(browser.texts("#details tbody tr")) == len(list(selene.topology.linked_ports(switch)))
