@@ -57,9 +57,8 @@ class Browser:
         return [" ".join(text.split()) for text in self.script(source, selector)]
 
     def attributes(self, selector: str, name: str) -> list[str | None]:
-        source = (
-            "return [...document.querySelectorAll(arguments[0])].map((e) => e.getAttribute(arguments[1]))"
-        )
+        source = """return [...document.querySelectorAll(arguments[0])]
+            .map((found) => found.getAttribute(arguments[1]))"""
         return list(self.script(source, selector, name))
 
     def wait_until(self, condition: Callable[[], T | None], what: str) -> T:

@@ -12,7 +12,7 @@ from lab.traffic import TrafficPlayer
 from lab.workload import Workload
 
 _PICTURE = Path(__file__).resolve().parent.parent / "docs/images/page.png"
-_WIDTH, _HEIGHT = 1360, 900
+_WIDTH, _HEIGHT = 1360, 920
 
 
 @contextmanager

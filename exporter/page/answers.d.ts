@@ -84,7 +84,7 @@ interface Root extends End {
   suspected: boolean;
   fading: boolean;
   lost_bytes_per_second: number | null;
-  evidence: { utilisation_ratio: number | null; stall_ratio: number | null };
+  evidence: { utilisation_ratio: number | null; stall_ratio: number | null; tick_rule_wrong: boolean };
   jobs: Job[] | null;
   victim_count: number;
   suspected_victim_count: number;

@@ -21,7 +21,11 @@ import {
 /** @import {Scale} from "./scale.js" */
 /** @import {Snapshot} from "./snapshot.js" */
 
-/** The listed ends, as opposed to their peers. @param {Port[]} ports @param {Place} place */
+/**
+ * The listed ends, as opposed to their peers.
+ * @param {Port[]} ports
+ * @param {Place} place
+ */
 function ownPorts(ports, { node, host, job }) {
   if (job && !node && !host) {
     // A link takes the place of its first end, which is the hotter one.
@@ -169,8 +173,8 @@ function remarkOn(ports, listed, place, local) {
   if (!ports.data) return sentence(ports.error);
   if (local)
     return listed ? "This exporter watches only its own host, so there is no map." : "No RDMA port is found.";
-  if (ports.data.partial)
-    return `The hottest of about ${countOf(Math.round(ports.data.port_count / 2), "link")}, here and on the map.`;
+  const links = countOf(Math.round(ports.data.port_count / 2), "link");
+  if (ports.data.partial) return `Only the hottest of about ${links} are shown, here and on the map.`;
   return listed ? "" : `No such ${subjectOf(place).split(" ")[0]} is seen in this fabric.`;
 }
 

@@ -20,7 +20,11 @@ export function portLink(place, end) {
   );
 }
 
-/** Each job once. @param {Place} place @param {(Job[] | null)[]} lists */
+/**
+ * Each job once.
+ * @param {Place} place
+ * @param {(Job[] | null)[]} lists
+ */
 export function jobLinks(place, lists) {
   const jobs = [...new Map(lists.flatMap((list) => list ?? []).map((job) => [job.id, job])).values()];
   const links = jobs

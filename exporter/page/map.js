@@ -16,14 +16,24 @@ import { countOf, kindWords, nameOf, percent, sentence } from "./words.js";
 
 const MOST_NAMED_SWITCHES = 60;
 
-/** A switch's worst port, or the worse direction of a host's links. @param {FabricNode} node @param {Scale} scale @param {Link[]} links */
+/**
+ * A switch's worst port, or the worse direction of a host's links.
+ * @param {FabricNode} node
+ * @param {Scale} scale
+ * @param {Link[]} links
+ */
 function ratioOf(node, scale, links) {
   if (node.kind === "switch") return node[`max_${scale.field}`];
   const ends = links.flatMap((link) => (link.ends.some((end) => end.guid === node.guid) ? link.ends : []));
   return linkRatio(scale, { up: null, degraded: null, ends });
 }
 
-/** The worst first. @param {FabricNode} node @param {Scale} scale @param {number | null} ratio */
+/**
+ * The worst first.
+ * @param {FabricNode} node
+ * @param {Scale} scale
+ * @param {number | null} ratio
+ */
 function marksOf(node, scale, ratio) {
   const gone = node.reachable === false || node.down_port_count === node.linked_port_count;
   const unmeasured = scale === STALL && ratio !== null ? node.unmeasured_port_count : 0;
@@ -108,7 +118,7 @@ export function showMap(snapshot, place) {
     topology && colourChoice(place),
   );
 
-  const spotlight = spotlightOf(snapshot);
+  const spotlight = spotlightOf(snapshot, place);
   const links = topology?.links ?? [];
   const rows = topology ? rowsOf(topology) : [];
   const few = links.length > 0 || (topology?.nodes.length ?? 0) <= MOST_NAMED_SWITCHES;

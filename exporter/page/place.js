@@ -25,7 +25,11 @@ export function currentPlace() {
   return { ...place, node: place.node && fullGuid(place.node), root: place.root?.replace(/^\w+/, fullGuid) };
 }
 
-/** A link to a place that differs from this one by the changes. @param {Place} place @param {Place} changes */
+/**
+ * A link to a place that differs from this one by the changes.
+ * @param {Place} place
+ * @param {Place} changes
+ */
 export function hrefWith(place, changes) {
   const next = { ...place, ...changes };
   const pairs = KEYS.flatMap((key) => (next[key] ? [[key, next[key]]] : []));
@@ -33,7 +37,11 @@ export function hrefWith(place, changes) {
   return `#${new URLSearchParams(pairs).toString().replaceAll("%3A", ":") || "fabric"}`;
 }
 
-/** A link to the ports of a node, host or job, or of nothing. @param {Place} place @param {Place} subject */
+/**
+ * A link to the ports of a node, host or job, or of nothing.
+ * @param {Place} place
+ * @param {Place} subject
+ */
 export const hrefOfSubject = (place, subject) => hrefWith(place, { ...NO_SUBJECT, ...subject });
 
 /** @param {Place} place @param {{guid: string, port: number | null}} end */

@@ -95,6 +95,7 @@ function rootCard(place, root, chosen) {
       {},
       html("span", { class: "diamond", "aria-hidden": true }, root.suspected ? "◇" : "◆"),
       html("a", toggle, cause),
+      root.evidence.tick_rule_wrong && html("span", { class: "tag" }, "stall overstated"),
       root.fading && html("span", { class: "tag", title: "The last sweep did not show it." }, "fading"),
       html("span", { class: "hint", "aria-hidden": true }, open ? "Hide path" : "Show path"),
     ),

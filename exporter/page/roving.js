@@ -22,7 +22,11 @@ export function focusMap() {
   tabStop()?.focus();
 }
 
-/** The closest one in the next line up or down. @param {HTMLElement} from @param {number} direction */
+/**
+ * The closest one in the next line up or down.
+ * @param {HTMLElement} from
+ * @param {number} direction
+ */
 function tileBeyond(from, direction) {
   const here = from.getBoundingClientRect();
   const beyond = allTiles()

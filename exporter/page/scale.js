@@ -32,11 +32,19 @@ export const UTILISATION = {
 /** @param {Place} place */
 export const scaleAt = (place) => (place.colour === UTILISATION.name ? UTILISATION : STALL);
 
-/** The value of `data-shade`. @param {Scale} scale @param {number | null} ratio */
+/**
+ * The value of `data-shade`.
+ * @param {Scale} scale
+ * @param {number | null} ratio
+ */
 export const shadeOf = (scale, ratio) =>
   ratio === null ? "unknown" : `${scale.name}-${scale.steps.filter((step) => ratio >= step).length}`;
 
-/** Of the link's two directions, the greater one that is known. @param {Scale} scale @param {Link} link */
+/**
+ * Of the link's two directions, the greater one that is known.
+ * @param {Scale} scale
+ * @param {Link} link
+ */
 export function linkRatio(scale, link) {
   const known = link.ends.flatMap((end) => end[scale.field] ?? []);
   return known.length ? Math.max(...known) : null;

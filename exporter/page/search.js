@@ -20,7 +20,12 @@ let active = 0;
 let searching = new AbortController();
 let found = Promise.resolve();
 
-/** A host's adapters come as one, if its name was typed. @param {SearchAnswer["nodes"]} nodes @param {string} text @returns {Hit[]} */
+/**
+ * A host's adapters come as one, if its name was typed.
+ * @param {SearchAnswer["nodes"]} nodes
+ * @param {string} text
+ * @returns {Hit[]}
+ */
 function nodeHits(nodes, text) {
   return nodes.flatMap((node) => {
     const { guid, host, exact } = node;

@@ -93,7 +93,12 @@ export async function takeSnapshot(place, previous, signal) {
   return { time, place, check, local: false, topology, congestion, root, ports };
 }
 
-/** Without what was asked for another place. @param {Snapshot} snapshot @param {Place} place @returns {Snapshot} */
+/**
+ * Without what was asked for another place.
+ * @param {Snapshot} snapshot
+ * @param {Place} place
+ * @returns {Snapshot}
+ */
 export function seenFrom(snapshot, place) {
   return {
     ...snapshot,

@@ -10,6 +10,7 @@ import { portKey } from "./place.js";
  * @typedef {object} Spotlight
  * @property {LitLink[]} links
  * @property {Set<string>} nodes Their GUIDs. Empty if nothing is chosen.
+ * @property {string[]} centre The GUIDs of what was chosen itself.
  */
 
 /** @param {Root} root @returns {LitLink[]} */
@@ -37,8 +38,9 @@ function linksAmong(ports) {
   });
 }
 
-/** @param {Snapshot} snapshot @returns {Spotlight} */
-export function spotlightOf({ root, ports }) {
+/** @param {Snapshot} snapshot @param {import("./place.js").Place} place @returns {Spotlight} */
+export function spotlightOf({ root, ports }, place) {
   const links = root ? pathsTo(root) : linksAmong(ports?.data?.ports ?? []);
-  return { links, nodes: new Set(links.flatMap((link) => link.ends.map((end) => end.guid))) };
+  const centre = [root?.guid, root?.peer?.guid, place.node].flatMap((guid) => guid ?? []);
+  return { links, centre, nodes: new Set(links.flatMap((link) => link.ends.map((end) => end.guid))) };
 }

@@ -112,9 +112,10 @@ export function showFreshness(snapshot, trouble) {
   const source = snapshot && counterSource(snapshot);
   const age = snapshot && source?.age_seconds;
   const live = !trouble && source?.state === "ok";
-  const text =
-    snapshot && typeof age === "number"
-      ? `${live ? "Live" : "Stale"} · counters read ${duration(age + Math.max(0, Date.now() - snapshot.time) / 1000)} ago`
-      : "No counters read";
+  let text = "No counters read";
+  if (snapshot && typeof age === "number") {
+    const since = Math.max(0, Date.now() - snapshot.time) / 1000;
+    text = `${live ? "Live" : "Stale"} · counters read ${duration(age + since)} ago`;
+  }
   show(byId("freshness"), html("span", { class: "pulse", "data-live": live }), text);
 }

@@ -24,7 +24,12 @@ function tierTitle({ tier, level }, tierCount) {
   return tier === "core" && tierCount > 3 ? `Core ${(level ?? 0) - 2}` : capitalised(tier);
 }
 
-/** One group under each switch of the last row, and one for any others. @param {FabricNode[]} ends @param {FabricNode[]} above @param {Link[]} links */
+/**
+ * One group under each switch of the last row, and one for any others.
+ * @param {FabricNode[]} ends
+ * @param {FabricNode[]} above
+ * @param {Link[]} links
+ */
 function groupUnder(ends, above, links) {
   /** @type {FabricNode[][]} */
   const groups = [...above.map(() => []), []];
@@ -38,7 +43,11 @@ function groupUnder(ends, above, links) {
   return groups.filter((group, column) => group.length > 0 || column < above.length);
 }
 
-/** From the top. @param {TopologyAnswer} topology @returns {Row[]} */
+/**
+ * From the top.
+ * @param {TopologyAnswer} topology
+ * @returns {Row[]}
+ */
 export function rowsOf({ nodes, links, tier_count }) {
   const sorted = sortedByName(nodes);
   const switches = sorted.filter((node) => node.kind === "switch");

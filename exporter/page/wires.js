@@ -33,7 +33,11 @@ function measureTiles() {
   return boxes;
 }
 
-/** Spreads each tile's cables along its edges, in the order of their far ends. @param {Link[]} links @param {Map<string, Box>} boxes */
+/**
+ * Spreads each tile's cables along its edges, in the order of their far ends.
+ * @param {Link[]} links
+ * @param {Map<string, Box>} boxes
+ */
 function placeSockets(links, boxes) {
   /** @type {Map<string, Socket>} */
   const sockets = new Map();
@@ -86,13 +90,17 @@ function wire(link, sockets, scale) {
   );
 }
 
-/** Names the lit tiles that are too small to name themselves, where there is room. @param {Spotlight} spotlight @param {Map<string, Box>} boxes */
-function labels({ nodes }, boxes) {
+/**
+ * Names the lit tiles that are too small to name themselves, where there is room.
+ * @param {Spotlight} spotlight
+ * @param {Map<string, Box>} boxes
+ */
+function labels({ nodes, centre }, boxes) {
   const room = byId("map-canvas").clientWidth;
   /** @type {{x: number, y: number, half: number, text: string}[]} */
   const placed = [];
-  // The root comes last in the spotlight, and matters most.
-  for (const box of nodes.size <= MOST_LABELS ? [...nodes].reverse().map((guid) => boxes.get(guid)) : []) {
+  for (const guid of [...centre, ...(nodes.size <= MOST_LABELS ? nodes : [])]) {
+    const box = boxes.get(guid);
     if (!box || box.named) continue;
     const text =
       box.name.length > LABEL.characters ? `${box.name.slice(0, LABEL.characters - 1)}…` : box.name;
@@ -135,6 +143,6 @@ export function showWires(links, spotlight, scale) {
       {},
       lit.map((link) => wire(link, sockets, scale)),
     ),
-    labels(spotlight, boxes),
   );
+  show(byId("labels"), labels(spotlight, boxes));
 }

@@ -1,5 +1,6 @@
 """The JSON API."""
 
+import gzip
 import json
 import re
 
@@ -77,6 +78,46 @@ def test_topology_has_each_link_once(tree, exporter):
     assert sorted(node["tier"] for node in switches) == ["leaf", "leaf", "spine", "spine"]
 
 
+def test_topology_sums_up_each_nodes_ports_and_can_leave_out_the_links(tree, exporter):
+    answer = ask(exporter, "topology?nodes_only=true")
+    assert answer["links"] is None
+    assert {node["guid"]: node["linked_port_count"] for node in answer["nodes"]} == {
+        node.guid_label: len(list(tree.linked_ports(node))) for node in tree.nodes
+    }
+    assert {(node["down_port_count"], node["degraded_port_count"]) for node in answer["nodes"]} == {(0, 0)}
+
+
+def test_search_takes_names_hosts_and_guids_as_they_are_usually_written(tree, exporter):
+    host = tree.hosts[5]
+    port_guid = f"{host.port().guid:016x}"
+    in_sysfs = ":".join(re.findall("....", port_guid))
+    for text in (
+        "NODE0006",
+        "node0006.example",
+        "0006+mlx",
+        host.guid_label,
+        hex(host.guid),
+        port_guid[-6:],
+        in_sysfs,
+    ):
+        assert [node["guid"] for node in ask(exporter, f"search?text={text}")["nodes"]] == [
+            host.guid_label
+        ], text
+    few = ask(exporter, "search?text=node&limit=2")
+    assert (few["node_count"], few["job_count"], few["jobs"]) == (8, None, None)
+    assert [(node["host"], node["exact"]) for node in few["nodes"]] == [
+        ("node0001", False),
+        ("node0002", False),
+    ]
+
+
+@pytest.mark.parametrize("route", ["topology", "nodes"])
+def test_answers_are_compressed_on_request(exporter, route):
+    response = exporter.get(f"/api/v1/{route}", {"Accept-Encoding": "gzip"})
+    assert response.headers["Content-Encoding"] == "gzip"
+    assert json.loads(gzip.decompress(response.body)).keys() == ask(exporter, route, response.status).keys()
+
+
 @pytest.mark.parametrize(
     "route, status, reason",
     [
@@ -88,6 +129,9 @@ def test_topology_has_each_link_once(tree, exporter):
         ("topology?%22%ff=1", 400, "unknown parameter"),
         ("check?skip=all", 400, "expected one of"),
         ("ports?job=7", 503, "jobs collector is off"),
+        ("search", 400, "needs a value"),
+        ("search?text=+", 400, "needs a value"),
+        ("congestion?guid=12", 400, "hex digits"),
         ("nodes", 404, "no such route"),
     ],
 )
@@ -140,3 +184,17 @@ def test_the_api_and_top_sort_alike(contest, order):
     # Rates take two sweeps, and a root three.
     assert exporter.wait_until(lambda: from_api() == wanted, f"the API to list {wanted}")
     assert exporter.wait_until(lambda: from_top() == wanted, f"top to list {wanted}")
+
+
+def test_a_root_can_be_asked_for_by_its_port(contest):
+    exporter, leaders = contest
+    root, victim = leaders["hot"][:2]
+
+    def roots_at(port):
+        answer = json.loads(
+            exporter.get(f"/api/v1/congestion?guid={port.node.guid_label}&port={port.number}").body
+        )
+        return ids(answer.get("roots", []))
+
+    exporter.wait_until(lambda: roots_at(root) == ids([root.labels]), "the root")
+    assert roots_at(root.node.port(2)) == roots_at(victim.node.port(root.number)) == []

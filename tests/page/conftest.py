@@ -3,7 +3,7 @@ import pytest
 from lab.browser import chromium
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="session")
 def running_browser(tmp_path_factory):
     with chromium(tmp_path_factory.mktemp("chromium")) as running:
         yield running
@@ -11,7 +11,7 @@ def running_browser(tmp_path_factory):
 
 @pytest.fixture
 def browser(running_browser):
-    """Any complaint on the console fails the test, but for requests that a starting or stopped exporter refuses."""
+    """Any complaint on the console fails the test, unless it is that the API refused or was not there."""
     running_browser.take_requests()
     yield running_browser
     running_browser.leave()

@@ -166,7 +166,8 @@ def test_a_refresh_keeps_focus_scrolling_selection_and_typed_text(browser, expor
         getSelection().selectAllChildren(document.querySelector("#details code"));"""
     )
     state = """return [document.activeElement.textContent, getSelection().toString(),
-        document.querySelector("#search-text").value, document.querySelector(".table-window").scrollTop, scrollY > 0]"""
+        document.querySelector("#search-text").value,
+        document.querySelector(".table-window").scrollTop, scrollY > 0]"""
     before = browser.script(state)
     wait_for_a_refresh(browser)
     assert browser.script(state) == before == ["node0021 mlx5_0", LEAF, "half typed", 90, True]

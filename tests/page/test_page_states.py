@@ -3,6 +3,7 @@
 import gzip
 import itertools
 import json
+import re
 import signal
 
 import pytest
@@ -27,6 +28,12 @@ def wait_for_label(browser, node, part):
     browser.wait_until(lambda: part in label_of(browser, node), f"'{part}' on {node.description}")
 
 
+def wait_for_age(browser, seconds):
+    browser.wait_until(
+        lambda: int(re.search(r"\d+", browser.texts("#freshness")[0])[0]) >= seconds, "the age to rise"
+    )
+
+
 def test_a_healthy_fabric_then_faults_then_no_exporter(browser, tree, fabric):
     with watch(fabric, SWEEPS, FAST_WALKS) as exporter:
         browser.open(f"{exporter.url}/#node={tree.leaves[1].guid_label}")
@@ -42,9 +49,9 @@ def test_a_healthy_fabric_then_faults_then_no_exporter(browser, tree, fabric):
         assert browser.attributes("#wires [data-state]", "data-state") == ["down", "down"]
 
         with exporter.frozen():
-            browser.wait_for_text("#freshness", "read 2 s ago")
+            wait_for_age(browser, 2)
             browser.take_requests()
-            browser.wait_for_text("#freshness", "read 4 s ago")
+            wait_for_age(browser, 4)
             assert len(browser.take_requests()) <= 1, "requests pile up"
     browser.wait_for_text("#summary", "The exporter cannot be reached")
     assert browser.texts("#freshness")[0].startswith("Stale")

@@ -2,7 +2,10 @@
 
 #include <gtest/gtest.h>
 
+#include <map>
+
 #include "collectors/all.h"
+#include "exporter/version.h"
 #include "support/text.h"
 #include "tests/support/errors.h"
 #include "tests/support/files.h"
@@ -71,6 +74,30 @@ TEST_F(RoutesTest, FiltersByCollectorAndSendsNoMad) {
             "No collector 'sysfs' is on. These are: topology, perf.\n");
   EXPECT_EQ(get("/etc/passwd").status, 404);
   EXPECT_EQ(route(*exporter, {.method = "POST", .path = "/metrics"}).status, 405);
+}
+
+TEST_F(RoutesTest, ServesThePageAndItsFilesUnderAStrictPolicy) {
+  create();
+  const std::string page = get("/").body;
+  EXPECT_NE(page.find(R"(<a href="metrics">)"), std::string::npos);
+  EXPECT_NE(page.find("ibscope " + std::string(version())), std::string::npos);
+  for (const auto& [path, type] : {std::pair{"/", "text/html"},
+                                   {"/page/main.js", "text/javascript"},
+                                   {"/page/map.css", "text/css"},
+                                   {"/page/icon.svg", "image/svg+xml"}}) {
+    const HttpResponse file = get(path);
+    std::map<std::string, std::string> headers(file.headers.begin(), file.headers.end());
+    const std::string& policy = headers["Content-Security-Policy"];
+    EXPECT_TRUE(file.content_type.starts_with(type)) << path;
+    EXPECT_TRUE(file.body.ends_with('\n')) << path;
+    EXPECT_TRUE(policy.starts_with("default-src 'none';")) << path;
+    EXPECT_EQ(policy.find("unsafe"), std::string::npos) << path;
+    EXPECT_EQ(headers["Cache-Control"], "no-cache") << path;
+  }
+  for (const char* absent :
+       {"/page/", "/page/index.html", "/page/../page.cpp", "/page/answers.d.ts", "/main.js"}) {
+    EXPECT_EQ(get(absent).status, 404) << absent;
+  }
 }
 
 TEST_F(RoutesTest, GoldenScrapeOfTheExportersOwnMetrics) {
