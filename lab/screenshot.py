@@ -1,5 +1,6 @@
 """python3 -m lab.screenshot: photographs the page on the demo's fabric and traffic, for the README."""
 
+import base64
 import threading
 from contextlib import contextmanager
 from pathlib import Path
@@ -53,7 +54,7 @@ def main() -> None:
         browser.wait_for_text("#summary", "2 ports")
         browser.find(".victims li")
         browser.script("scrollTo(0, 0)")
-        _PICTURE.write_bytes(browser.driver.get_screenshot_as_png())
+        _PICTURE.write_bytes(base64.b64decode(browser.devtools("Page.captureScreenshot")["data"]))
     print(f"Wrote {_PICTURE}")
 
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "exporter/api/answers.h"
-#include "exporter/api/gzip_stream.h"
+#include "metrics/deflate.h"
 #include "support/error.h"
 
 namespace ibscope::api {
@@ -93,7 +93,11 @@ HttpResponse respond(View view, const HttpRequest& request) {
   if (accepts_gzip(request.accept_encoding)) {
     response.headers.emplace_back("Content-Encoding", "gzip");
     response.stream = [plain = std::move(response.stream)](const metrics::Sink& sink) {
-      return write_gzipped(plain, sink);
+      metrics::GzipWriter gzip(sink);
+      const auto add = [&](std::string_view piece) {
+        return gzip.add(metrics::deflate_text([&](const metrics::Sink& text) { text(piece); }));
+      };
+      return plain(add) && gzip.finish();
     };
   }
   return response;
