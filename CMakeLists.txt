@@ -82,4 +82,4 @@ if(IBSCOPE_TESTS)
   endif()
 endif()
 
-include(cmake/install.cmake OPTIONAL)
+include(cmake/install.cmake)
