@@ -53,7 +53,7 @@ class Browser:
     def texts(self, selector: str) -> list[str]:
         """Of what is visible, with each run of white space as one space."""
         source = """return [...document.querySelectorAll(arguments[0])]
-            .filter((found) => found.checkVisibility()).map((found) => found.innerText ?? found.textContent)"""
+            .filter((found) => found.checkVisibility()).map((found) => found.innerText)"""
         return [" ".join(text.split()) for text in self.script(source, selector)]
 
     def attributes(self, selector: str, name: str) -> list[str | None]:

@@ -1,6 +1,5 @@
 """python3 -m lab.screenshot: photographs the page on the demo's fabric and traffic, for the README."""
 
-import base64
 import threading
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,7 +12,7 @@ from lab.traffic import TrafficPlayer
 from lab.workload import Workload
 
 _PICTURE = Path(__file__).resolve().parent.parent / "docs/images/page.png"
-_WIDTH, _HEIGHT = 1360, 920
+_WIDTH, _HEIGHT = 1320, 830
 
 
 @contextmanager
@@ -54,7 +53,7 @@ def main() -> None:
         browser.wait_for_text("#summary", "2 ports")
         browser.find(".victims li")
         browser.script("scrollTo(0, 0)")
-        _PICTURE.write_bytes(base64.b64decode(browser.devtools("Page.captureScreenshot")["data"]))
+        _PICTURE.write_bytes(browser.driver.get_screenshot_as_png())
     print(f"Wrote {_PICTURE}")
 
 
