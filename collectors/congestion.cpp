@@ -90,11 +90,12 @@ void add_roots(const LabelledCongestion& congestion, const ListLimits& limits, S
   add_limit("victims", limits.victims, victims, snapshot);
 }
 
-void add_doubts(const LabelledCongestion& congestion, Snapshot& snapshot) {
+void add_doubts(const LabelledCongestion& congestion, bool switches_only, Snapshot& snapshot) {
   size_t wrong = 0;
   size_t stuck = 0;
   size_t unknown_tick = 0;
   size_t unread = 0;
+  size_t not_polled = 0;
   for (size_t port = 0; port < congestion.rates.ports.size(); ++port) {
     const PortRates& rates = congestion.rates.ports[port];
     if (rates.tick_rule_wrong && ++wrong <= kMostTickRuleFlags) {
@@ -106,6 +107,8 @@ void add_doubts(const LabelledCongestion& congestion, Snapshot& snapshot) {
     }
     if (rates.wait_stuck) {
       ++stuck;
+    } else if (switches_only && !congestion.fabric->topology->node_of(port).is_switch()) {
+      ++not_polled;
     } else {
       ++(rates.tick_length_unknown() ? unknown_tick : unread);
     }
@@ -114,6 +117,9 @@ void add_doubts(const LabelledCongestion& congestion, Snapshot& snapshot) {
   snapshot.add(kUnmeasured, {{"reason", "stuck"}}, stuck);
   snapshot.add(kUnmeasured, {{"reason", "tick_unknown"}}, unknown_tick);
   snapshot.add(kUnmeasured, {{"reason", "unread"}}, unread);
+  if (switches_only) {
+    snapshot.add(kUnmeasured, {{"reason", "not_polled"}}, not_polled);
+  }
 }
 
 void add_root_seconds(const LabelledTopology& fabric, std::map<PortId, double> seconds, Snapshot& snapshot) {
@@ -176,7 +182,7 @@ class CongestionCollector final : public Collector {
 
     if (const std::shared_ptr<const LabelledCongestion> congestion = context_.congestion.get()) {
       congestion_metrics::add_roots(*congestion, settings_.limits, collected.snapshot);
-      congestion_metrics::add_doubts(*congestion, collected.snapshot);
+      congestion_metrics::add_doubts(*congestion, latest && latest->sweep->switches_only, collected.snapshot);
     }
     if (const std::shared_ptr<const LabelledTopology> fabric =
             latest ? latest->fabric : context_.topology.get()) {

@@ -107,3 +107,8 @@ def three_level(
 def benchmark_fabric() -> FatTree:
     """966 hosts and 186 switches, with 4,460 linked ports."""
     return three_level(966, 94, pods=8, spines_per_pod=8, cores=28, spine_uplinks=8)
+
+
+def large_fabric() -> FatTree:
+    """8,000 hosts and 1,000 40-port switches, with 48,000 linked ports."""
+    return three_level(8000, 400, pods=20, spines_per_pod=20, cores=200, spine_uplinks=20)

@@ -3,9 +3,7 @@
 import argparse
 import os
 import random
-import re
 import time
-from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
@@ -16,6 +14,7 @@ from lab.fat_tree import two_level
 from lab.process import PATIENCE_SECONDS, LabError
 from lab.topology import Port
 from lab.traffic import Load, TrafficPlayer
+from lab.usage import status_of
 
 _LOSS_PERCENT = 5
 _STEP_SECONDS = 0.1
@@ -54,7 +53,7 @@ def run(options: argparse.Namespace) -> int:
             # Everything that the exporter sends enters the fabric here.
             fabric.simulator.drop_mads(tree.peers[fabric.client_node.port()], _LOSS_PERCENT)
             footprints = _soak(fabric, exporter, options)
-            sanitized = _status_of(exporter.pid)["VmSize"] > _SANITIZER_ADDRESS_SPACE_KIB
+            sanitized = status_of(exporter.pid)["VmSize"] > _SANITIZER_ADDRESS_SPACE_KIB
     early, late = settled_footprints(footprints)
     print(f"{'':14}{'early':>8}{'late':>8}")
     for name, before, after in zip(("memory, KiB", "descriptors", "threads"), early, late):
@@ -112,13 +111,8 @@ def _soak(fabric: Fabric, exporter: Exporter, options: argparse.Namespace) -> li
     return footprints
 
 
-def _status_of(pid: int) -> dict[str, int]:
-    text = Path(f"/proc/{pid}/status").read_text()
-    return {name: int(number) for name, number in re.findall(r"(?m)^(\w+):\s+(\d+)", text)}
-
-
 def _footprint(pid: int) -> Footprint:
-    status = _status_of(pid)
+    status = status_of(pid)
     return Footprint(status["VmRSS"], len(os.listdir(f"/proc/{pid}/fd")), status["Threads"])
 
 

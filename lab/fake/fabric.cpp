@@ -241,8 +241,8 @@ Survey Fabric::walk(const LocalPort& /*from*/, const MadSettings& settings, cons
   return survey;
 }
 
-void build_fat_tree(Fabric& fabric, unsigned pods) {
-  constexpr unsigned kHalf = 20;
+void build_fat_tree(Fabric& fabric, unsigned pods, uint8_t switch_ports) {
+  const unsigned half = switch_ports / 2U;
   const auto host = [](unsigned index) { return Guid{0x1000000} + 16 * Guid{index}; };
   const auto leaf = [](unsigned index) { return Guid{0x2000000} + index; };
   const auto spine = [](unsigned index) { return Guid{0x3000000} + index; };
@@ -250,21 +250,21 @@ void build_fat_tree(Fabric& fabric, unsigned pods) {
   const auto link = [&](Guid one, unsigned one_port, Guid other, unsigned other_port) {
     fabric.link({one, static_cast<uint8_t>(one_port + 1)}, {other, static_cast<uint8_t>(other_port + 1)});
   };
-  const unsigned cores = pods * kHalf / 2;
+  const unsigned cores = pods * half / 2;
   for (unsigned index = 0; index < cores; ++index) {
-    fabric.add_switch(core(index), fmt::format("core{}", index), 2 * kHalf);
+    fabric.add_switch(core(index), fmt::format("core{}", index), switch_ports);
   }
-  for (unsigned index = 0; index < pods * kHalf; ++index) {
-    fabric.add_switch(leaf(index), fmt::format("leaf{}", index), 2 * kHalf);
-    fabric.add_switch(spine(index), fmt::format("spine{}", index), 2 * kHalf);
+  for (unsigned index = 0; index < pods * half; ++index) {
+    fabric.add_switch(leaf(index), fmt::format("leaf{}", index), switch_ports);
+    fabric.add_switch(spine(index), fmt::format("spine{}", index), switch_ports);
   }
-  for (unsigned index = 0; index < pods * kHalf * kHalf; ++index) {
-    const unsigned row = index / kHalf;
-    const unsigned column = index % kHalf;
+  for (unsigned index = 0; index < pods * half * half; ++index) {
+    const unsigned row = index / half;
+    const unsigned column = index % half;
     fabric.add_adapter(host(index), fmt::format("node{:05} mlx5_0", index));
     link(host(index), 0, leaf(row), column);
-    link(leaf(row), kHalf + column, spine(row / kHalf * kHalf + column), row % kHalf);
-    link(spine(row), kHalf + column, core(index % cores), index / cores);
+    link(leaf(row), half + column, spine(row / half * half + column), row % half);
+    link(spine(row), half + column, core(index % cores), index / cores);
   }
 }
 

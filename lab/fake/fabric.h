@@ -87,8 +87,8 @@ class Fabric : public Hardware {
   Guid own_guid_ = 0;
 };
 
-// A three-level fat tree of 40-port switches: each pod has 400 hosts, 20 leaves and 20 spines. 20 pods and
-// their 200 cores make 48,000 linked ports.
-void build_fat_tree(Fabric& fabric, unsigned pods);
+// A three-level fat tree. With 40-port switches each pod has 400 hosts, 20 leaves and 20 spines, and 20 pods
+// and their 200 cores make 48,000 linked ports.
+void build_fat_tree(Fabric& fabric, unsigned pods, uint8_t switch_ports = 40);
 
 }  // namespace ibscope::fake

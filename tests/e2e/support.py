@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from lab.captures import captures_directory
 from lab.exporter import SANITIZER_REPORT
 from lab.process import PATIENCE_SECONDS, built_program, installed_program
 from lab.scrape import Scrape
@@ -23,7 +24,7 @@ XMIT_DATA = "PortCountersExtended.PortXmitData"
 
 
 def capture(relative_path):
-    captures = Path(os.environ.get("IBSCOPE_CAPTURES", REPOSITORY.parent / "shared/data"))
+    captures = captures_directory()
     if not captures.is_dir():
         pytest.skip(f"there are no captures of real clusters in {captures}")
     return captures / relative_path

@@ -3,7 +3,12 @@
 #include <gtest/gtest.h>
 #include <zlib.h>
 
+#include <algorithm>
 #include <random>
+
+#include "metrics/packed_counts.h"
+#include "support/error.h"
+#include "support/text.h"
 
 namespace ibscope::metrics {
 namespace {
@@ -67,6 +72,110 @@ TEST(Gzip, CompressesAPartOnlyOnce) {
   const Parts parts{std::make_shared<Part>(counting_snapshot(10, reads))};
   EXPECT_EQ(written_by(write_gzip, parts), written_by(write_gzip, parts));
   EXPECT_EQ(reads, 10U);
+}
+
+TEST(Gzip, SharesTwoWaysOfShardingAndNoMore) {
+  size_t reads = 0;
+  const Parts parts{std::make_shared<Part>(counting_snapshot(10, reads))};
+  for (const uint32_t count : {1, 2, 1, 2}) {
+    written_by(write_gzip, parts, {.count = count});
+  }
+  EXPECT_EQ(reads, 20U);
+  EXPECT_EQ(written_by(write_gzip, parts, {.count = 3}), written_by(write_gzip, parts, {.count = 3}));
+  EXPECT_EQ(reads, 40U);
+}
+
+// One family of several large columns, whose first is empty, between two small ones.
+Snapshot sliced_snapshot() {
+  auto rows = std::make_shared<LabelRows>();
+  for (uint64_t row = 0; row < 9000; ++row) {
+    rows->push_back(Labels{{"node", std::to_string(row / 3)}, {"port", std::to_string(row % 3)}}.about(
+        16 * (row / 3 + 1)));
+  }
+  Snapshot snapshot;
+  snapshot.add({"wide", Type::kGauge, "About nothing."}, {}, 1);
+  for (size_t column = 0; column < 4; ++column) {
+    snapshot.add({"count", Type::kCounter, "Counts."},
+                 {rows, {{"column", std::to_string(column)}}, [column](size_t row) {
+                    return column == 0 ? std::nullopt : std::optional<Value>(row * row * column);
+                  }});
+  }
+  snapshot.add({"one", Type::kGauge, "About one node."}, (*rows)[0].with({{"more", "x"}}), 1);
+  snapshot.add({"own", Type::kGauge, "Everywhere.", true}, {}, 1);
+  return snapshot;
+}
+
+TEST(Gzip, AScrapeUnderWayFinishesItsOwnSnapshotWhenThatIsReplaced) {
+  Registry registry;
+  registry.publish("a", sliced_snapshot(), TimePoint::max());
+  const Parts parts = registry.gather({"a"}, {});
+  const std::string shared = written_by(write_gzip, parts);
+  std::string interrupted;
+  write_gzip(parts, [&](std::string_view piece) {
+    registry.publish("a", {}, TimePoint::max());
+    interrupted += piece;
+    return true;
+  });
+  EXPECT_TRUE(interrupted == shared);
+  EXPECT_TRUE(gunzip(interrupted) == to_text(sliced_snapshot()));
+}
+
+TEST(Gzip, AReplacedPartKeepsNoCompressedCopy) {
+  size_t reads = 0;
+  Registry registry;
+  registry.publish("a", counting_snapshot(10, reads), {});
+  const Parts parts = registry.gather({"a"}, {});
+  written_by(write_gzip, parts);
+  registry.renew("a", TimePoint::max());
+  EXPECT_NE(gunzip(written_by(write_gzip, registry.gather({"a"}, TimePoint(1h)))), "");
+  EXPECT_EQ(reads, 10U) << "a renewed part is still shared";
+  registry.publish("a", {}, {});
+  written_by(write_gzip, parts);
+  EXPECT_EQ(reads, 20U);
+}
+
+TEST(Shards, HoldEachSeriesOnceWithItsHeaderAndAreAboutEqual) {
+  const Parts parts{std::make_shared<Part>(sliced_snapshot())};
+  std::vector<std::string> series;
+  for (uint32_t index = 0; index < 3; ++index) {
+    const Shard shard{.count = 3, .index = index};
+    const std::string text = written_by(write_text, parts, shard);
+    EXPECT_TRUE(gunzip(written_by(write_gzip, parts, shard)) == text);
+    const std::vector<std::string_view> lines = split_lines(text);
+    EXPECT_NEAR(static_cast<double>(lines.size()), 9000, 900);
+    EXPECT_EQ(std::count(lines.begin(), lines.end(), "# TYPE count counter"), 1);
+    EXPECT_EQ(std::count(lines.begin(), lines.end(), "own 1"), 1);
+    EXPECT_EQ(std::count(lines.begin(), lines.end(), "wide 1"), index == 0 ? 1 : 0);
+    EXPECT_EQ(text.find("# TYPE one") != std::string::npos,
+              text.find("count{node=\"0\"") != std::string::npos);
+    for (const std::string_view line : lines) {
+      if (line.starts_with("count") || line.starts_with("one")) {
+        series.emplace_back(line);
+      }
+    }
+  }
+  std::sort(series.begin(), series.end());
+  EXPECT_EQ(std::adjacent_find(series.begin(), series.end()), series.end());
+  EXPECT_EQ(series.size(), 3 * 9000U + 1);
+}
+
+TEST(Shards, AreGivenAsIndexAndCount) {
+  EXPECT_EQ(parse_shard("0/1"), Shard());
+  EXPECT_EQ(parse_shard("255/256"), (Shard{.count = 256, .index = 255}));
+  for (const char* bad : {"", "1", "2/2", "0/0", "-1/2", "0/257", "0/2/3", "a/b", "0/", "0/4294967298"}) {
+    EXPECT_THROW(parse_shard(bad), Error) << bad;
+  }
+}
+
+TEST(PackedCounts, GiveBackEachCountAtEveryWidth) {
+  for (int bits = 0; bits <= 64; ++bits) {
+    const uint64_t greatest = bits == 0 ? 0 : UINT64_MAX >> (64 - bits);
+    const std::vector<uint64_t> counts{greatest, 0, 0, greatest / 3, greatest};
+    const PackedCounts packed(counts, {true, true, false, true, true});
+    for (size_t row = 0; row < counts.size(); ++row) {
+      EXPECT_EQ(packed.at(row), row == 2 ? std::nullopt : std::optional(counts[row])) << bits;
+    }
+  }
 }
 
 TEST(Registry, GivesTheLatestOfEachSourceUntilItExpires) {

@@ -1,0 +1,98 @@
+"""Measures ibscope's time and memory beside a bare libibumad loop and ibqueryerrors."""
+
+import argparse
+import os
+from pathlib import Path
+
+from lab.arguments import positive
+from lab.bench import crowd, fake, ingest, report, timings
+from lab.bench.bed import prepare
+from lab.captures import SELENE, captures_directory
+from lab.fat_tree import benchmark_fabric, large_fabric
+from lab.topology import Topology
+
+_PARTS = {
+    "small": "4,460 ports on ibsim",
+    "selene": "the topology of NVIDIA's Selene on ibsim",
+    "large": "48,000 ports on ibsim",
+    "fake": "the fake transport, up to the largest subnet",
+    "prometheus": "a real Prometheus with the rules, at 48,000 ports",
+}
+_DEFAULT_SWEEP_INTERVAL_SECONDS = 10
+# Only so that a round takes less long.
+_SMALL_SWEEP_INTERVAL_SECONDS = 2
+
+
+def _part(text: str) -> str:
+    if text not in _PARTS:
+        raise argparse.ArgumentTypeError(f"{text!r} is not one of {', '.join(_PARTS)}")
+    return text
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parts = "; ".join(f"{name}: {what}" for name, what in _PARTS.items())
+    parser.add_argument(
+        "parts", nargs="*", type=_part, metavar="PART", help=f"{parts} (default: all but that)"
+    )
+    parser.add_argument("--rounds", type=positive, default=7, help="times to run each (default: %(default)s)")
+    parser.add_argument(
+        "--minutes", type=positive, default=10, help="for which Prometheus runs (default: %(default)s)"
+    )
+
+
+def run(options: argparse.Namespace) -> int:
+    parts = options.parts or [name for name in _PARTS if name != "prometheus"]
+    targets: list[report.Target] = []
+    small = None
+    if "small" in parts:
+        small = _time("small", benchmark_fabric(), _SMALL_SWEEP_INTERVAL_SECONDS, options.rounds)
+    if "selene" in parts:
+        if (capture := captures_directory() / SELENE).is_file():
+            _time("selene", capture, _DEFAULT_SWEEP_INTERVAL_SECONDS, options.rounds)
+        else:
+            print(f"\nSelene is left out: there is no {capture}.")
+    if "large" in parts or "prometheus" in parts:
+        targets += _measure_large(parts, options, small)
+    if "fake" in parts:
+        _announce("fake")
+        sizings = [fake.measure(pods, ports) for pods, ports in ((2, 40), (20, 40), (44, 64))]
+        for sizing in sizings:
+            report.print_sizing(sizing)
+        targets += report.fake_targets(sizings[1])
+    if targets:
+        report.print_targets(targets)
+    print("\nibsim has one thread and no latency: it bounds the wire, and does not imitate it.")
+    print(f"Load average {os.getloadavg()[0]:.1f} on {len(os.sched_getaffinity(0))} processors.")
+    return 0
+
+
+def _announce(part: str) -> None:
+    print(f"\n== {part}: {_PARTS[part]}", flush=True)
+
+
+def _time(part: str, source: Topology | Path, interval_seconds: float, rounds: int) -> timings.Timings:
+    _announce(part)
+    with prepare(source, interval_seconds) as bed:
+        measured = timings.measure(bed, rounds)
+    report.print_timings(measured)
+    return measured
+
+
+def _measure_large(
+    parts: list[str], options: argparse.Namespace, small: timings.Timings | None
+) -> list[report.Target]:
+    targets = []
+    _announce("large")
+    with prepare(large_fabric(), _DEFAULT_SWEEP_INTERVAL_SECONDS) as bed:
+        if "large" in parts:
+            large = timings.measure(bed, options.rounds)
+            report.print_timings(large)
+            peaks = crowd.measure(bed)
+            report.print_peaks(peaks)
+            targets += [*report.timing_targets(large), report.memory_target(peaks)]
+            if small:
+                targets += report.growth_targets(small, large)
+        if "prometheus" in parts:
+            _announce("prometheus")
+            report.print_needs(ingest.measure(bed, 60 * options.minutes))
+    return targets

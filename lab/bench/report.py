@@ -1,0 +1,115 @@
+"""Prints the benchmark's figures, and holds them against their targets."""
+
+from statistics import median
+from typing import NamedTuple, Sequence
+
+from lab.bench.crowd import Peaks
+from lab.bench.fake import Sizing
+from lab.bench.ingest import SCRAPE_INTERVAL_SECONDS, Needs
+from lab.bench.timings import Round, Timings
+
+_MB = 10**6
+_ROW_NAMES = Round._fields, (
+    "bare loop, 16 in flight",
+    "ibscope sweep",
+    "ibqueryerrors --counters",
+    "--once, topology and perf",
+    "first gzip scrape of a sweep",
+    "further gzip scrape",
+    "CPU for a sweep and both scrapes",
+)
+
+
+class Target(NamedTuple):
+    what: str
+    measured: float
+    limit: float
+
+    @property
+    def met(self) -> bool:
+        return self.measured <= self.limit
+
+
+def typical(timings: Timings) -> Round:
+    return Round(*map(median, zip(*timings.rounds)))
+
+
+def ratio(timings: Timings, one: str, other: str) -> float:
+    """Round by round, because the machine's speed drifts."""
+    return float(median(getattr(each, one) / getattr(each, other) for each in timings.rounds))
+
+
+def print_timings(timings: Timings) -> None:
+    print(f"\n{f'{len(timings.rounds)} rounds':34}{'median':>9}{'fastest':>10}{'slowest':>10}", end="")
+    print(f"{'÷ bare loop':>13}{'÷ ibqueryerrors':>17}")
+    for field, name, times in zip(*_ROW_NAMES, zip(*timings.rounds)):
+        print(f"{name:34}{median(times):7.3f} s{min(times):8.3f} s{max(times):8.3f} s", end="")
+        print(f"{ratio(timings, field, 'bare_loop'):13.2f}{ratio(timings, field, 'ibqueryerrors'):17.4f}")
+    print(
+        f"{timings.series:,} series: {timings.text_bytes / _MB:.1f} MB, {timings.gzip_bytes / _MB:.1f} MB gzip."
+    )
+    print(f"Peak memory {timings.peak_bytes / _MB:.1f} MB. Exit {timings.exit_seconds:.2f} s after SIGTERM.")
+
+
+def print_peaks(peaks: Peaks) -> None:
+    print(f"With 8 scrapers, over {peaks.sweeps} sweeps and {peaks.whole_scrapes} whole scrapes:", end="")
+    print(f" the exporter's peak is {peaks.exporter_bytes / _MB:.1f} MB,", end="")
+    print(f" and the walker's {peaks.walker_bytes / _MB:.1f} MB.")
+
+
+def print_sizing(sizing: Sizing) -> None:
+    print(f"{sizing.lids:,} LIDs, {sizing.ports:,} ports")
+    print(f"  A sweep: {sizing.mads:,} MADs in {sizing.simulated_seconds:.3f} s of simulated time,", end="")
+    print(f" {sizing.mads / sizing.simulated_seconds:,.0f} a second")
+    print(f"  CPU: new topology {sizing.topology_cpu:.3f} s, sweep {sizing.sweep_cpu:.3f} s,", end="")
+    print(f" diagnosis {sizing.diagnosis_cpu:.3f} s, first gzip scrape {sizing.scrape_cpu:.3f} s")
+    print(
+        f"  {sizing.series:,} series: {sizing.text_bytes / _MB:.1f} MB, {sizing.gzip_bytes / _MB:.1f} MB gzip"
+    )
+    print(f"  Peak memory {sizing.peak_bytes / _MB:.1f} MB")
+
+
+def print_needs(needs: Needs) -> None:
+    print(f"{needs.scraped_series:,} series scraped every {SCRAPE_INTERVAL_SECONDS} s,", end="")
+    print(f" in {needs.scrape_seconds:.1f} s; {needs.stored_series:,} with the rules' own.")
+    print(f"Prometheus used {needs.cores:.2f} cores and at most {needs.peak_bytes / _MB:,.0f} MB.")
+    for group in needs.groups:
+        print(f"  {group.name:36}{group.evaluation_seconds:7.2f} s of every {group.interval_seconds:g} s")
+
+
+def timing_targets(large: Timings) -> list[Target]:
+    return [
+        Target("sweep ÷ bare loop", ratio(large, "sweep", "bare_loop"), 1.15),
+        Target("--once ÷ ibqueryerrors", ratio(large, "once", "ibqueryerrors"), 1),
+        Target("first gzip scrape ÷ ibqueryerrors", ratio(large, "first_scrape", "ibqueryerrors"), 1 / 15),
+        Target(
+            "further gzip scrape ÷ ibqueryerrors", ratio(large, "further_scrape", "ibqueryerrors"), 1 / 100
+        ),
+    ]
+
+
+def growth_targets(small: Timings, large: Timings) -> list[Target]:
+    port_ratio = large.ports / small.ports
+    return [
+        Target("CPU ÷ that at 4,460 ports", typical(large).cpu / typical(small).cpu, port_ratio),
+        Target("memory ÷ that at 4,460 ports", large.peak_bytes / small.peak_bytes, port_ratio),
+    ]
+
+
+def memory_target(peaks: Peaks) -> Target:
+    return Target("peak MB with 8 scrapers", peaks.exporter_bytes / _MB, 150)
+
+
+def fake_targets(sizing: Sizing) -> list[Target]:
+    return [
+        Target("simulated seconds on the fake transport", sizing.simulated_seconds, 0.5),
+        Target("MADs for each port there", sizing.mads / sizing.ports, 1),
+    ]
+
+
+def print_targets(targets: Sequence[Target]) -> None:
+    print(f"\n{'At 48,000 ports':42}{'measured':>10}{'at most':>10}")
+    for target in targets:
+        print(
+            f"{target.what:42}{target.measured:10.4g}{target.limit:10.4g}  {'met' if target.met else 'MISSED'}"
+        )

@@ -1,0 +1,137 @@
+"""Times sweeps, cold starts and scrapes beside a bare libibumad loop and ibqueryerrors."""
+
+import gzip
+import os
+import subprocess
+import time
+from typing import Callable, NamedTuple, TypeVar
+
+from lab.bench.bed import Bed, next_sweep, status, wait_for_no_walk
+from lab.exporter import Exporter, runs_of
+from lab.process import LabError, built_program, installed_program
+from lab.scrape import Scrape
+from lab.usage import cpu_seconds, peak_bytes
+
+T = TypeVar("T")
+
+_PORT_SERIES = b"\ninfiniband_port_transmit_bytes_total{"
+
+
+class Round(NamedTuple):
+    """In seconds."""
+
+    bare_loop: float
+    sweep: float
+    ibqueryerrors: float
+    once: float
+    first_scrape: float
+    further_scrape: float
+    cpu: float  # The exporter's, for a sweep, its diagnosis and both scrapes.
+
+
+class Timings(NamedTuple):
+    rounds: list[Round]
+    ports: int
+    series: int
+    text_bytes: int
+    gzip_bytes: int
+    peak_bytes: int
+    exit_seconds: float
+
+
+def measure(bed: Bed, round_count: int) -> Timings:
+    with bed.exporter(bed.new_state_file()) as exporter:
+        rounds = []
+        for _ in range(round_count):
+            rounds.append(_run_round(bed, exporter))
+            print(".", end="", flush=True)
+        compressed = _scrape(exporter)
+        text = gzip.decompress(compressed)
+        _require_all_ports(bed, text, "a scrape")
+        series = text.count(b"\n") - text.count(b"\n#") - 1
+        peak = peak_bytes(exporter.pid)
+        _, exit_seconds = _timed(exporter.finish)
+        return Timings(rounds, bed.port_count, series, len(text), len(compressed), peak, exit_seconds)
+
+
+def _timed(action: Callable[[], T]) -> tuple[T, float]:
+    started = time.perf_counter()
+    return action(), time.perf_counter() - started
+
+
+def _run_round(bed: Bed, exporter: Exporter) -> Round:
+    """The others run while the exporter is frozen, which begins when it is idle."""
+    wait_for_no_walk(exporter)
+    before = status(exporter)
+    if before.value("exporter_collector_age_seconds", collector="perf") > bed.sweep_interval_seconds / 2:
+        next_sweep(exporter, before, 0.1)
+        return _run_round(bed, exporter)
+    sweep_due = time.monotonic() + bed.sweep_interval_seconds
+    with exporter.frozen():
+        ibqueryerrors = _time_ibqueryerrors(bed)
+        once = _time_once(bed)
+        time.sleep(max(0.0, sweep_due - time.monotonic()))
+        mads, bare_loop = bed.fabric.run(built_program("bare_loop"), bed.port_list).split()
+        cpu_before = cpu_seconds(exporter.pid)
+    # The sweep is overdue and starts at once. Asking during it would take processor time from it.
+    time.sleep(float(bare_loop))
+    after = next_sweep(exporter, before, float(bare_loop) / 2)
+    _, first_scrape = _timed(lambda: _scrape(exporter))
+    _, further_scrape = _timed(lambda: _scrape(exporter))
+    cpu = cpu_seconds(exporter.pid) - cpu_before
+
+    sweeps = runs_of(after, "perf") - runs_of(before, "perf")
+    if (sent := _perf_mads(after) - _perf_mads(before)) != sweeps * int(mads):
+        raise LabError(f"{sweeps} sweeps sent {sent} MADs and the bare loop {mads}: no comparison")
+    sweep = after.value("exporter_collector_duration_seconds", collector="perf")
+    return Round(float(bare_loop), sweep, ibqueryerrors, once, first_scrape, further_scrape, cpu)
+
+
+def _perf_mads(scrape: Scrape) -> int:
+    return int(scrape.total("exporter_mads_sent_total", **{"class": "perf"}))
+
+
+def _scrape(exporter: Exporter) -> bytes:
+    response = exporter.get("/metrics", {"Accept-Encoding": "gzip"})
+    if response.status != 200:
+        raise exporter.failure(f"answered a scrape with status {response.status}")
+    return response.body
+
+
+def _time_to_file(bed: Bed, program: str, *arguments: str) -> tuple[bytes, float]:
+    """Through a pipe, the time would be that of the lab's reading."""
+    directory = bed.fabric.new_directory("output")
+    environment = {**os.environ, **bed.fabric.client_environment()}
+    with (directory / "output").open("w+b") as output:
+        _, seconds = _timed(
+            lambda: subprocess.run(
+                [program, *arguments],
+                cwd=directory,
+                env=environment,
+                stdout=output,
+                stderr=subprocess.DEVNULL,
+            )
+        )
+        os.unlink(output.name)
+        output.seek(0)
+        return output.read(), seconds
+
+
+def _time_ibqueryerrors(bed: Bed) -> float:
+    report, seconds = _time_to_file(bed, installed_program("ibqueryerrors"), "--counters")
+    if f"{len(bed.fabric.topology.nodes)} nodes checked".encode() not in report:
+        raise LabError(f"ibqueryerrors did not read the whole fabric:\n{report[-500:]!r}")
+    return seconds
+
+
+def _time_once(bed: Bed) -> float:
+    collectors = ["--collector.disable-defaults", "--collector.topology", "--collector.perf"]
+    state = f"--state.file={bed.new_state_file()}"
+    text, seconds = _time_to_file(bed, built_program("ibscope"), "--once", state, *collectors)
+    _require_all_ports(bed, text, "--once")
+    return seconds
+
+
+def _require_all_ports(bed: Bed, text: bytes, what: str) -> None:
+    if (found := text.count(_PORT_SERIES)) != bed.port_count:
+        raise LabError(f"{what} had {found} of {bed.port_count} ports")

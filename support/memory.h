@@ -1,0 +1,9 @@
+#pragma once
+
+namespace ibscope {
+
+// Has the allocator give large blocks back to the system when they are freed. Call it before any thread
+// starts.
+void return_large_blocks_at_once();
+
+}  // namespace ibscope

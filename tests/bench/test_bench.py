@@ -1,0 +1,50 @@
+"""That the benchmark measures what it says. No speed is asserted."""
+
+import pytest
+
+from lab.bench import crowd, fake, report, timings
+from lab.bench.bed import prepare
+from lab.fat_tree import benchmark_fabric, large_fabric, two_level
+from lab.topology import Kind
+
+
+@pytest.fixture(scope="module")
+def bed():
+    with prepare(two_level(hosts=8, leaves=2, spines=2), sweep_interval_seconds=0.3) as prepared:
+        yield prepared
+
+
+@pytest.mark.parametrize(
+    "tree, size", [(benchmark_fabric, (966, 186, 4460)), (large_fabric, (8000, 1000, 48000))]
+)
+def test_the_fabrics_have_their_stated_sizes(tree, size):
+    tree = tree()
+    assert (len(tree.hosts), len(tree.of_kind(Kind.SWITCH)), len(tree.peers)) == size
+
+
+def test_a_round_compares_equal_work_on_all_ports(bed, capsys):
+    measured = timings.measure(bed, round_count=1)
+    assert measured.ports == 24
+    assert all(seconds > 0 for seconds in measured.rounds[0])
+    assert measured.series > 24 * 22 and measured.text_bytes > measured.gzip_bytes
+    report.print_timings(measured)
+    assert "ibscope sweep" in capsys.readouterr().out
+
+
+def test_a_bare_loop_with_less_work_is_refused(bed, tmp_path):
+    (tmp_path / "ports").write_text(bed.port_list.read_text().partition("\n")[2])
+    with pytest.raises(timings.LabError, match="no comparison"):
+        timings.measure(bed._replace(port_list=tmp_path / "ports"), round_count=1)
+
+
+def test_a_target_can_be_missed(capsys):
+    report.print_targets(
+        [report.memory_target(crowd.Peaks(megabytes * 10**6, 1, 1, 1)) for megabytes in (150, 151)]
+    )
+    assert [line.split()[-1] for line in capsys.readouterr().out.splitlines()[-2:]] == ["met", "MISSED"]
+
+
+def test_wide_counters_take_one_mad_a_port_on_the_fake_transport():
+    sizing = fake.measure(pods=2, switch_ports=8)
+    assert (sizing.lids, sizing.ports, sizing.mads) == (32 + 20, 192, 192)
+    assert sizing.series > 192 * 22
