@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "collectors/compat/treydock.h"
@@ -13,6 +14,7 @@
 #include "fabric/discovery/saved_topology.h"
 #include "support/error.h"
 #include "support/log.h"
+#include "support/memory.h"
 
 namespace ibscope {
 namespace {
@@ -64,41 +66,41 @@ std::string id_label(uint32_t id) {
   return id == 0 ? "" : fmt::format("{:#x}", id);
 }
 
-void add_nodes(const LabelledTopology& fabric, metrics::Snapshot& snapshot) {
-  for (size_t index = 0; index < fabric.topology->nodes().size(); ++index) {
-    const Node& node = fabric.topology->nodes()[index];
-    const metrics::Labels& labels = (*fabric.node_labels)[index];
-    snapshot.add(kNodeInfo,
-                 labels.with({{"kind", to_string(node.kind)},
-                              {"host", fabric.health.hosts[index]},
-                              {"tier", tier_name(fabric.health.tiers[index])},
-                              {"vendor_id", id_label(node.vendor_id)},
-                              {"device_id", id_label(node.device_id)}}),
-                 1);
-    if (node.duplicate_guid) {
-      snapshot.add(kDuplicateGuid, labels, 1);
+void add_nodes(const std::shared_ptr<const LabelledTopology>& fabric, metrics::Snapshot& snapshot) {
+  const auto describe = [fabric](size_t index) -> metrics::Labels {
+    const Node& node = fabric->topology->nodes()[index];
+    return {{"kind", to_string(node.kind)},
+            {"host", fabric->health.hosts[index]},
+            {"tier", tier_name(fabric->health.tiers[index])},
+            {"vendor_id", id_label(node.vendor_id)},
+            {"device_id", id_label(node.device_id)}};
+  };
+  snapshot.add(kNodeInfo, {fabric->node_labels, {}, [](size_t /*node*/) { return Value(1); }, describe});
+  for (size_t index = 0; index < fabric->topology->nodes().size(); ++index) {
+    if (fabric->topology->nodes()[index].duplicate_guid) {
+      snapshot.add(kDuplicateGuid, (*fabric->node_labels)[index], 1);
     }
   }
 }
 
 void add_links(const LabelledTopology& fabric, metrics::Snapshot& snapshot) {
-  const Topology& topology = *fabric.topology;
-  for (size_t index = 0; index < topology.ports().size(); ++index) {
-    const Port& port = topology.ports()[index];
-    if (const std::optional<size_t> peer = topology.peer_of(index)) {
-      const Node& peer_node = topology.node_of(*peer);
-      snapshot.add(
-          kLinkInfo,
-          (*fabric.port_labels)[index].with({{"peer_guid", format_guid(peer_node.guid)},
-                                             {"peer_port", std::to_string(topology.ports()[*peer].id.number)},
-                                             {"peer_name", peer_node.name},
-                                             {"peer_kind", to_string(peer_node.kind)},
-                                             {"lid", is_unicast(port.lid) ? std::to_string(port.lid) : ""},
-                                             {"speed", port.rate ? to_string(port.rate->speed) : ""},
-                                             {"width", port.rate ? port.rate->width() : ""}}),
-          1);
-    }
-  }
+  const std::shared_ptr<const Topology>& topology = fabric.topology;
+  const auto linked = [topology](size_t index) {
+    return topology->peer_of(index) ? std::optional<Value>(1) : std::nullopt;
+  };
+  const auto describe = [topology](size_t index) -> metrics::Labels {
+    const Port& port = topology->ports()[index];
+    const size_t peer = topology->peer_of(index).value();
+    const Node& peer_node = topology->node_of(peer);
+    return {{"peer_guid", format_guid(peer_node.guid)},
+            {"peer_port", std::to_string(topology->ports()[peer].id.number)},
+            {"peer_name", peer_node.name},
+            {"peer_kind", to_string(peer_node.kind)},
+            {"lid", is_unicast(port.lid) ? std::to_string(port.lid) : ""},
+            {"speed", port.rate ? to_string(port.rate->speed) : ""},
+            {"width", port.rate ? port.rate->width() : ""}};
+  };
+  snapshot.add(kLinkInfo, {fabric.port_labels, {}, linked, describe});
 }
 
 void add_ports(const LabelledTopology& fabric, metrics::Snapshot& snapshot) {
@@ -120,6 +122,11 @@ void add_ports(const LabelledTopology& fabric, metrics::Snapshot& snapshot) {
   };
   snapshot.add(kPortUp, {fabric.port_labels, {}, up});
   snapshot.add(kPortCapacity, {fabric.port_labels, {}, capacity});
+}
+
+bool are_equal(const metrics::LabelRows& one, const metrics::LabelRows& other) {
+  return std::equal(one.begin(), one.end(), other.begin(), other.end(),
+                    [](const auto& left, const auto& right) { return left.text() == right.text(); });
 }
 
 // The operator's files.
@@ -144,6 +151,7 @@ class TopologyCollector final : public Collector {
     const bool walks = context_.settings.topology_file.empty();
     if (walks) {
       walk(deadline);
+      return_free_memory();
     } else {
       adopt(*current_->topology);
     }
@@ -151,7 +159,7 @@ class TopologyCollector final : public Collector {
       return {.unchanged = true};
     }
     Collected collected;
-    add_nodes(*current_, collected.snapshot);
+    add_nodes(current_, collected.snapshot);
     add_links(*current_, collected.snapshot);
     add_ports(*current_, collected.snapshot);
     add_topology_health(*current_, collected.snapshot);
@@ -226,6 +234,10 @@ class TopologyCollector final : public Collector {
     }
     auto fabric = std::make_shared<LabelledTopology>(std::make_shared<const Topology>(std::move(topology)),
                                                      host_rule_, files->expected);
+    // Slow collectors hold on to the old topology, and most changes leave its labels as they were.
+    if (current_ && are_equal(*fabric->port_labels, *current_->port_labels)) {
+      fabric->port_labels = current_->port_labels;
+    }
     if (context_.settings.compat.treydock) {
       fabric->treydock = std::make_shared<const compat::Treydock>(fabric->topology);
     }

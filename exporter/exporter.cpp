@@ -2,6 +2,7 @@
 
 #include "exporter/api/api.h"
 #include "metrics/process.h"
+#include "support/memory.h"
 
 namespace ibscope {
 namespace {
@@ -20,7 +21,10 @@ Exporter::Exporter(const Options& options, Hardware& hardware, Clock& clock)
                .fabric = fabric_,
                .state = state_,
                .request_run = [this](const std::string& name) { scheduler_.request_run(name); }},
-      scheduler_(options.collectors, context_, registry_) {}
+      scheduler_(options.collectors, context_, registry_) {
+  // The state file has been parsed.
+  return_free_memory();
+}
 
 void Exporter::stop() {
   scheduler_.stop();

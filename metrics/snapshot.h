@@ -54,6 +54,9 @@ struct Column {
   std::shared_ptr<const LabelRows> rows;
   Labels shared_labels = {};
   std::function<std::optional<Value>(size_t row)> value_at;
+  // Instead of `shared_labels`, for labels that differ from row to row and would be too many to keep
+  // rendered.
+  std::function<Labels(size_t row)> labels_at = {};
 };
 
 struct Family {

@@ -57,11 +57,10 @@ bool for_each_series(const Family& family, size_t run, Shard shard, Visit visit)
   const Column& column = family.columns[run - 1];
   for (size_t row = 0; row < column.rows->size(); ++row) {
     const Labels& labels = (*column.rows)[row];
-    if (shard.holds(labels.subject())) {
-      const std::optional<Value> value = column.value_at(row);
-      if (value && !visit(labels.text(), column.shared_labels.text(), *value)) {
-        return false;
-      }
+    const std::optional<Value> value = shard.holds(labels.subject()) ? column.value_at(row) : std::nullopt;
+    if (value && !(column.labels_at ? visit(labels.text(), column.labels_at(row).text(), *value)
+                                    : visit(labels.text(), column.shared_labels.text(), *value))) {
+      return false;
     }
   }
   return true;

@@ -6,4 +6,7 @@ namespace ibscope {
 // starts.
 void return_large_blocks_at_once();
 
+// For after work that has freed many small blocks.
+void return_free_memory();
+
 }  // namespace ibscope

@@ -5,10 +5,6 @@
 
 namespace ibscope {
 
-Request identity_request(const Agent& agent, size_t tag) {
-  return {.lid = agent.lid, .attribute = smp_attribute::kNodeInfo, .tag = tag};
-}
-
 bool is_identity_of(PortId agent, const Reply& reply) {
   if (!reply.ok()) {
     return false;
@@ -32,7 +28,7 @@ bool resolve_doubts(const std::vector<Agent*>& agents, Engine& smp, const Deadli
   });
   for (size_t index = 0; index < agents.size(); ++index) {
     if (agents[index]->in_doubt) {
-      batch.add(identity_request(*agents[index], index));
+      batch.add({.lid = agents[index]->lid, .attribute = smp_attribute::kNodeInfo, .tag = index});
     }
   }
   smp.run(batch, deadline);

@@ -8,7 +8,6 @@
 // PerfMgt replies carry no GUID. Only an SMP can say who holds a LID.
 namespace ibscope {
 
-Request identity_request(const Agent& agent, size_t tag);
 bool is_identity_of(PortId agent, const Reply& reply);
 
 // Asks each of these agents that is in doubt, and lifts the doubt where the answer is its own. True if some

@@ -18,6 +18,20 @@ constexpr double kRangePerReading = 0.25;
 
 }  // namespace
 
+NarrowCounter PortHistory::counter(Counter id) const {
+  const auto index = static_cast<size_t>(id);
+  return {banked_.empty() ? 0 : banked_[index], last_[index]};
+}
+
+void PortHistory::store(Counter id, NarrowCounter counter) {
+  const auto index = static_cast<size_t>(id);
+  last_[index] = counter.last;
+  if (counter.banked != 0 || !banked_.empty()) {
+    banked_.resize(kCounterCount);
+    banked_[index] = counter.banked;
+  }
+}
+
 bool PortHistory::is_plausible(const Reading& reading, std::optional<LinkRate> rate) const {
   // Generous, since a device may refresh its counters only now and then. No count stands for less than a
   // byte.
@@ -51,7 +65,7 @@ void PortHistory::accept(const Reading& reading, ClearCounts& clears) {
     if (!value) {
       continue;
     }
-    NarrowCounter& tracked = counter(spec.id);
+    NarrowCounter tracked = counter(spec.id);
     const uint64_t before = tracked.total();
     const bool fell = tracked.observe(*value);
     if (fell) {
@@ -70,6 +84,7 @@ void PortHistory::accept(const Reading& reading, ClearCounts& clears) {
         missed_counts_.add(spec.id);
       }
     }
+    store(spec.id, tracked);
   }
   clears.by_us += cleared_by_us ? 1 : 0;
   clears.by_others += cleared_by_others ? 1 : 0;
@@ -104,7 +119,7 @@ void PortHistory::update_spacing(double range_filled, bool stuck, TimePoint time
 void PortHistory::fill(PortSample& sample, std::optional<double> seconds_per_tick) {
   for (const CounterSpec& spec : kCounters) {
     if (sample.totals.known().has(spec.id)) {
-      const NarrowCounter& tracked = counter(spec.id);
+      const NarrowCounter tracked = counter(spec.id);
       const uint64_t maximum = narrow_.has(spec.id) ? spec.narrow.maximum() : UINT64_MAX;
       sample.totals.set(spec.id, tracked.total());
       // One that filled up and was cleared between two sweeps has missed counts just the same.
@@ -154,7 +169,7 @@ TimePoint PortHistory::next_visit_due() const {
 
 void PortHistory::save(PortId id, bool about_to_be_cleared, Ledger& ledger) const {
   for (const CounterSpec& spec : kCounters) {
-    const NarrowCounter& tracked = counter(spec.id);
+    const NarrowCounter tracked = counter(spec.id);
     if (narrow_.has(spec.id) && (tracked.banked != 0 || (about_to_be_cleared && tracked.last != 0))) {
       ledger.counts.push_back({to_string(id), std::string(spec.label), tracked.banked, tracked.last});
     }
@@ -168,7 +183,7 @@ void PortHistory::save(PortId id, bool about_to_be_cleared, Ledger& ledger) cons
 void PortHistory::restore(const Ledger::Count& saved) {
   for (const CounterSpec& spec : kCounters) {
     if (spec.label == saved.counter && spec.narrow.bits != 0 && saved.last <= spec.narrow.maximum()) {
-      counter(spec.id) = {saved.banked, saved.last};
+      store(spec.id, {saved.banked, saved.last});
       narrow_.add(spec.id);
     }
   }

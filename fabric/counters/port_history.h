@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <vector>
 
 #include "fabric/counters/narrow_counter.h"
 #include "fabric/counters/sweep.h"
@@ -51,11 +52,13 @@ class PortHistory {
   WaitSeconds& wait() { return wait_; }
 
  private:
-  NarrowCounter& counter(Counter id) { return counters_[static_cast<size_t>(id)]; }
-  const NarrowCounter& counter(Counter id) const { return counters_[static_cast<size_t>(id)]; }
+  NarrowCounter counter(Counter id) const;
+  void store(Counter id, NarrowCounter counter);
   void update_spacing(double range_filled, bool stuck, TimePoint time);
 
-  std::array<NarrowCounter, kCounterCount> counters_{};  // Wide ones bank nothing.
+  std::array<uint64_t, kCounterCount> last_{};
+  // Empty on the many ports that have never been cleared. Wide counters bank nothing.
+  std::vector<uint64_t> banked_;
   CounterSet narrow_;
   CounterSet clear_sent_;
   TimePoint clear_sent_at_;

@@ -33,7 +33,7 @@ void Roster::adopt(std::shared_ptr<const Topology> topology) {
   if (topology == topology_) {
     return;
   }
-  histories_ = histories_in(*topology);
+  carry_histories_over(*topology);
   agents_ = agents_in(*topology);
   mark_shared_lids(agents_);
   for (Agent& agent : agents_) {
@@ -79,16 +79,22 @@ std::vector<Agent> Roster::agents_in(const Topology& topology) {
   return agents;
 }
 
-std::vector<PortHistory> Roster::histories_in(const Topology& topology) const {
+void Roster::carry_histories_over(const Topology& topology) {
+  const std::vector<Port>& old_ports = topology_->ports();
+  // Links come and go far more often than ports do.
+  if (std::equal(old_ports.begin(), old_ports.end(), topology.ports().begin(), topology.ports().end(),
+                 [](const Port& old, const Port& port) { return old.id == port.id; })) {
+    return;
+  }
   std::vector<PortHistory> histories(topology.ports().size());
   for (size_t old = 0; old < histories_.size(); ++old) {
-    if (const std::optional<size_t> port = topology.find_port(topology_->ports()[old].id)) {
-      histories[*port] = histories_[old];
+    if (const std::optional<size_t> port = topology.find_port(old_ports[old].id)) {
+      histories[*port] = std::move(histories_[old]);
     }
   }
   restore_entries(saved_.counts, topology, histories);
   restore_entries(saved_.wait_bases, topology, histories);
-  return histories;
+  histories_ = std::move(histories);
 }
 
 }  // namespace ibscope

@@ -63,7 +63,7 @@ class Roster {
 
  private:
   std::vector<Agent> agents_in(const Topology& topology);
-  std::vector<PortHistory> histories_in(const Topology& topology) const;
+  void carry_histories_over(const Topology& topology);
 
   const bool switches_only_;
   Ledger saved_;  // Until the first topology.

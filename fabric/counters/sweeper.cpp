@@ -1,7 +1,6 @@
 #include "fabric/counters/sweeper.h"
 
 #include <algorithm>
-#include <functional>
 #include <utility>
 
 #include "fabric/counters/identity_check.h"
@@ -24,6 +23,35 @@ bool has_readings(const Agent& agent, const Sweep& sweep) {
 
 Reading reading_in(const PortSample& sample, CounterSet narrow) {
   return {sample.totals, narrow, sample.time};
+}
+
+// True if a LID has newly turned out to be another node's.
+bool check_identities(const std::vector<Agent*>& agents, Engine& smp, const Deadline& deadline) {
+  std::vector<Agent*> known_cases;
+  std::vector<Agent*> new_cases;
+  for (Agent* agent : agents) {
+    (agent->absence.setbacks > 0 ? known_cases : new_cases).push_back(agent);
+  }
+  resolve_doubts(known_cases, smp, deadline);
+  if (!resolve_doubts(new_cases, smp, deadline)) {
+    return false;
+  }
+  // LIDs move in groups, and a reading can be another node's and still look right.
+  std::erase_if(new_cases, [](const Agent* agent) { return agent->in_doubt; });
+  for (Agent* agent : new_cases) {
+    agent->in_doubt = true;
+  }
+  resolve_doubts(new_cases, smp, deadline);
+  return true;
+}
+
+void wipe_readings(Agent& agent, Sweep& sweep) {
+  for (const size_t port : agent.ports) {
+    sweep.ports[port] = {};
+  }
+  if (!agent.has_been_read) {
+    agent.capabilities.reset();
+  }
 }
 
 std::optional<uint8_t> reported_tick(const Agent& agent, LinkRate rate) {
@@ -83,47 +111,32 @@ Sweep Sweeper::sweep(std::shared_ptr<const Topology> topology, const Deadline& d
 
 // Those whose readings are their own. The others' readings are wiped.
 std::vector<Agent*> Sweeper::trusted_agents(Sweep& sweep, Engine& smp, const Deadline& deadline) {
+  // Without SMPs there is no way to ask, and a fall can only be taken for a clear.
+  const bool can_ask = access_.settings().allow_smps;
   std::vector<Agent*> agents;
   for (Agent& agent : roster_.agents()) {
-    if (!has_readings(agent, sweep)) {
-      continue;
-    }
-    agents.push_back(&agent);
-    const bool plausible = std::all_of(agent.ports.begin(), agent.ports.end(), [&](size_t port) {
-      return roster_.history(port).is_plausible(reading_in(sweep.ports[port], {}),
-                                                sweep.topology->ports()[port].rate);
-    });
-    // Without SMPs there is no way to ask, and a fall can only be taken for a clear.
-    agent.in_doubt = agent.shares_lid || (access_.settings().allow_smps && (agent.in_doubt || !plausible));
-  }
-
-  const auto was_unknown = [](const Agent* agent) { return agent->absence.setbacks == 0; };
-  std::vector<Agent*> known_cases = agents;
-  std::vector<Agent*> new_cases = agents;
-  std::erase_if(known_cases, was_unknown);
-  std::erase_if(new_cases, std::not_fn(was_unknown));
-  if (access_.settings().allow_smps) {
-    resolve_doubts(known_cases, smp, deadline);
-    if (resolve_doubts(new_cases, smp, deadline)) {
-      // LIDs move in groups, and a reading can be another node's and still look right.
-      sweep.topology_suspect = true;
-      std::erase_if(new_cases, [](Agent* agent) { return std::exchange(agent->in_doubt, true); });
-      resolve_doubts(new_cases, smp, deadline);
+    if (has_readings(agent, sweep)) {
+      agents.push_back(&agent);
+      agent.in_doubt = agent.shares_lid || (can_ask && (agent.in_doubt || !is_plausible(agent, sweep)));
     }
   }
-
-  std::erase_if(agents, [&](Agent* agent) {
+  if (can_ask && check_identities(agents, smp, deadline)) {
+    sweep.topology_suspect = true;
+  }
+  for (Agent* agent : agents) {
     if (agent->in_doubt) {
-      for (const size_t port : agent->ports) {
-        sweep.ports[port] = {};
-      }
-      if (!agent->has_been_read) {
-        agent->capabilities.reset();
-      }
+      wipe_readings(*agent, sweep);
     }
-    return agent->in_doubt;
-  });
+  }
+  std::erase_if(agents, [](const Agent* agent) { return agent->in_doubt; });
   return agents;
+}
+
+bool Sweeper::is_plausible(const Agent& agent, const Sweep& sweep) {
+  return std::all_of(agent.ports.begin(), agent.ports.end(), [&](size_t port) {
+    return roster_.history(port).is_plausible(reading_in(sweep.ports[port], {}),
+                                              sweep.topology->ports()[port].rate);
+  });
 }
 
 void Sweeper::put_longest_unread_first() {
