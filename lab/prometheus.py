@@ -25,7 +25,9 @@ class Alert(NamedTuple):
 class Prometheus(Process):
     """Made by `scrape_with_prometheus`."""
 
-    def __init__(self, configuration: dict[str, object], directory: Path, port: int) -> None:
+    def __init__(
+        self, configuration: dict[str, object], directory: Path, port: int, more_flags: Sequence[str] = ()
+    ) -> None:
         # JSON is valid YAML.
         (directory / "prometheus.yml").write_text(json.dumps(configuration))
         flags = [
@@ -34,7 +36,7 @@ class Prometheus(Process):
             "--storage.tsdb.retention.time=6h",
             f"--web.listen-address={web.LOOPBACK}:{port}",
         ]
-        super().__init__([installed_program("prometheus"), *flags], directory)
+        super().__init__([installed_program("prometheus"), *flags, *more_flags], directory)
         self.port = port
 
     @property

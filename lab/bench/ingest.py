@@ -3,18 +3,17 @@
 import json
 import random
 import time
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from lab import web
 from lab.bench.bed import Bed
 from lab.process import LabError
 from lab.prometheus import Prometheus, scrape_with_prometheus
+from lab.rules import shipped_rules
 from lab.traffic import Load, TrafficPlayer
 from lab.usage import cpu_seconds, peak_bytes
 
 SCRAPE_INTERVAL_SECONDS = 30
-_RULE_FILES = sorted((Path(__file__).resolve().parents[2] / "dashboards").glob("*-rules.yml"))
 
 
 class RuleGroup(NamedTuple):
@@ -52,7 +51,7 @@ def measure(bed: Bed, seconds: float) -> Needs:
         [exporter.port],
         fabric.new_directory("prometheus"),
         interval_seconds=min(SCRAPE_INTERVAL_SECONDS, seconds / 4),
-        rule_files=_RULE_FILES,
+        rule_files=shipped_rules(),
     ) as prometheus:
         play_for(seconds / 2)
         halfway, cpu_halfway = time.monotonic(), cpu_seconds(prometheus.pid)
