@@ -1,20 +1,19 @@
 """What every way of installing ibscope must be able to do, and what the tests of them share."""
 
-import http.client
 import os
 import re
 import signal
 import ssl
-from contextlib import closing, contextmanager
-from functools import partial
+from contextlib import contextmanager
 from pathlib import Path
 
 from support import REPOSITORY, SYMBOL_ERRORS, XMIT_DATA, exported_ports, linked_ports, symbol_errors
 
+from lab.certificates import LOOPBACK_NAMES, issue
 from lab.machine import run
-from lab.process import PATIENCE_SECONDS, Process, children_of, wait_until
+from lab.process import Process, children_of, wait_until
 from lab.scrape import Scrape
-from lab.web import LOOPBACK
+from lab.web import LOOPBACK, Client, request
 
 DEPLOY = REPOSITORY / "deploy"
 DASHBOARDS = REPOSITORY / "dashboards"
@@ -29,9 +28,7 @@ NOBODY = 65534
 def write_web_config(directory):
     """web.yml and a certificate, which any user can read."""
     directory.mkdir(exist_ok=True)
-    subject = "-subj", "/CN=ibscope", "-addext", f"subjectAltName=IP:{LOOPBACK}"
-    key = "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes", "-keyout", directory / "tls.key"
-    run("openssl", "req", "-x509", *subject, *key, "-out", directory / "tls.crt")
+    issue(directory, "tls", issue(directory, "ca"), LOOPBACK_NAMES)
     (directory / "web.yml").write_text("tls_server_config: {cert_file: tls.crt, key_file: tls.key}\n")
     run("chmod", "-R", "a+rX", directory)
 
@@ -49,20 +46,16 @@ def port_in(read_log):
     return int(wait_until(lambda: re.search(pattern, read_log()), "ibscope to listen")[1])
 
 
-def get(port, path, certificate=None):
-    """With a certificate, over TLS from the server that has it."""
-    connect = http.client.HTTPConnection
-    if certificate:
-        connect = partial(http.client.HTTPSConnection, context=ssl.create_default_context(cafile=certificate))
-    with closing(connect(LOOPBACK, port, timeout=PATIENCE_SECONDS)) as connection:
-        connection.request("GET", path)
-        response = connection.getresponse()
-        return response.status, response.read().decode()
+def get(port, path, web_directory=None):
+    """Over TLS, given the directory that write_web_config filled."""
+    tls = web_directory and ssl.create_default_context(cafile=web_directory / "ca.crt")
+    response = request(port, path, client=Client(tls))
+    return response.status, response.body.decode()
 
 
-def scrape_when_ready(port, certificate=None):
-    wait_until(lambda: get(port, "/-/ready", certificate)[0] == 200, "/-/ready")
-    return Scrape(get(port, "/metrics", certificate)[1])
+def scrape_when_ready(port, web_directory=None):
+    wait_until(lambda: get(port, "/-/ready", web_directory)[0] == 200, "/-/ready")
+    return Scrape(get(port, "/metrics", web_directory)[1])
 
 
 def stage_counters(fabric):
@@ -75,12 +68,12 @@ def assert_sweeps(fabric, start, web_directory, seen_as=None):
     """`start(*flags)` runs ibscope for a `with` block, and gives a function that reads its log."""
     port = stage_counters(fabric)
     write_web_config(web_directory)
-    with_tls = [f"--web.config.file={seen_as or web_directory}/web.yml"], web_directory / "tls.crt"
-    for flags, certificate in (([], None), with_tls):
+    with_tls = [f"--web.config.file={seen_as or web_directory}/web.yml"], web_directory
+    for flags, tls in (([], None), with_tls):
         with start(ON_LOOPBACK, *flags) as read_log:
             listening = port_in(read_log)
-            scrape = scrape_when_ready(listening, certificate)
-            assert get(listening, "/", certificate)[0] == 200
+            scrape = scrape_when_ready(listening, tls)
+            assert get(listening, "/", tls)[0] == 200
         assert exported_ports(scrape) == linked_ports(fabric.topology)
         assert symbol_errors(scrape, port) == 12
         # The MADs themselves are traffic.

@@ -252,20 +252,18 @@ def test_the_fabric_pod_sweeps_with_every_file_and_in_shards(fabric, tree, tmp_p
         "mkeySecret": "key",
     }
     objects = render(fabric=files, web={"configSecret": "web"}, serviceMonitor={"shards": 2})
-    certificate = tmp_path / "etc/ibscope/web/tls.crt"
+    tls = tmp_path / "etc/ibscope/web"
     with start_pod(objects, "fabric", tmp_path, fabric.client_environment()) as read_log:
         port = port_in(read_log)
-        scrape = scrape_when_ready(port, certificate)
+        scrape = scrape_when_ready(port, tls)
         for endpoint in objects["ServiceMonitor", "fabric"]["spec"]["endpoints"]:
-            status, text = get(
-                port, f"{endpoint['path']}?shard={endpoint['params']['shard'][0]}", certificate
-            )
+            status, text = get(port, f"{endpoint['path']}?shard={endpoint['params']['shard'][0]}", tls)
             assert status == 200 and len(text) < len(scrape.text)
 
         for probe in "livenessProbe", "readinessProbe":
             assert pod_of(objects, "fabric")[1][probe]["tcpSocket"] == {"port": "metrics"}
             socket.create_connection((LOOPBACK, port)).close()
-        assert get(port, "/-/healthy", certificate)[0] == 200
+        assert get(port, "/-/healthy", tls)[0] == 200
         assert "warn" not in read_log().lower()
     assert exported_ports(scrape) == linked_ports(tree)
     assert scrape.sample("node_info", guid=leaf.guid_label).labels["name"] == "rack: 1"
