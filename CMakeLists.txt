@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(ibscope VERSION 0.1.0 LANGUAGES C CXX)
 
-option(IBSCOPE_TESTS "Build the tests, if GoogleTest is installed" ON)
+option(IBSCOPE_TESTS "Build the lab's programs, and the tests if GoogleTest is installed" ON)
 option(IBSCOPE_FUZZERS "Build the libFuzzer targets (needs clang)" OFF)
 set(IBSCOPE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
@@ -71,10 +71,8 @@ if(CIVETWEB_LIBRARY)
   target_link_libraries(ibscope_system_civetweb PRIVATE ibscope_exporter)
 endif()
 
-add_executable(bare_loop lab/bare_loop.cpp)
-target_link_libraries(bare_loop PRIVATE PkgConfig::UMAD)
-
 if(IBSCOPE_TESTS)
+  add_subdirectory(lab)
   find_package(GTest)
   if(GTest_FOUND)
     enable_testing()

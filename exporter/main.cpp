@@ -12,6 +12,7 @@
 #include "exporter/web/server.h"
 #include "fabric/discovery/walker.h"
 #include "support/file.h"
+#include "support/memory.h"
 #include "support/output_file.h"
 #include "support/text.h"
 
@@ -132,6 +133,7 @@ int main(int argc, char** argv) {
     if (const std::optional<int> status = ibscope::run_walker_if_asked(argc, argv)) {
       return *status;
     }
+    ibscope::return_large_blocks_at_once();
     // A size limit on files is a failed write, like a full disk, and no reason to die.
     static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
     const std::vector<std::string> arguments(argv + 1, argv + argc);

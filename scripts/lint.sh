@@ -31,11 +31,15 @@ tidy() {
 echo "clang-format"
 sources '*.cpp' '*.h' | xargs clang-format --dry-run --Werror
 echo "shellcheck"
-sources run .ci/run '*.sh' | xargs shellcheck --external-sources
+sources run .ci/run '*.sh' 'deploy/debian/p*' | xargs shellcheck --external-sources
 echo "black, flake8, mypy"
 sources '*.py' | xargs /usr/bin/python3 -m black --check --quiet --diff
 sources '*.py' | xargs /usr/bin/python3 -m flake8
-/usr/bin/python3 -m mypy --strict lab
+/usr/bin/python3 -m mypy
+echo "yamllint"
+sources '*.yml' '*.yaml' | xargs yamllint --strict
+echo "prettier, eslint, tsc"
+npm run --silent lint
 echo "clang-tidy"
 export build
 export -f tidy

@@ -1,9 +1,3 @@
-add_layer(lab/fake USES ibscope_fabric)
-add_layer(lab/flows USES ibscope_fabric)
-add_executable(congestion_accuracy ../lab/flows/main.cpp)
-target_link_libraries(congestion_accuracy PRIVATE ibscope_lab_flows)
-add_executable(fake_sizing ../lab/sizing/main.cpp)
-target_link_libraries(fake_sizing PRIVATE ibscope_collectors ibscope_lab_fake)
 add_layer(tests/support USES ibscope_exporter ibscope_lab_fake ibscope_lab_flows GTest::gtest)
 target_compile_definitions(ibscope_tests_support PRIVATE IBSCOPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 

@@ -31,12 +31,16 @@ class Target(NamedTuple):
 
 
 def typical(timings: Timings) -> Round:
-    return Round(*map(median, zip(*timings.rounds)))
+    return Round(*(float(median(times)) for times in zip(*timings.rounds)))
 
 
 def ratio(timings: Timings, one: str, other: str) -> float:
     """Round by round, because the machine's speed drifts."""
     return float(median(getattr(each, one) / getattr(each, other) for each in timings.rounds))
+
+
+def _sizes(scrape: Timings | Sizing) -> str:
+    return f"{scrape.text_bytes / _MB:.1f} MB, {scrape.gzip_bytes / _MB:.1f} MB gzip"
 
 
 def print_timings(timings: Timings) -> None:
@@ -45,9 +49,7 @@ def print_timings(timings: Timings) -> None:
     for field, name, times in zip(*_ROW_NAMES, zip(*timings.rounds)):
         print(f"{name:34}{median(times):7.3f} s{min(times):8.3f} s{max(times):8.3f} s", end="")
         print(f"{ratio(timings, field, 'bare_loop'):13.2f}{ratio(timings, field, 'ibqueryerrors'):17.4f}")
-    print(
-        f"{timings.series:,} series: {timings.text_bytes / _MB:.1f} MB, {timings.gzip_bytes / _MB:.1f} MB gzip."
-    )
+    print(f"{timings.series:,} series: {_sizes(timings)}.")
     print(f"Peak memory {timings.peak_bytes / _MB:.1f} MB. Exit {timings.exit_seconds:.2f} s after SIGTERM.")
 
 
@@ -63,9 +65,7 @@ def print_sizing(sizing: Sizing) -> None:
     print(f" {sizing.mads / sizing.simulated_seconds:,.0f} a second")
     print(f"  CPU: new topology {sizing.topology_cpu:.3f} s, sweep {sizing.sweep_cpu:.3f} s,", end="")
     print(f" diagnosis {sizing.diagnosis_cpu:.3f} s, first gzip scrape {sizing.scrape_cpu:.3f} s")
-    print(
-        f"  {sizing.series:,} series: {sizing.text_bytes / _MB:.1f} MB, {sizing.gzip_bytes / _MB:.1f} MB gzip"
-    )
+    print(f"  {sizing.series:,} series: {_sizes(sizing)}")
     print(f"  Peak memory {sizing.peak_bytes / _MB:.1f} MB")
 
 
@@ -110,6 +110,5 @@ def fake_targets(sizing: Sizing) -> list[Target]:
 def print_targets(targets: Sequence[Target]) -> None:
     print(f"\n{'At 48,000 ports':42}{'measured':>10}{'at most':>10}")
     for target in targets:
-        print(
-            f"{target.what:42}{target.measured:10.4g}{target.limit:10.4g}  {'met' if target.met else 'MISSED'}"
-        )
+        verdict = "met" if target.met else "MISSED"
+        print(f"{target.what:42}{target.measured:10.4g}{target.limit:10.4g}  {verdict}")
