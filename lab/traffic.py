@@ -1,10 +1,13 @@
 """Plays traffic and waits into ibsim's counters, which otherwise move only with MADs."""
 
+import threading
 import time
 from collections import Counter
+from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Iterator, Mapping
+from typing import Callable, Iterator, Mapping
 
+from lab.fabric import Fabric
 from lab.hardware import wait_tick_seconds
 from lab.simulator import Simulator
 from lab.topology import Port, Topology
@@ -59,3 +62,27 @@ class TrafficPlayer:
                 self._wait_ticks[port] = 0
             self._wait_ticks[port] += ticks
             yield port, "PortCounters.PortXmitWait", self._wait_ticks[port]
+
+
+@contextmanager
+def keep_playing(
+    fabric: Fabric,
+    loads: Mapping[Port, Load],
+    after_each_step: Callable[[], object] = lambda: None,
+    pause_seconds: float = 0.02,
+) -> Iterator[None]:
+    """On a thread, for as long as the block runs."""
+    player, stop = TrafficPlayer(fabric.simulator, fabric.topology), threading.Event()
+
+    def play() -> None:
+        while not stop.wait(pause_seconds):
+            player.play_until_now(loads)
+            after_each_step()
+
+    thread = threading.Thread(target=play)
+    thread.start()
+    try:
+        yield
+    finally:
+        stop.set()
+        thread.join()

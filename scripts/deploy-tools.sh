@@ -10,9 +10,9 @@ install_deploy_tools() {
   ((${#missing[@]} > 0)) || return 0
 
   if ! command -v micromamba >/dev/null; then
-    echo "The tests of the chart and the compose file need Helm and Docker Compose (missing: ${missing[*]})." \
+    echo "The tests of the chart and the compose file will fail without ${missing[*]}." \
       "Put them on PATH, or install micromamba, with which they are fetched from conda-forge." >&2
-    return 1
+    return 0
   fi
   local verb=create
   [[ ! -d $directory/conda-meta ]] || verb=install

@@ -20,30 +20,12 @@ from lab.fabric import simulate
 from lab.fat_tree import two_level
 from lab.hardware import SWITCH_IB2_EDR
 from lab.process import PATIENCE_SECONDS, Process, built_program
-from lab.traffic import Load, TrafficPlayer
+from lab.traffic import Load, keep_playing
 
 
 def run_on(fabric, *arguments):
     directory = fabric.new_directory("command")
     return run_ibscope(directory, *arguments, "--interval=200ms", environment=fabric.client_environment())
-
-
-@contextmanager
-def playing(fabric, loads, after_each_step=lambda: None):
-    player, stop = TrafficPlayer(fabric.simulator, fabric.topology), threading.Event()
-
-    def play():
-        while not stop.wait(0.01):
-            player.play_until_now(loads)
-            after_each_step()
-
-    thread = threading.Thread(target=play)
-    thread.start()
-    try:
-        yield
-    finally:
-        stop.set()
-        thread.join()
 
 
 def read_past(terminal, wanted):
@@ -122,7 +104,7 @@ def test_a_slow_receiver_is_named_with_its_job(tmp_path):
     jobs = tmp_path / "jobs"
     jobs.write_text(f"77 {host}\n")
     flags = "--collector.jobs", f"--collector.jobs.file={jobs}"
-    with simulate(tree) as fabric, playing(fabric, {root: Load(0.2, 0.4)}):
+    with simulate(tree) as fabric, keep_playing(fabric, {root: Load(0.2, 0.4)}):
         with watch(fabric, "--collector.perf.interval=300ms", *flags) as exporter:
             roots = exporter.wait_until(
                 lambda: json.loads(exporter.get("/api/v1/congestion").body).get("roots"), "a root"

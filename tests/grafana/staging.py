@@ -1,12 +1,11 @@
 """A simulated fabric with one of each fault, and a healthy twin that has the same GUIDs."""
 
-import threading
-from contextlib import contextmanager
+import itertools
 
 from lab.fat_tree import two_level
 from lab.hardware import SWITCH_IB2_EDR
 from lab.topology import Rate
-from lab.traffic import Load, TrafficPlayer
+from lab.traffic import Load, keep_playing
 
 HOSTILE_SWITCH = '<img src=x onerror=f()>"},name="$1 ${job} \\ &a=#%'
 HOSTILE_HOST = "<b>\"}|(*`'\\"
@@ -99,23 +98,13 @@ class Sysfs:
             path.with_suffix(".new").rename(path)
 
 
-@contextmanager
 def playing(fabric, sysfs):
-    player, done = TrafficPlayer(fabric.simulator, TREE), threading.Event()
     fabric.simulator.set_counter(STUCK, "PortCounters.PortXmitWait", 2**32 - 1)
+    steps = itertools.count(1)
 
-    def play():
-        step = 0
-        while not done.wait(0.05):
-            step += 1
-            player.play_until_now(LOADS)
-            fabric.simulator.set_counters((port, name, step) for port, name in _RISING)
-            sysfs.count(step)
+    def count_errors():
+        step = next(steps)
+        fabric.simulator.set_counters((port, name, step) for port, name in _RISING)
+        sysfs.count(step)
 
-    thread = threading.Thread(target=play)
-    thread.start()
-    try:
-        yield
-    finally:
-        done.set()
-        thread.join()
+    return keep_playing(fabric, LOADS, count_errors, pause_seconds=0.05)

@@ -12,7 +12,7 @@ from selenium.webdriver.common.keys import Keys
 from lab import web
 from lab.exporter import watch
 from lab.fabric import simulate
-from lab.screenshot import first_scene
+from lab.traffic import keep_playing
 from lab.workload import Workload
 
 WORKLOAD = Workload()
@@ -28,7 +28,9 @@ def exporter(tmp_path_factory):
     jobs = tmp_path_factory.mktemp("jobs") / "jobs"
     jobs.write_text("4711 node[0003,0019] user=user1 name=heat\n")
     flags = "--collector.perf.interval=500ms", f"--collector.jobs.file={jobs}"
-    with simulate(TREE) as fabric, watch(fabric, *flags) as running, first_scene(fabric, WORKLOAD):
+    with simulate(TREE) as fabric, watch(fabric, *flags) as running, keep_playing(
+        fabric, WORKLOAD.loads_at(0)
+    ):
         running.scrape_when(lambda scrape: scrape.samples("congestion_root", **ROOT.labels), "the root")
         yield running
 

@@ -24,6 +24,7 @@ scrape_configs:
       - targets: ["mgmt1:9315"]
         labels: {fabric: compute}
 
-# Mimir's address ends in /api/v1/push, and that of Thanos Receive in /api/v1/receive. With Thanos sidecars, leave this out.
+# Mimir's address ends in /api/v1/push, and that of Thanos Receive in /api/v1/receive.
+# With Thanos sidecars, leave this out.
 remote_write:
   - url: http://global:9090/api/v1/write
