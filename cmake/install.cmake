@@ -5,7 +5,7 @@ set(data_directory "${CMAKE_INSTALL_DATADIR}/ibscope")
 install(TARGETS ibscope)
 install(DIRECTORY dashboards DESTINATION "${data_directory}"
   FILES_MATCHING PATTERN "*.yml" PATTERN "*.json" REGEX "/dashboards/(tests|generator)$" EXCLUDE)
-install(DIRECTORY deploy/default deploy/prometheus DESTINATION "${data_directory}/examples")
+install(DIRECTORY deploy/default DESTINATION "${data_directory}/examples")
 install(FILES README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 # systemd and udev read lib/ even where libraries go to lib64/.

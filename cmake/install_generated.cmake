@@ -37,6 +37,15 @@ foreach(unit ibscope.service ibscope-local.service)
   install_text("${path}" "${text}")
 endforeach()
 
+file(GLOB_RECURSE examples RELATIVE "${source}/deploy" "${source}/deploy/prometheus/*.yml")
+# In single quotes, YAML takes any other character as it is.
+string(REPLACE "'" "''" quoted_data_directory "${DATA_DIRECTORY}")
+foreach(example IN LISTS examples)
+  file(READ "${source}/deploy/${example}" text)
+  string(REPLACE "'/usr/share/ibscope/" "'${quoted_data_directory}/" text "${text}")
+  install_text("${DATA_DIRECTORY}/examples/${example}" "${text}")
+endforeach()
+
 describe_flags(OPTIONS)
 describe_flags(TOP_OPTIONS top)
 describe_flags(CHECK_OPTIONS check)

@@ -1,22 +1,27 @@
 # One fault, one notification: see docs/alerts.md. This loads as it is and notifies nobody. Give the receivers
-# their integrations, or copy the routes and inhibit_rules into your own configuration.
+# their integrations, or copy the route under `routes`, the receivers and inhibit_rules into your own configuration.
 route:
   receiver: infiniband-warning
-  # Both ends of a cable, and all ports with the same trouble, arrive together.
-  group_by: [alertname, fabric]
-  group_wait: 1m
   routes:
-    - matchers: ['alertname =~ "Infiniband.*"', 'severity = "critical"']
-      receiver: infiniband-critical
-    - matchers: ['alertname =~ "Infiniband.*"', 'severity = "info"']
-      receiver: infiniband-silent
+    - matchers: ['alertname =~ "Infiniband.*"']
+      receiver: infiniband-warning
+      # Both ends of a cable, and all ports with the same trouble, arrive together.
+      group_by: [alertname, fabric]
+      group_wait: 1m
+      routes:
+        - matchers: ['severity = "critical"']
+          receiver: infiniband-critical
+        - matchers: ['severity = "info"']
+          receiver: infiniband-silent
 
 receivers:
   - name: infiniband-critical
   - name: infiniband-warning
   - name: infiniband-silent
 
-# A source fires no later than its targets and ends no sooner. Keep it so if you change their times.
+# A target is held back only while its source fires. Most sources fire first, so mind that if you change their
+# times. Some come later: InfinibandCongestionRoot notifies after 5 minutes, and InfinibandCongestionDiscards
+# takes over after 10.
 inhibit_rules:
   # On one port, the graver or more exact finding stands for the others.
   - source_matchers: ['alertname = "InfinibandCongestionDiscards"']
@@ -74,7 +79,11 @@ inhibit_rules:
     target_matchers: ['alertname =~ "InfinibandExporter(Down|Stale)"']
     equal: [fabric, shard]
   - source_matchers: ['alertname = "InfinibandFabricUnwatched"']
+    target_matchers: ['alertname = "InfinibandExporterAbsent"', 'fabric = ""']
+  # The Helm chart's has a fabric.
+  - source_matchers: ['alertname = "InfinibandFabricUnwatched"']
     target_matchers: ['alertname = "InfinibandExporterAbsent"']
+    equal: [fabric]
   - source_matchers: ['alertname = "InfinibandExporterStale"']
     target_matchers: ['alertname = "InfinibandCollectorFailing"']
     equal: [fabric, instance]

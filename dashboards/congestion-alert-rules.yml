@@ -7,12 +7,16 @@ groups:
     interval: 15s
     rules:
       # Each root and each victim, with the root that it belongs to. Gaps of under a minute do not count.
+      # The `or` is for a minute in which no scrape has finished.
       - record: root_port:infiniband_congestion_member:max
         expr: |
           max by (fabric, guid, port, root_guid, root_port) (
-            max_over_time(infiniband_congestion_victim[1m])
+            max_over_time(infiniband_congestion_victim[1m]) or infiniband_congestion_victim
             or label_replace(
-              label_replace(max_over_time(infiniband_congestion_root[1m]), "root_guid", "$1", "guid", "(.*)"),
+              label_replace(
+                max_over_time(infiniband_congestion_root[1m]) or infiniband_congestion_root,
+                "root_guid", "$1", "guid", "(.*)"
+              ),
               "root_port", "$1", "port", "(.*)"
             )
           )
@@ -28,7 +32,8 @@ groups:
         expr: max by (fabric, guid, port) (time() - root_port:infiniband_congestion_member:since) >= 5 * 60
 
       - alert: InfinibandCongestionRoot
-        expr: max by (fabric, guid, port) (max_over_time(infiniband_congestion_root[1m]))
+        expr: |
+          max by (fabric, guid, port) (max_over_time(infiniband_congestion_root[1m]) or infiniband_congestion_root)
         for: 5m
         keep_firing_for: 5m
         labels: {severity: warning}
@@ -80,6 +85,22 @@ groups:
             increase(infiniband_port_errors_total{counter="port_xmit_discards"}[5m]) > 0
           )
 
+      - record: port:infiniband_waiting_discards:increase5m
+        expr: |
+          port:infiniband_transmit_discards:increase5m
+          and on (fabric, guid, port) (
+            root_port:infiniband_congestion_member:max
+            or max_over_time(port:infiniband_transmit_stall:ratio[2m]) > 0.02
+            or max_over_time(port:infiniband_notable_wait_ticks:rate2m[2m])
+          )
+
+      # Bridges the pauses between bursts, from the third in half an hour: each gives up to 5 samples.
+      - record: port:infiniband_waiting_discards:bridged
+        expr: |
+          port:infiniband_waiting_discards:increase5m
+          or last_over_time(port:infiniband_waiting_discards:increase5m[7m])
+          and count_over_time(port:infiniband_waiting_discards:increase5m[30m]) > 12
+
       # A rate dips while a node's old and new name share its window, which max_over_time bridges.
       - alert: InfinibandPortStalled
         expr: |
@@ -106,6 +127,8 @@ groups:
           runbook: docs/runbook.md#infinibandwaitgrowing
 
       # Discards at a root's victims are put down to the root. Any other port that waits answers for its own.
+      # So does a victim that has been discarding for 10 minutes, until its root has lasted long enough to fire:
+      # roots that take turns never do.
       - alert: InfinibandCongestionDiscards
         expr: |
           max by (fabric, guid, port) (
@@ -113,19 +136,19 @@ groups:
               label_replace(
                 max by (fabric, root_guid, root_port) (
                   root_port:infiniband_congestion_member:max
-                  and on (fabric, guid, port) port:infiniband_transmit_discards:increase5m
+                  and on (fabric, guid, port) port:infiniband_waiting_discards:bridged
                 ),
                 "guid", "$1", "root_guid", "(.*)"
               ),
               "port", "$1", "root_port", "(.*)"
             )
             or (
-              port:infiniband_transmit_discards:increase5m
-              and (
-                max_over_time(port:infiniband_transmit_stall:ratio[2m]) > 0.02
-                or max_over_time(port:infiniband_notable_wait_ticks:rate2m[2m])
+              port:infiniband_waiting_discards:bridged
+              unless (
+                port:infiniband_lasting_congestion:seconds
+                unless port:infiniband_waiting_discards:bridged offset 10m
               )
-              unless port:infiniband_lasting_congestion:seconds
+              unless port:infiniband_lasting_congestion:seconds >= 11 * 60
             )
           )
         for: 10m

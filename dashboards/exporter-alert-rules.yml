@@ -1,6 +1,7 @@
 # Alerts on ibscope itself: see docs/alerts.md. Right on one shard alone.
 #
-# An exporter is known by the series that it has served, so its `job` label can be anything.
+# An exporter is known by the series that it has served, so its `job` label can be anything. One that has served
+# none is known only in the jobs of the shipped configurations, `ibscope` and `ibscope-local`.
 groups:
   - name: infiniband-exporters
     interval: 1m
@@ -9,12 +10,23 @@ groups:
         expr: |
           max by (fabric, instance, shard) (changes(infiniband_exporter_sweep_clock_seconds_total[3m])) > 0
 
-      # An exporter that still sweeps under another `fabric` label has only been relabelled.
+      # A host that reboots is left out, in case a --local-only exporter was put in this job.
+      - record: instance:infiniband_fabric_target_down:up
+        expr: |
+          up{job="ibscope"} == 0
+          unless ignoring (collector)
+          last_over_time(infiniband_exporter_collector_success{job="ibscope", collector="sysfs"}[2h])
+
+      # A target that was removed is missed only if nothing sweeps its fabric, and its exporter does not sweep
+      # under other labels. Otherwise it has been relabelled, or split into other shards.
       - alert: InfinibandFabricUnwatched
         expr: |
           group by (fabric, shard) (
             last_over_time(infiniband_exporter_collector_success{collector="perf"}[1d])
-            unless on (instance, shard) instance:infiniband_sweeps:changes3m
+            unless on (fabric) instance:infiniband_sweeps:changes3m
+            unless on (instance) instance:infiniband_sweeps:changes3m
+            or up and ignoring (collector) last_over_time(infiniband_exporter_collector_success{collector="perf"}[1d])
+            or instance:infiniband_fabric_target_down:up
           )
           unless on (fabric, shard) instance:infiniband_sweeps:changes3m
         for: 5m
@@ -26,7 +38,7 @@ groups:
             {{ $seen := printf "last_over_time(infiniband_exporter_collector_success%s[1d])" $perf -}}
             It was watched by
             {{- range printf "group by (instance) (%s)" $seen | query | sortByLabel "instance" }}
-            {{ .Labels.instance }}{{ end }}
+            {{ .Labels.instance }}{{ else }} no exporter within the last day{{ end }}
           runbook: docs/runbook.md#infinibandfabricunwatched
 
       - alert: InfinibandExporterDown
@@ -34,6 +46,7 @@ groups:
           group by (fabric, instance, shard) (
             up == 0
             and ignoring (collector) last_over_time(infiniband_exporter_collector_success{collector="perf"}[7d])
+            or instance:infiniband_fabric_target_down:up
           )
         for: 10m
         labels: {severity: warning}
@@ -72,6 +85,7 @@ groups:
             and ignoring (collector) last_over_time(infiniband_exporter_collector_success{collector="sysfs"}[2h])
             unless ignoring (collector)
             last_over_time(infiniband_exporter_collector_success{collector="perf"}[2h])
+            or up{job="ibscope-local"} == 0
           )
         for: 30m
         labels: {severity: info}

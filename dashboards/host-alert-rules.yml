@@ -28,6 +28,13 @@ groups:
             / max by (fabric, instance, device, port) (infiniband_local_capacity_bytes_per_second)
           ) < 0.02
 
+      - record: local_port:infiniband_waiting_discards:increase5m
+        expr: |
+          max by (fabric, instance, device, port) (
+            increase(infiniband_local_errors_total{counter="port_xmit_discards"}[5m]) > 0
+          )
+          and max_over_time(local_port:infiniband_notable_wait_ticks:rate2m[2m])
+
       # A port that has not been active for a day is taken to be unused.
       - alert: InfinibandLocalLinkDown
         expr: |
@@ -80,13 +87,13 @@ groups:
           description: *local_link
           runbook: docs/runbook.md#infinibandlocalwaitgrowing
 
+      # Pauses between bursts are bridged as in congestion-alert-rules.yml.
       - alert: InfinibandLocalCongestionDiscards
         expr: |
           (
-            max by (fabric, instance, device, port) (
-              increase(infiniband_local_errors_total{counter="port_xmit_discards"}[5m]) > 0
-            )
-            and max_over_time(local_port:infiniband_notable_wait_ticks:rate2m[2m])
+            local_port:infiniband_waiting_discards:increase5m
+            or last_over_time(local_port:infiniband_waiting_discards:increase5m[7m])
+            and count_over_time(local_port:infiniband_waiting_discards:increase5m[30m]) > 12
           )
           * on (fabric, instance, device, port) group_left (guid) local_port:infiniband_port_info:max
         for: 13m
@@ -159,9 +166,7 @@ groups:
       - alert: InfinibandLocalCounterStuck
         expr: |
           max by (fabric, instance, device, port, counter) (
-            infiniband_local_reading_saturated{
-              counter=~"port_xmit_(wait|discards)|symbol_error|port_rcv_errors|link_downed"
-            }
+            infiniband_local_reading_saturated{counter=~"port_xmit_discards|symbol_error|port_rcv_errors|link_downed"}
           )
           * on (fabric, instance, device, port) group_left (guid) local_port:infiniband_port_info:max
         for: 34m
@@ -171,6 +176,18 @@ groups:
           summary: The counter {{ $labels.counter }} is stuck at its maximum, so its alerts are blind
           description: *local_link
           runbook: docs/runbook.md#infinibandlocalcounterstuck
+
+      # Without a umad device the counter has 32 bits, which any busy host fills.
+      - alert: InfinibandLocalWaitCounterStuck
+        expr: |
+          max by (fabric, instance, device, port) (infiniband_local_reading_saturated{counter="port_xmit_wait"})
+        for: 30m
+        labels: {severity: info}
+        annotations:
+          summary: The counter port_xmit_wait is stuck at its maximum, so this host's alerts on waiting are blind
+          description: >-
+            {{ $labels.device }} port {{ $labels.port }} on {{ $labels.instance }}
+          runbook: docs/runbook.md#infinibandlocalwaitcounterstuck
 
   - name: infiniband-host-baselines
     interval: 15m

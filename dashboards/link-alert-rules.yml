@@ -98,8 +98,17 @@ groups:
             ; port {{ .Labels.port }} to {{ .Labels.peer_name }} port {{ .Labels.peer_port }}{{ end }}
           runbook: docs/runbook.md#infinibandswitchunreachable
 
+      # A switch that lacked one uplink from the start has the basis `peers`, however many it loses in plain view.
+      - record: switch:infiniband_observed_uplink_capacity:ratio
+        expr: |
+          max by (fabric, guid) (
+            infiniband_switch_uplink_capacity_ratio{basis!="peers"}
+            or infiniband_switch_uplink_capacity_ratio
+            and on (fabric, guid) port:infiniband_link_down:info{peer_kind="switch"}
+          )
+
       - alert: InfinibandUplinksLost
-        expr: max by (fabric, guid) (infiniband_switch_uplink_capacity_ratio{basis!="peers"}) < 1
+        expr: switch:infiniband_observed_uplink_capacity:ratio < 1
         for: 20m
         keep_firing_for: 5m
         labels: {severity: warning}
@@ -109,7 +118,7 @@ groups:
           runbook: docs/runbook.md#infinibanduplinkslost
 
       - alert: InfinibandMostUplinksLost
-        expr: max by (fabric, guid) (infiniband_switch_uplink_capacity_ratio{basis!="peers"}) < 0.5
+        expr: switch:infiniband_observed_uplink_capacity:ratio < 0.5
         for: 3m
         keep_firing_for: 5m
         labels: {severity: critical}

@@ -202,3 +202,62 @@ tests:
         exp_samples:
           - {labels: '{alertname="InfinibandCongestionDiscards"}', value: 1}
           - {labels: '{alertname="InfinibandCongestionRoot"}', value: 1}
+
+  - name: a victim whose roots take turns pages for its own discards
+    interval: 1m
+    input_series:
+      - series: 'infiniband_exporter_sweep_clock_seconds_total'
+        values: 0+60x60
+      - series: 'infiniband_port_transmit_wait_seconds_total{guid="v", port="1"}'
+        values: 0+30x60
+      - series: 'infiniband_port_errors_total{guid="v", port="1", counter="port_xmit_discards"}'
+        values: 0+100x60
+      - series: 'infiniband_congestion_root{guid="a", port="1"}'
+        values: 1x6 stale _x6 1x6 stale _x6 1x6 stale
+      - series: 'infiniband_congestion_victim{guid="v", port="1", root_guid="a", root_port="1"}'
+        values: 1x6 stale _x6 1x6 stale _x6 1x6 stale
+      - series: 'infiniband_congestion_root{guid="b", port="1"}'
+        values: _x7 1x6 stale _x6 1x6 stale
+      - series: 'infiniband_congestion_victim{guid="v", port="1", root_guid="b", root_port="1"}'
+        values: _x7 1x6 stale _x6 1x6 stale
+    promql_expr_test:
+      - expr: count by (guid) (last_over_time(ALERTS{alertstate="firing", severity="critical"}[1d]))
+        eval_time: 30m
+        exp_samples:
+          - {labels: '{guid="v"}', value: 1}
+
+  - name: bursts of discards behind a lasting root page at that root
+    interval: 1m
+    input_series:
+      - series: 'infiniband_exporter_sweep_clock_seconds_total'
+        values: 0+60x60
+      - series: 'infiniband_port_transmit_wait_seconds_total{guid="v", port="1"}'
+        values: 0+30x60
+      - series: 'infiniband_port_errors_total{guid="v", port="1", counter="port_xmit_discards"}'
+        values: 0x7 50x7 100x7 150x7 200x7 250x7 300x12
+      - series: 'infiniband_congestion_root{guid="a", port="1"}'
+        values: 1x60
+      - series: 'infiniband_congestion_victim{guid="v", port="1", root_guid="a", root_port="1"}'
+        values: 1x60
+    promql_expr_test:
+      - expr: count by (guid) (last_over_time(ALERTS{alertstate="firing", severity="critical"}[1d]))
+        eval_time: 50m
+        exp_samples:
+          - {labels: '{guid="a"}', value: 1}
+
+  - name: a minute without a finished scrape neither starts a root over nor frees its victim
+    interval: 1m
+    input_series:
+      - series: 'infiniband_exporter_sweep_clock_seconds_total'
+        values: 0+60x60
+      - series: 'infiniband_port_transmit_wait_seconds_total{guid="v", port="1"}'
+        values: 0+30x60
+      - series: 'infiniband_congestion_root{guid="a", port="1"}'
+        values: 1 1 1 _ _ 1 1 1 _ _ 1 1 1 _ _ 1 1 1 _ _ 1 1 1 _ _
+      - series: 'infiniband_congestion_victim{guid="v", port="1", root_guid="a", root_port="1"}'
+        values: 1 1 1 _ _ 1 1 1 _ _ 1 1 1 _ _ 1 1 1 _ _ 1 1 1 _ _
+    promql_expr_test:
+      - expr: count by (alertname) (last_over_time(ALERTS{alertstate="firing", severity!="info"}[1d]))
+        eval_time: 24m
+        exp_samples:
+          - {labels: '{alertname="InfinibandCongestionRoot"}', value: 1}

@@ -116,9 +116,11 @@ tests:
         eval_time: 30m
         exp_samples: []
 
-  - name: one shard is no longer scraped
+  - name: one shard can no longer be scraped
     interval: 1m
     input_series:
+      - series: 'up{fabric="east", instance="x", shard="1"}'
+        values: 1x4 0x15
       - series: 'infiniband_exporter_collector_success{fabric="east", instance="x", shard="0", collector="perf"}'
         values: 1x20
       - series: 'infiniband_exporter_sweep_clock_seconds_total{fabric="east", instance="x", shard="0"}'
@@ -239,3 +241,62 @@ tests:
               summary: The exporter refused a file at its last reload
               description: x
               runbook: docs/runbook.md#infinibandreloadfailed
+
+  - name: shards are turned on, and later made fewer
+    interval: 1m
+    input_series:
+      - series: 'infiniband_exporter_build_info'
+        values: 1x40
+      - series: 'up{instance="x"}'
+        values: 1x4 stale
+      - series: 'infiniband_exporter_collector_success{instance="x", collector="perf"}'
+        values: 1x4 stale
+      - series: 'infiniband_exporter_sweep_clock_seconds_total{instance="x"}'
+        values: 0+60x4 stale
+      - series: 'up{instance="x", shard="0"}'
+        values: _x5 1x35
+      - series: 'infiniband_exporter_collector_success{instance="x", shard="0", collector="perf"}'
+        values: _x5 1x35
+      - series: 'infiniband_exporter_sweep_clock_seconds_total{instance="x", shard="0"}'
+        values: _x5 300+60x35
+      - series: 'up{instance="x", shard="1"}'
+        values: _x5 1x14 stale
+      - series: 'infiniband_exporter_collector_success{instance="x", shard="1", collector="perf"}'
+        values: _x5 1x14 stale
+      - series: 'infiniband_exporter_sweep_clock_seconds_total{instance="x", shard="1"}'
+        values: _x5 300+60x14 stale
+    promql_expr_test:
+      - expr: count by (alertname) (last_over_time(ALERTS{alertstate="firing", severity!="info"}[1d]))
+        eval_time: 40m
+        exp_samples: []
+
+  - name: exporters that never came up are known by their jobs, and a host that reboots pages in neither
+    interval: 1m
+    input_series:
+      - series: 'infiniband_exporter_build_info'
+        values: 1x40
+      - series: 'up{job="ibscope", fabric="east", instance="x"}'
+        values: 0x40
+      - series: 'up{job="ibscope-local", fabric="east", instance="n1"}'
+        values: 0x40
+      - series: 'up{job="ibscope", instance="n2"}'
+        values: 1x4 0x35
+      - series: 'infiniband_exporter_collector_success{job="ibscope", instance="n2", collector="sysfs"}'
+        values: 1x4 stale
+    promql_expr_test:
+      - expr: count by (alertname, instance) (last_over_time(ALERTS{alertstate="firing"}[1d]))
+        eval_time: 40m
+        exp_samples:
+          - {labels: '{alertname="InfinibandFabricUnwatched"}', value: 1}
+          - {labels: '{alertname="InfinibandExporterDown", instance="x"}', value: 1}
+          - {labels: '{alertname="InfinibandLocalExporterDown", instance="n1"}', value: 1}
+          - {labels: '{alertname="InfinibandLocalExporterDown", instance="n2"}', value: 1}
+    alert_rule_test:
+      - eval_time: 10m
+        alertname: InfinibandFabricUnwatched
+        exp_alerts:
+          - exp_labels: {severity: critical, fabric: east}
+            exp_annotations:
+              summary: "No exporter delivers this fabric's counters, so its alerts are blind"
+              description: It was watched by no exporter within the last day
+              runbook: docs/runbook.md#infinibandfabricunwatched

@@ -187,7 +187,7 @@ tests:
         values: 90+1x3 93x31
       - series: >-
           infiniband_local_reading_saturated{instance="n1", device="mlx5_0", port="1",
-          counter="port_xmit_wait"}
+          counter="link_downed"}
         values: 1x35
     alert_rule_test:
       - {eval_time: 24m, alertname: InfinibandLocalErrors, exp_alerts: []}
@@ -217,8 +217,51 @@ tests:
       - eval_time: 35m
         alertname: InfinibandLocalCounterStuck
         exp_alerts:
-          - exp_labels: {severity: warning, instance: n1, device: mlx5_0, port: "1", guid: h, counter: port_xmit_wait}
+          - exp_labels: {severity: warning, instance: n1, device: mlx5_0, port: "1", guid: h, counter: link_downed}
             exp_annotations:
-              summary: The counter port_xmit_wait is stuck at its maximum, so its alerts are blind
+              summary: The counter link_downed is stuck at its maximum, so its alerts are blind
               description: mlx5_0 port 1 on n1
               runbook: docs/runbook.md#infinibandlocalcounterstuck
+
+  - name: bursts of discards at a port that waits page, and those of one reboot do not
+    interval: 1m
+    input_series:
+      - series: 'infiniband_local_port_info{instance="n1", device="d", port="1", guid="h"}'
+        values: 1x60
+      - series: 'infiniband_local_transmit_wait_ticks_total{instance="n1", device="d", port="1"}'
+        values: 0+3e9x60
+      - series: 'infiniband_local_errors_total{instance="n1", device="d", port="1", counter="port_xmit_discards"}'
+        values: 0x7 50x7 100x7 150x7 200x7 250x7 300x12
+      - series: 'infiniband_local_port_info{instance="n1", device="d", port="2", guid="h"}'
+        values: 1x60
+      - series: 'infiniband_local_transmit_wait_ticks_total{instance="n1", device="d", port="2"}'
+        values: 0+3e9x60
+      - series: 'infiniband_local_errors_total{instance="n1", device="d", port="2", counter="port_xmit_discards"}'
+        values: 0x9 50 100x6 150x42
+    promql_expr_test:
+      - expr: count by (port) (last_over_time(ALERTS{alertstate="firing", severity="critical"}[1d]))
+        eval_time: 60m
+        exp_samples:
+          - {labels: '{port="1"}', value: 1}
+
+  - name: the 32-bit wait counter of a busy host sticks, and notifies nobody
+    interval: 1m
+    input_series:
+      - series: 'infiniband_local_port_info{instance="n1", device="d", port="1", guid="h"}'
+        values: 1x60
+      - series: 'infiniband_local_reading_saturated{instance="n1", device="d", port="1", counter="port_xmit_wait"}'
+        values: 1x60
+    promql_expr_test:
+      - expr: count by (alertname) (last_over_time(ALERTS{alertstate="firing", severity!="info"}[1d]))
+        eval_time: 50m
+        exp_samples: []
+    alert_rule_test:
+      - {eval_time: 29m, alertname: InfinibandLocalWaitCounterStuck, exp_alerts: []}
+      - eval_time: 30m
+        alertname: InfinibandLocalWaitCounterStuck
+        exp_alerts:
+          - exp_labels: {severity: info, instance: n1, device: d, port: "1"}
+            exp_annotations:
+              summary: The counter port_xmit_wait is stuck at its maximum, so this host's alerts on waiting are blind
+              description: d port 1 on n1
+              runbook: docs/runbook.md#infinibandlocalwaitcounterstuck

@@ -325,3 +325,36 @@ tests:
               summary: The counter port_xmit_wait is stuck at its maximum, so its alerts are blind
               description: leaf a port 1, linked to node1 h port 7
               runbook: docs/runbook.md#infinibandcounterstuck
+
+  - name: a switch that had fewer uplinks than its peers pages once it is seen to lose more
+    interval: 1m
+    input_series:
+      - series: 'infiniband_node_info{guid="a", kind="switch"}'
+        values: 1x20
+      - series: 'infiniband_switch_uplink_capacity_ratio{guid="a", basis="peers"}'
+        values: 0.875x9 0.125x10
+      - series: 'infiniband_link_info{guid="a", port="1", peer_guid="p", peer_kind="switch"}'
+        values: 1x20
+      - series: 'infiniband_port_up{guid="a", port="1"}'
+        values: 1x9 0x10
+      - series: 'infiniband_node_info{guid="b", kind="switch"}'
+        values: 1x20
+      - series: 'infiniband_switch_uplink_capacity_ratio{guid="b", basis="peers"}'
+        values: 0.125x20
+      - series: 'infiniband_link_info{guid="b", port="1", peer_guid="p", peer_kind="adapter"}'
+        values: 1x20
+      - series: 'infiniband_port_up{guid="b", port="1"}'
+        values: 1x9 0x10
+      - series: 'infiniband_node_info{guid="c", kind="switch"}'
+        values: 1x20
+      - series: 'infiniband_switch_uplink_capacity_ratio{guid="c", basis="peers"}'
+        values: 0.125x20
+      - series: 'infiniband_link_info{guid="c", port="1", peer_guid="p", peer_kind="switch"}'
+        values: 1x20
+      - series: 'infiniband_port_up{guid="c", port="1"}'
+        values: 1x20
+    promql_expr_test:
+      - expr: count by (alertname, guid) (last_over_time(ALERTS{alertstate="firing", severity="critical"}[1d]))
+        eval_time: 20m
+        exp_samples:
+          - {labels: '{alertname="InfinibandMostUplinksLost", guid="a"}', value: 1}

@@ -199,3 +199,26 @@ tests:
               description: leaf a port 1, linked to node1 h port 7
               runbook: docs/runbook.md#infinibanddiscards
       - {eval_time: 20m, alertname: InfinibandCongestionDiscards, exp_alerts: []}
+
+  - name: bursts of discards at a stalled port page, and those of one reboot do not
+    interval: 1m
+    input_series:
+      - series: 'infiniband_exporter_sweep_clock_seconds_total'
+        values: 0+60x60
+      - series: 'infiniband_port_transmit_wait_seconds_total{guid="v", port="1"}'
+        values: 0+30x60
+      - series: 'infiniband_port_errors_total{guid="v", port="1", counter="port_xmit_discards"}'
+        values: 0x7 50x7 100x7 150x7 200x7 250x7 300x12
+      - series: 'infiniband_port_transmit_wait_seconds_total{guid="v", port="2"}'
+        values: 0+30x60
+      - series: 'infiniband_port_errors_total{guid="v", port="2", counter="port_xmit_discards"}'
+        values: 0x9 50 100x6 150x42
+      - series: 'infiniband_port_transmit_wait_seconds_total{guid="v", port="3"}'
+        values: 0x20 30+30x39
+      - series: 'infiniband_port_errors_total{guid="v", port="3", counter="port_xmit_discards"}'
+        values: 0+50x20 1000x39
+    promql_expr_test:
+      - expr: count by (port) (last_over_time(ALERTS{alertstate="firing", severity="critical"}[1d]))
+        eval_time: 60m
+        exp_samples:
+          - {labels: '{port="1"}', value: 1}

@@ -4,7 +4,7 @@ global:
   scrape_timeout: 15s
 
 rule_files:
-  - /usr/share/ibscope/dashboards/*-rules.yml
+  - '/usr/share/ibscope/dashboards/*-rules.yml'
 
 alerting:
   alertmanagers:

@@ -32,8 +32,8 @@ CHART = DEPLOY / "helm/ibscope"
 ONLY_PODS = {"prometheusRule": {"enabled": False}, "dashboards": {"enabled": False}}
 
 
-def template(values, release="prod", chart=CHART):
-    command = ["helm", "template", release, chart, "--namespace=ib", "--values=-"]
+def template(values, release="prod", chart=CHART, namespace="ib"):
+    command = ["helm", "template", release, chart, f"--namespace={namespace}", "--values=-"]
     return subprocess.run(command, input=json.dumps(values), capture_output=True, text=True)
 
 
@@ -177,6 +177,44 @@ def test_endpoints_have_shards_labels_and_credentials():
         *(("7", str(n), False) for n in range(3)),
         ("7", None, True),
     ]
+
+
+def test_equal_releases_in_two_namespaces_are_different_instances():
+    def instance_in(namespace):
+        objects = parse(template(ONLY_PODS, namespace=namespace))
+        rules = objects["ServiceMonitor", "fabric"]["spec"]["endpoints"][0]["relabelings"]
+        return [rule["replacement"] for rule in rules if rule.get("targetLabel") == "instance"]
+
+    assert [instance_in(name) for name in "ab"] == [["a/prod-ibscope-fabric"], ["b/prod-ibscope-fabric"]]
+
+
+def test_each_release_alerts_while_its_fabric_pod_is_no_target(tmp_path):
+    objects = render(fabricName="7")
+    service = objects["Service", "fabric"]["metadata"]["name"]
+    (tmp_path / "rules.yml").write_text(json.dumps(objects["PrometheusRule", "fabric"]["spec"]))
+    targets = ("ib", service, "_x20 1x5"), ("ib", "prod-ibscope-local", "1x25"), ("other", service, "1x25")
+    firing = 'count by (fabric) (ALERTS{alertstate="firing", severity="critical"})'
+    test = {
+        "interval": "1m",
+        "input_series": [
+            {"series": f'up{{namespace="{namespace}", service="{name}"}}', "values": values}
+            for namespace, name, values in targets
+        ],
+        "promql_expr_test": [
+            {"expr": firing, "eval_time": "14m", "exp_samples": []},
+            {"expr": firing, "eval_time": "15m", "exp_samples": [{"labels": '{fabric="7"}', "value": 1}]},
+            {"expr": firing, "eval_time": "22m", "exp_samples": []},
+        ],
+    }
+    (tmp_path / "test.yml").write_text(json.dumps({"rule_files": ["rules.yml"], "tests": [test]}))
+    run("promtool", "test", "rules", tmp_path / "test.yml")
+
+
+@pytest.mark.parametrize(
+    "section, switch", [("fabric", "enabled"), ("serviceMonitor", "enabled"), ("prometheusRule", "podAbsent")]
+)
+def test_no_pod_is_missed_that_is_not_wanted(section, switch):
+    assert ("PrometheusRule", "fabric") not in render(**{section: {switch: False}})
 
 
 def test_the_rules_arrive_unchanged_and_pass_promtool(tmp_path):

@@ -1,6 +1,5 @@
 """cmake --install and the packages, from the build that is there. trial_*.py install them for real."""
 
-import json
 import re
 import subprocess
 from pathlib import Path
@@ -68,6 +67,14 @@ def test_the_units_share_no_user_state_or_port_and_only_one_has_devices():
     assert local.keys() - fabric.keys() == {"Environment", "PrivateDevices"}
 
 
+def test_the_runbooks_drop_in_gives_the_local_unit_the_devices_of_the_other():
+    (text,) = re.findall(r"(?s)```ini\n(.*?)```", (REPOSITORY / "docs/runbook.md").read_text())
+    fabric, local = (dict(settings_of(unit)) for unit in UNITS)
+    local |= re.findall(r"(?m)^(\w+)=(.*)$", text)
+    assert (local["PrivateDevices"], local["SupplementaryGroups"]) == ("no", fabric["User"])
+    assert all(local[name] == fabric[name] for name in ("DevicePolicy", "DeviceAllow"))
+
+
 def allowed_system_calls(unit):
     groups = {}
     for block in run("systemd-analyze", "syscall-filter").split("\n\n"):
@@ -102,6 +109,8 @@ def test_the_packages_hold_the_same(tmp_path):
     run("tar", "-C", tmp_path, "--one-top-level=tar", "--strip-components=1", "-xf", tarball)
     assert_complete(tmp_path / "tar")
     assert "=/usr/local/bin/ibscope " in (tmp_path / "tar/lib/systemd/system/ibscope.service").read_text()
+    example = tmp_path / "tar/share/ibscope/examples/prometheus/prometheus.yml"
+    assert "'/usr/local/share/ibscope/dashboards/" in example.read_text()
 
     run("dpkg-deb", "--raw-extract", deb, tmp_path / "deb")
     assert_complete(tmp_path / "deb/usr")
@@ -121,8 +130,16 @@ def test_the_spec_and_the_chart_have_the_projects_version():
     assert re.search(r"(?m)^Version: +(.*)", spec)[1] == chart["appVersion"] == VERSION
 
 
-def test_the_prometheus_example_finds_the_installed_rules(prefix, tmp_path):
-    example = yaml.safe_load((prefix / "share/ibscope/examples/prometheus/prometheus.yml").read_text())
-    example["rule_files"] = [path.replace("/usr", str(prefix)) for path in example["rule_files"]]
-    (tmp_path / "prometheus.yml").write_text(json.dumps(example))
-    assert "job-rules.yml" in run("promtool", "check", "config", tmp_path / "prometheus.yml")
+@pytest.mark.parametrize(
+    "example, rules",
+    [
+        ("prometheus.yml", "job-rules.yml"),
+        ("sharded/global.yml", "job-rules.yml"),
+        ("sharded/shard-0.yml", "link-alert-rules.yml"),
+        ("sharded/shard-1.yml", "link-alert-rules.yml"),
+    ],
+)
+def test_the_prometheus_examples_find_the_installed_rules(prefix, example, rules):
+    data = prefix / "share/ibscope"
+    report = run("promtool", "check", "config", data / "examples/prometheus" / example)
+    assert f"Checking {data}/dashboards/{rules}" in report

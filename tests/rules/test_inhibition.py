@@ -7,6 +7,7 @@ import yaml
 from rule_files import ALERTS
 
 from lab.alertmanager import CONFIGURATION, run_alertmanager
+from lab.machine import run
 
 # Alerts that fire together, as NAME LABEL=VALUE..., and with a minus those that must be held back.
 FAULTS = {
@@ -63,7 +64,7 @@ FAULTS = {
     "stuck counters": """
         CounterStuck guid=h port=1 counter=symbol_error
         - LocalCounterStuck guid=h port=1 counter=symbol_error
-        LocalCounterStuck guid=h port=1 counter=port_xmit_wait""",
+        LocalCounterStuck guid=h port=1 counter=link_downed""",
     "management": """
         NoSubnetManager
         - SubnetManagerDown guid=m port=1
@@ -75,7 +76,8 @@ FAULTS = {
         FabricUnwatched
         - ExporterStale instance=x
         - CollectorFailing instance=x
-        - ExporterAbsent
+        - ExporterAbsent fabric=
+        ExporterAbsent fabric=other
         CollectorFailing instance=n1
         ExporterDown instance=y fabric=other""",
 }
@@ -85,6 +87,7 @@ RECEIVERS = {"critical": "infiniband-critical", "warning": "infiniband-warning",
 def labels_of(line, fabric):
     name, *pairs = line.lstrip(" -").split()
     labels = {"alertname": f"Infiniband{name}", **fabric, **dict(pair.split("=") for pair in pairs)}
+    labels = {label: value for label, value in labels.items() if value}
     return labels | {"severity": ALERTS[labels["alertname"]]["labels"]["severity"]}
 
 
@@ -105,6 +108,21 @@ def test_one_fault_holds_back_its_consequences_and_nothing_else(tmp_path, fault,
         alertmanager.wait_until(lambda: sum(inhibited().values()) >= held_back, "inhibitions")
         assert inhibited() == expected
         assert all(alert.receiver == RECEIVERS[alert.labels["severity"]] for alert in alertmanager.alerts())
+
+
+def test_the_route_keeps_its_receivers_and_grouping_in_a_sites_own_file(tmp_path):
+    shipped = yaml.safe_load(CONFIGURATION.read_text())
+    routes = shipped["route"]["routes"]
+    site = {
+        "route": {"receiver": "site", "routes": routes},
+        "receivers": [*shipped["receivers"], {"name": "site"}],
+    }
+    (tmp_path / "site.yml").write_text(yaml.safe_dump(site))
+    command = "amtool", "config", "routes", "test", f"--config.file={tmp_path / 'site.yml'}"
+    for severity, receiver in RECEIVERS.items():
+        assert run(*command, "alertname=InfinibandAny", f"severity={severity}").strip() == receiver
+        assert run(*command, "alertname=DiskFull", f"severity={severity}").strip() == "site"
+    assert [route["group_by"] for route in routes] == [["alertname", "fabric"]]
 
 
 def test_the_inhibition_rules_name_only_alerts_that_exist():

@@ -88,7 +88,10 @@ serviceMonitor:
   endpoint: {}
 
 prometheusRule:
+  # The rules of dashboards/, which one release loads for all.
   enabled: true
+  # An alert for this release's fabric pod, with or without those.
+  podAbsent: true
   labels: {}
 
 # A ConfigMap for each dashboard, for Grafana's sidecar.

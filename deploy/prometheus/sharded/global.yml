@@ -4,6 +4,6 @@ global:
   evaluation_interval: 30s
 
 rule_files:
-  - /usr/share/ibscope/dashboards/tier-rules.yml
-  - /usr/share/ibscope/dashboards/job-rules.yml
-  - /usr/share/ibscope/dashboards/graph-rules.yml
+  - '/usr/share/ibscope/dashboards/tier-rules.yml'
+  - '/usr/share/ibscope/dashboards/job-rules.yml'
+  - '/usr/share/ibscope/dashboards/graph-rules.yml'

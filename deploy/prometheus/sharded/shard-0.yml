@@ -8,8 +8,8 @@ global:
 
 # Those that are right on one shard alone. The others are in global.yml.
 rule_files:
-  - /usr/share/ibscope/dashboards/recording-rules.yml
-  - /usr/share/ibscope/dashboards/*-alert-rules.yml
+  - '/usr/share/ibscope/dashboards/recording-rules.yml'
+  - '/usr/share/ibscope/dashboards/*-alert-rules.yml'
 
 alerting:
   alertmanagers:

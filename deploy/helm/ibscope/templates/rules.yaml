@@ -10,3 +10,25 @@ spec: {{- $.Files.Get $path | fromYaml | toYaml | nindent 2 }}
 {{- fail "There are no rules in the chart's link to dashboards/. Copy the chart with helm package or cp -L." }}
 {{- end }}
 {{- end }}
+{{- if and .Values.prometheusRule.podAbsent .Values.fabric.enabled .Values.serviceMonitor.enabled }}
+{{- $service := printf "%s-fabric" (include "ibscope.name" .) }}
+---
+apiVersion: monitoring.coreos.com/v1
+kind: PrometheusRule
+{{ include "ibscope.metadata" (dict "root" . "component" "fabric" "labels" .Values.prometheusRule.labels) }}
+spec:
+  groups:
+    - name: infiniband-fabric-pod
+      rules:
+        # A pod that never started is no target, so only the release knows that there should be one.
+        - alert: InfinibandExporterAbsent
+          expr: absent(up{namespace="{{ .Release.Namespace }}", service="{{ $service }}"})
+          for: 15m
+          labels:
+            severity: critical
+            fabric: {{ .Values.fabricName | default .Release.Name | quote }}
+          annotations:
+            summary: Prometheus has no target for the pod that sweeps this fabric
+            description: Deployment {{ $service }} in namespace {{ .Release.Namespace }}
+            runbook: docs/runbook.md#infinibandexporterabsent
+{{- end }}

@@ -35,7 +35,8 @@ spec:
         # No label changes with the pod, so that a restart starts no new series.
         - {action: labeldrop, regex: pod}
         {{- if $isFabric }}
-        - {action: replace, targetLabel: instance, replacement: {{ include "ibscope.name" $ }}-fabric}
+        # The rules need this to differ between fabrics.
+        - {action: replace, targetLabel: instance, replacement: {{ $.Release.Namespace }}/{{ include "ibscope.name" $ }}-fabric}
         {{- else }}
         - {action: replace, targetLabel: instance, sourceLabels: [__meta_kubernetes_pod_node_name]}
         - {action: replace, targetLabel: node, sourceLabels: [__meta_kubernetes_pod_node_name]}
