@@ -194,7 +194,14 @@ class TopologyCollector final : public Collector {
         errors.emplace_back(error.what());
       }
     };
-    load_into(files.names, settings_.node_name_map, load_node_name_map);
+    load_into(files.names, settings_.node_name_map, [&](const std::string& path) {
+      NodeNameMap names = load_node_name_map(path);
+      // It may be half written, and every series of a node that is renamed starts anew.
+      if (names.empty() && !files.names.empty()) {
+        throw Error(fmt::format("{}: has no names now; dropping them all takes a restart", path));
+      }
+      return names;
+    });
     std::optional<Topology> expected =
         files.expected ? std::optional(files.expected->topology) : std::nullopt;
     load_into(expected, settings_.expected, load_saved_topology);
@@ -206,11 +213,12 @@ class TopologyCollector final : public Collector {
   }
 
   void walk(const Deadline& deadline) {
-    const Topology walked = context_.fabric.walk(deadline);
+    Topology found = context_.fabric.walk(deadline);
     const bool first = !current_;
     const auto previous =
         first ? std::make_shared<const Topology>(context_.state.take_topology()) : current_->topology;
-    if (!adopt(remember(*previous, walked, context_.clock.wall_time(), settings_.forget_after))) {
+    found = remember(*previous, found, context_.clock.wall_time(), settings_.forget_after);
+    if (!adopt(std::move(found))) {
       return;
     }
     const Topology& topology = *current_->topology;
@@ -226,9 +234,9 @@ class TopologyCollector final : public Collector {
   }
 
   // Names it and hands it to the other collectors. False if nothing has changed.
-  bool adopt(const Topology& unnamed) {
+  bool adopt(Topology topology) {
     const std::shared_ptr<const SiteFiles> files = files_.get();
-    Topology topology = with_names(unnamed, files->names);
+    topology = with_names(topology, files->names);
     if (current_ && files == files_of_current_ && topology == *current_->topology) {
       return false;
     }

@@ -57,7 +57,7 @@ void reload_files(Exporter& exporter, web::Gate& gate) {
     log::error("not reloaded, so the old contents stay in force: {}", error);
   }
   if (errors.empty()) {
-    log::info("reloaded");
+    log::info("reloaded ({})", gate.describe());
   }
 }
 

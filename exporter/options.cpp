@@ -216,11 +216,15 @@ void work_out(Options& options, const Wishes& wishes) {
   }
   options.mad.allow_smps = options.shared.topology_file.empty();
   options.collectors = choose_collectors(options, wishes);
-  if (options.mad.allow_clears &&
-      std::none_of(options.collectors.begin(), options.collectors.end(),
-                   [](const CollectorSetup& setup) { return setup.spec.name == "perf"; })) {
-    throw Error("--collector.perf.reset-saturating needs the perf collector, which is off");
-  }
+  const auto require = [&](bool given, std::string_view flag, std::string_view collector) {
+    if (given && std::none_of(options.collectors.begin(), options.collectors.end(),
+                              [&](const CollectorSetup& setup) { return setup.spec.name == collector; })) {
+      throw Error(fmt::format("{} needs the {} collector, which is off", flag, collector));
+    }
+  };
+  require(options.mad.allow_clears, "--collector.perf.reset-saturating", "perf");
+  require(options.shared.compat.treydock, "--compat=treydock", "topology");
+  require(options.shared.compat.node_exporter, "--compat=node_exporter", "sysfs");
 }
 
 }  // namespace

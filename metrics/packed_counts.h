@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <optional>
-#include <span>
 #include <vector>
 
 namespace ibscope::metrics {
@@ -10,9 +9,10 @@ namespace ibscope::metrics {
 // A column of counts, each in as few bytes as the greatest needs. Most error counters are 0 everywhere.
 class PackedCounts {
  public:
-  // Both are as long as the column. A count that is not known must be 0.
-  PackedCounts(std::span<const uint64_t> counts, std::vector<bool> known);
+  PackedCounts(size_t rows, uint64_t greatest);
 
+  // In rising order of rows. Those that are left out are unknown.
+  void set(size_t row, uint64_t count);
   std::optional<uint64_t> at(size_t row) const;
 
  private:

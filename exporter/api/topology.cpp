@@ -75,6 +75,7 @@ class TopologyAnswer {
     Role role = Role::kNone;
     size_t linked = 0;
     size_t down = 0;
+    size_t of_known_state = 0;
     size_t degraded = 0;
     size_t unmeasured = 0;
     for (size_t index = topology_.first_port(node); index < topology_.first_port(node + 1); ++index) {
@@ -86,6 +87,7 @@ class TopologyAnswer {
       stall = std::max(stall, rates_.ports[index].stall_share);
       role = std::max(role, roles_[index]);
       ++linked;
+      of_known_state += port.link == LinkStatus::kDown || is_active(port).has_value() ? 1 : 0;
       down += port.link == LinkStatus::kDown || is_active(port) == false ? 1 : 0;
       degraded += fabric_.health.degraded[index] ? 1 : 0;
       unmeasured += is_unmeasured(topology_, index, rates_.ports[index]) ? 1 : 0;
@@ -94,7 +96,7 @@ class TopologyAnswer {
     json.field("max_stall_ratio", stall);
     json.field("congestion", view_.congestion ? role_name(role) : "");
     json.field("linked_port_count", linked);
-    json.field("down_port_count", down);
+    json.field("down_port_count", of_known_state > 0 || linked == 0 ? std::optional(down) : std::nullopt);
     json.field("degraded_port_count", degraded);
     json.field("unmeasured_port_count", unmeasured);
   }

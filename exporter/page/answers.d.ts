@@ -45,7 +45,7 @@ interface FabricNode extends NodeId {
   max_stall_ratio: number | null;
   congestion: Role | null;
   linked_port_count: number;
-  down_port_count: number;
+  down_port_count: number | null;
   degraded_port_count: number;
   unmeasured_port_count: number;
 }

@@ -36,12 +36,12 @@ function ratioOf(node, scale, links) {
  */
 function marksOf(node, scale, ratio) {
   const gone = node.reachable === false || node.down_port_count === node.linked_port_count;
+  const down = node.down_port_count ?? 0;
   const unmeasured = scale === STALL && ratio !== null ? node.unmeasured_port_count : 0;
   return [
     gone && { sign: "✕", words: node.reachable === false ? "unreachable" : "no active link" },
     node.congestion === "root" && { sign: "◆", words: "root of congestion" },
-    !gone &&
-      node.down_port_count > 0 && { sign: "!", words: `${countOf(node.down_port_count, "link")} down` },
+    !gone && down > 0 && { sign: "!", words: `${countOf(down, "link")} down` },
     node.degraded_port_count > 0 && {
       sign: "!",
       words: `${countOf(node.degraded_port_count, "link")} degraded`,

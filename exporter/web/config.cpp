@@ -100,6 +100,7 @@ class TlsSection {
   void read_setting(const YamlValue& value) {
     const std::string& key = value.key();
     if (key == "client_auth_type") {
+      tls_.client_auth_is_stated = true;
       read_client_auth_type(value);
     } else if (key == "client_allowed_sans") {
       for (const YamlValue& name : value.items()) {
@@ -245,7 +246,6 @@ Users read_users(const YamlValue& section) {
 Config parse_config(const std::string& text, const std::string& path) {
   const YamlValue document = YamlValue::parse(text, path);
   Config config;
-  config.blank = document.is_null();
   for (const YamlValue& section : document.members()) {
     if (section.key() == "tls_server_config") {
       config.tls = TlsSection(path).read(section);
@@ -253,6 +253,7 @@ Config parse_config(const std::string& text, const std::string& path) {
       config.headers = read_http_section(section);
     } else if (section.key() == "basic_auth_users") {
       config.users = read_users(section);
+      config.users_are_stated = !section.is_null();
     } else {
       refuse_key(section);
     }

@@ -21,6 +21,7 @@ struct TlsConfig {
   Pem certificate = {};
   Pem key = {};
   std::optional<Pem> client_ca = {};
+  bool client_auth_is_stated = false;
   bool asks_for_client_certificate = false;
   bool requires_client_certificate = false;
   bool verifies_client_certificate = false;
@@ -35,10 +36,10 @@ struct TlsConfig {
 };
 
 struct Config {
-  bool blank = true;  // The file holds comments at most.
   std::optional<TlsConfig> tls;
   NamedValues headers;
   Users users;
+  bool users_are_stated = false;  // Even as none.
 };
 
 // Reads no other file. Throws Error, which quotes no key, hash or password.

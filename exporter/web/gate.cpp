@@ -24,14 +24,19 @@ void Gate::reload() {
     if (config.tls.has_value() != (old->tls != nullptr)) {
       throw Error(fmt::format("{}: turning TLS {} takes a restart", path_, config.tls ? "on" : "off"));
     }
-    // It may have been caught while it was being written.
-    if (config.blank && !old->users.empty()) {
-      throw Error(fmt::format("{}: is empty; to let anyone in, write 'basic_auth_users: {{}}'", path_));
+    // Leaving something out never opens the door: the file may be half written, or its last user revoked.
+    if (!old->users.empty() && !config.users_are_stated) {
+      throw Error(
+          fmt::format("{}: has no users now; to ask for no password, write 'basic_auth_users: {{}}'", path_));
+    }
+    if (old->requires_client_certificate && config.tls && !config.tls->client_auth_is_stated) {
+      throw Error(fmt::format(
+          "{}: has no client_auth_type now; to ask for no certificate, give it as NoClientCert", path_));
     }
   }
   rules_.set(std::make_shared<const Rules>(
       Rules{config.tls ? std::make_shared<const TlsSettings>(*config.tls) : nullptr, config.headers,
-            config.users}));
+            config.users, config.tls && config.tls->requires_client_certificate}));
 }
 
 std::optional<HttpResponse> Gate::refusal(std::string_view authorization) {
@@ -56,7 +61,8 @@ std::optional<HttpResponse> Gate::refusal(std::string_view authorization) {
 
 std::string Gate::describe() const {
   const std::shared_ptr<const Rules> rules = rules_.get();
-  return fmt::format("TLS is {}, basic auth is {}", rules->tls ? "on" : "off",
+  return fmt::format("TLS is {}{}, basic auth is {}", rules->tls ? "on" : "off",
+                     rules->requires_client_certificate ? " and needs a client certificate" : "",
                      rules->users.empty() ? "off" : "on");
 }
 

@@ -28,6 +28,7 @@ class Gate {
     std::shared_ptr<const TlsSettings> tls;
     NamedValues headers;
     Users users;
+    bool requires_client_certificate = false;
   };
 
   const std::string path_;

@@ -142,6 +142,8 @@ void Server::listen(const std::string& ports) {
 }
 
 int Server::serve(mg_connection* connection) {
+  // Or CivetWeb would wait, after the answer, for a body that was announced.
+  mg_disable_connection_keep_alive(connection);
   const mg_request_info& request = *mg_get_request_info(connection);
   const auto send = [&](std::string_view bytes) {
     return connections_.write(

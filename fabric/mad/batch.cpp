@@ -17,14 +17,14 @@ uint32_t scattered(Lid lid) {
 }  // namespace
 
 void Batch::add(const Request& request) {
-  Target& target = targets_[request.lid];
+  Target& target = target_at(request.lid);
   target.queue.push_back({request});
   ++unfinished_;
   list_if_able(request.lid, target);
 }
 
 void Batch::add_next(const Request& request) {
-  Target& target = targets_[request.lid];
+  Target& target = target_at(request.lid);
   push_front(target, {request});
   ++unfinished_;
   // A second entry in the list is harmless: has_ready() checks each.
@@ -39,12 +39,12 @@ void Batch::start(Limits limits) {
 }
 
 bool Batch::has_ready(TimePoint now) {
-  while (!resting_.empty() && targets_[resting_.front()].rest_until <= now) {
+  while (!resting_.empty() && target_at(resting_.front()).rest_until <= now) {
     ready_.push_back(resting_.front());
     resting_.pop_front();
   }
   for (; !ready_.empty(); ready_.pop_front()) {
-    Target& target = targets_[ready_.front()];
+    Target& target = target_at(ready_.front());
     const bool trusted = target.has_answered && target.timeouts_in_a_row == 0;
     if (target.head == target.queue.size() ||
         target.in_flight >= (trusted ? limits_.in_flight_per_node : 1)) {
@@ -61,7 +61,7 @@ bool Batch::has_ready(TimePoint now) {
 Batch::Pending Batch::take() {
   const Lid lid = ready_.front();
   ready_.pop_front();
-  Target& target = targets_[lid];
+  Target& target = target_at(lid);
   target.listed = false;
   ++target.in_flight;
   const Pending pending = target.queue[target.head++];
@@ -110,8 +110,19 @@ void Batch::on_timeout(Pending pending, TimePoint now, bool overtaken) {
   list_if_able(pending.request.lid, target);
 }
 
+Batch::Target& Batch::target_at(Lid lid) {
+  if (lid >= target_by_lid_.size()) {
+    target_by_lid_.resize(lid + size_t{1});
+  }
+  Target*& target = target_by_lid_[lid];
+  if (target == nullptr) {
+    target = &targets_.emplace_back();
+  }
+  return *target;
+}
+
 Batch::Target& Batch::end_attempt(const Pending& pending, bool answered) {
-  Target& target = targets_[pending.request.lid];
+  Target& target = target_at(pending.request.lid);
   --target.in_flight;
   target.has_answered = target.has_answered || answered;
   target.singled_out = target.singled_out && !answered;

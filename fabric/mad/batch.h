@@ -3,7 +3,6 @@
 #include <deque>
 #include <functional>
 #include <optional>
-#include <unordered_map>
 #include <vector>
 
 #include "fabric/mad/request.h"
@@ -27,6 +26,9 @@ class Batch {
 
   explicit Batch(Handler handler, Priority priority = Priority::kSweep)
       : handler_(std::move(handler)), priority_(priority) {}
+
+  Batch(const Batch&) = delete;
+  Batch& operator=(const Batch&) = delete;
 
   void add(const Request& request);
   // Ahead of everything else that waits.
@@ -64,15 +66,16 @@ class Batch {
   bool has_ready(TimePoint now);
   // Only after has_ready().
   Pending take();
-  const std::optional<Address>& redirect_of(Lid lid) { return targets_[lid].redirect; }
+  const std::optional<Address>& redirect_of(Lid lid) { return target_at(lid).redirect; }
 
-  bool expects_silence(Lid lid) { return priority_ == Priority::kProbe || targets_[lid].singled_out; }
+  bool expects_silence(Lid lid) { return priority_ == Priority::kProbe || target_at(lid).singled_out; }
 
   // One of these ends each attempt.
   void on_answer(const Pending& pending, const Reply& reply);
   void on_setback(Pending pending, TimePoint now, std::optional<Address> redirect);
   void on_timeout(Pending pending, TimePoint now, bool overtaken);
 
+  Target& target_at(Lid lid);
   Target& end_attempt(const Pending& pending, bool answered);
   void finish(const Request& request, const Reply& reply);
   void list_if_able(Lid lid, Target& target);
@@ -81,7 +84,9 @@ class Batch {
   Handler handler_;
   Priority priority_;
   Limits limits_;
-  std::unordered_map<Lid, Target> targets_;
+  std::deque<Target> targets_;
+  std::vector<Target*>
+      target_by_lid_;  // Each MAD looks here several times, and a hash table showed in profiles.
   std::deque<Lid> ready_;
   std::deque<Lid> resting_;
   size_t unfinished_ = 0;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <exception>
 #include <limits>
 #include <nlohmann/json.hpp>
 
@@ -82,25 +83,58 @@ Port port_from_json(Guid guid, const Json& json) {
   return port;
 }
 
-Topology topology_from_json(const Json& json) {
-  std::vector<Node> nodes;
-  std::vector<Port> ports;
-  for (const Json& entry : array_in(json)) {
-    nodes.push_back({.guid = required(parse_decimal_or_hex(string_in(entry.at("guid"))), "node GUID"),
-                     .kind = required(parse_node_kind(string_in(entry.at("kind"))), "node kind"),
-                     .vendor_id = whole_number<uint32_t>(entry.at("vendor_id")),
-                     .device_id = whole_number<uint16_t>(entry.at("device_id")),
-                     .port_count = whole_number<uint8_t>(entry.at("port_count")),
-                     .description = clean_description(string_in(entry.at("description"))),
-                     .lid = whole_number<Lid>(entry.at("lid")),
-                     .presence = Presence::kUnseen,
-                     .missing_since = time_from_json(entry.at("missing_since"))});
+// Takes the nodes out of the document as they are parsed: a tree of them all would take many times the
+// memory.
+class NodeTaker {
+ public:
+  bool keeps(int depth, Json::parse_event_t event, const Json& parsed) {
+    if (depth == 1 && event == Json::parse_event_t::key) {
+      in_nodes_ = parsed == "nodes";
+    }
+    if (!in_nodes_ || depth != 2 || event != Json::parse_event_t::object_end) {
+      return true;
+    }
+    try {
+      add(parsed);
+    } catch (const std::exception&) {
+      // A newer version may write nodes differently, and must not be taken for damaged.
+      first_failure_ = first_failure_ ? first_failure_ : std::current_exception();
+    }
+    return false;
+  }
+
+  // `rest` is what is left of the list.
+  Topology finish(const Json& rest) {
+    if (first_failure_) {
+      std::rethrow_exception(first_failure_);
+    }
+    if (!array_in(rest).empty()) {
+      throw Error("bad node");
+    }
+    return {std::move(nodes_), std::move(ports_)};
+  }
+
+ private:
+  void add(const Json& entry) {
+    nodes_.push_back({.guid = required(parse_decimal_or_hex(string_in(entry.at("guid"))), "node GUID"),
+                      .kind = required(parse_node_kind(string_in(entry.at("kind"))), "node kind"),
+                      .vendor_id = whole_number<uint32_t>(entry.at("vendor_id")),
+                      .device_id = whole_number<uint16_t>(entry.at("device_id")),
+                      .port_count = whole_number<uint8_t>(entry.at("port_count")),
+                      .description = clean_description(string_in(entry.at("description"))),
+                      .lid = whole_number<Lid>(entry.at("lid")),
+                      .presence = Presence::kUnseen,
+                      .missing_since = time_from_json(entry.at("missing_since"))});
     for (const Json& port : array_in(entry.at("ports"))) {
-      ports.push_back(port_from_json(nodes.back().guid, port));
+      ports_.push_back(port_from_json(nodes_.back().guid, port));
     }
   }
-  return {std::move(nodes), std::move(ports)};
-}
+
+  bool in_nodes_ = false;
+  std::vector<Node> nodes_;
+  std::vector<Port> ports_;
+  std::exception_ptr first_failure_;
+};
 
 Ledger ledger_from_json(const Json& json) {
   Ledger ledger;
@@ -141,7 +175,10 @@ std::string render_ledger(const Ledger& ledger) {
 
 SavedState parse_state(std::string_view text) {
   try {
-    const Json json = Json::parse(text);
+    NodeTaker nodes;
+    const Json json = Json::parse(text, [&nodes](int depth, Json::parse_event_t event, const Json& parsed) {
+      return nodes.keeps(depth, event, parsed);
+    });
     if (string_in(json.at("format")) != kFormatName) {
       throw Error("not a state file");
     }
@@ -153,7 +190,7 @@ SavedState parse_state(std::string_view text) {
     if (version != kStateVersion) {
       throw Error("bad version");
     }
-    SavedState state{.topology = topology_from_json(json.at("nodes")), .ledgers = {}};
+    SavedState state{.topology = nodes.finish(json.at("nodes")), .ledgers = {}};
     for (const auto& [collector, ledger] : json.at("ledgers").get_ref<const Json::object_t&>()) {
       state.ledgers[collector] = ledger_from_json(ledger);
     }
@@ -194,8 +231,13 @@ std::string render_state(std::string_view rendered_topology, const std::map<std:
     members +=
         fmt::format("{}\n{}:{}", members.empty() ? "" : ",", compact(collector), render_ledger(ledger));
   }
-  return fmt::format("{{\"format\":\"{}\",\"version\":{},\n\"ledgers\":{{{}}},\n\"nodes\":[{}]}}\n",
-                     kFormatName, kStateVersion, members, rendered_topology);
+  std::string text = fmt::format("{{\"format\":\"{}\",\"version\":{},\n\"ledgers\":{{{}}},\n\"nodes\":[",
+                                 kFormatName, kStateVersion, members);
+  constexpr std::string_view kEnd = "]}\n";
+  text.reserve(text.size() + rendered_topology.size() + kEnd.size());
+  text += rendered_topology;
+  text += kEnd;
+  return text;
 }
 
 }  // namespace ibscope

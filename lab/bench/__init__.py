@@ -34,7 +34,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "parts", nargs="*", type=_part, metavar="PART", help=f"{parts} (default: all but that)"
     )
-    parser.add_argument("--rounds", type=positive, default=7, help="times to run each (default: %(default)s)")
+    parser.add_argument(
+        "--rounds", type=positive, default=15, help="times to run each (default: %(default)s)"
+    )
     parser.add_argument(
         "--minutes", type=positive, default=10, help="for which Prometheus runs (default: %(default)s)"
     )

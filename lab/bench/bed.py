@@ -8,7 +8,7 @@ from typing import Iterator, NamedTuple
 
 from lab.exporter import Exporter, runs_of, watch
 from lab.fabric import Fabric, simulate
-from lab.process import PATIENCE_SECONDS, children_of
+from lab.process import PATIENCE_SECONDS
 from lab.scrape import Scrape
 from lab.topology import Topology
 
@@ -77,7 +77,3 @@ def next_sweep(exporter: Exporter, before: Scrape, pause_seconds: float) -> Scra
         return now if runs_of(now, "congestion") > runs_of(before, "congestion") else None
 
     return exporter.wait_until(attempt, "a sweep")
-
-
-def wait_for_no_walk(exporter: Exporter) -> None:
-    exporter.wait_until(lambda: not children_of(exporter.pid), "the end of a walk")

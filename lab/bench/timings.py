@@ -6,14 +6,15 @@ import subprocess
 import time
 from typing import Callable, NamedTuple, TypeVar
 
-from lab.bench.bed import Bed, next_sweep, status, wait_for_no_walk
+from lab.bench.bed import Bed, next_sweep, status
 from lab.exporter import Exporter, runs_of
-from lab.process import LabError, built_program, installed_program
+from lab.process import LabError, built_program, children_of, installed_program
 from lab.scrape import Scrape
 from lab.usage import cpu_seconds, peak_bytes
 
 T = TypeVar("T")
 
+_ATTEMPTS_PER_ROUND = 10
 _PORT_SERIES = b"\ninfiniband_port_transmit_bytes_total{"
 
 
@@ -40,11 +41,22 @@ class Timings(NamedTuple):
 
 
 def measure(bed: Bed, round_count: int) -> Timings:
+    cold_starts = []
+    for _ in range(round_count):
+        cold_starts.append((_time_ibqueryerrors(bed), _time_once(bed)))
+        print(".", end="", flush=True)
     with bed.exporter(bed.new_state_file()) as exporter:
-        rounds = []
-        for _ in range(round_count):
-            rounds.append(_run_round(bed, exporter))
-            print(".", end="", flush=True)
+        # The rounds start in the pause after a sweep.
+        next_sweep(exporter, status(exporter), bed.sweep_interval_seconds / 50)
+        rounds: list[Round] = []
+        for _ in range(_ATTEMPTS_PER_ROUND * round_count):
+            if finished := _run_round(bed, exporter, *cold_starts[len(rounds)]):
+                rounds.append(finished)
+                print(".", end="", flush=True)
+            if len(rounds) == round_count:
+                break
+        else:
+            raise LabError("the exporter was never idle for as long as the bare loop takes")
         compressed = _scrape(exporter)
         text = gzip.decompress(compressed)
         _require_all_ports(bed, text, "a scrape")
@@ -59,30 +71,29 @@ def _timed(action: Callable[[], T]) -> tuple[T, float]:
     return action(), time.perf_counter() - started
 
 
-def _run_round(bed: Bed, exporter: Exporter) -> Round:
-    """The others run while the exporter is frozen, which begins when it is idle."""
-    wait_for_no_walk(exporter)
+def _run_round(bed: Bed, exporter: Exporter, ibqueryerrors: float, once: float) -> Round | None:
+    """The bare loop runs in the exporter's pause. None if it did not have the simulator to itself."""
     before = status(exporter)
-    if before.value("exporter_collector_age_seconds", collector="perf") > bed.sweep_interval_seconds / 2:
-        next_sweep(exporter, before, 0.1)
-        return _run_round(bed, exporter)
-    sweep_due = time.monotonic() + bed.sweep_interval_seconds
-    with exporter.frozen():
-        ibqueryerrors = _time_ibqueryerrors(bed)
-        once = _time_once(bed)
-        time.sleep(max(0.0, sweep_due - time.monotonic()))
-        mads, bare_loop = bed.fabric.run(built_program("bare_loop"), bed.port_list).split()
-        cpu_before = cpu_seconds(exporter.pid)
-    # The sweep is overdue and starts at once. Asking during it would take processor time from it.
-    time.sleep(float(bare_loop))
-    after = next_sweep(exporter, before, float(bare_loop) / 2)
+    mads, bare_loop = bed.fabric.run(built_program("bare_loop"), bed.port_list).split()
+    idle = status(exporter)
+    disturbed = (
+        bool(children_of(exporter.pid))
+        or _perf_mads(idle) != _perf_mads(before)
+        or runs_of(idle, "topology") != runs_of(before, "topology")
+    )
+    cpu_before = cpu_seconds(exporter.pid)
+    # Until the next sweep should be over: asking during it would take processor time from it.
+    age = idle.value("exporter_collector_age_seconds", collector="perf")
+    time.sleep(max(0.0, bed.sweep_interval_seconds - age))
+    after = next_sweep(exporter, idle, float(bare_loop) / 5)
+    sweeps = runs_of(after, "perf") - runs_of(idle, "perf")
+    if disturbed or sweeps != 1:
+        return None
     _, first_scrape = _timed(lambda: _scrape(exporter))
     _, further_scrape = _timed(lambda: _scrape(exporter))
     cpu = cpu_seconds(exporter.pid) - cpu_before
-
-    sweeps = runs_of(after, "perf") - runs_of(before, "perf")
-    if (sent := _perf_mads(after) - _perf_mads(before)) != sweeps * int(mads):
-        raise LabError(f"{sweeps} sweeps sent {sent} MADs and the bare loop {mads}: no comparison")
+    if (sent := _perf_mads(after) - _perf_mads(idle)) != int(mads):
+        raise LabError(f"a sweep sent {sent} MADs and the bare loop {mads}: no comparison")
     sweep = after.value("exporter_collector_duration_seconds", collector="perf")
     return Round(float(bare_loop), sweep, ibqueryerrors, once, first_scrape, further_scrape, cpu)
 

@@ -10,7 +10,7 @@ from lab.topology import Kind
 
 @pytest.fixture(scope="module")
 def bed():
-    with prepare(two_level(hosts=8, leaves=2, spines=2), sweep_interval_seconds=0.3) as prepared:
+    with prepare(two_level(hosts=8, leaves=2, spines=2), sweep_interval_seconds=1) as prepared:
         yield prepared
 
 

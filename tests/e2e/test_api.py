@@ -6,14 +6,13 @@ import re
 
 import pytest
 from support import FAST_SWEEPS, SYMBOL_ERRORS, XMIT_DATA, linked_ports, run_ibscope
-from test_commands import playing
 
 from lab.exporter import watch
 from lab.fabric import simulate
 from lab.fat_tree import two_level
 from lab.hardware import SWITCH_IB2_EDR
 from lab.topology import Rate
-from lab.traffic import Load
+from lab.traffic import Load, keep_playing
 
 
 @pytest.fixture(scope="module")
@@ -162,7 +161,7 @@ def contest():
     with simulate(tree) as fabric, watch(fabric, "--collector.perf.interval=300ms") as exporter:
         exporter.scrape_after("perf")
         fabric.simulator.set_counters([(few_errors, SYMBOL_ERRORS, 9), (many_errors, SYMBOL_ERRORS, 10)])
-        with playing(fabric, loads):
+        with keep_playing(fabric, loads):
             yield exporter, leaders
 
 

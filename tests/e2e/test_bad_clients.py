@@ -138,7 +138,11 @@ def test_clients_that_hang_up_leave_nothing_behind(patient, connect):
     ids=["endless", "binary", "body"],
 )
 def test_a_bad_request_is_answered_without_waiting_for_more(patient, connect, sent, answer):
-    assert connect(patient, sent).recv(12).split()[1] == answer
+    connection = connect(patient, sent)
+    assert connection.recv(12).split()[1] == answer
+    with suppress(ConnectionResetError):
+        while connection.recv(4096):
+            pass
 
 
 def test_a_request_that_trickles_in_meets_its_deadline(hasty, connect):

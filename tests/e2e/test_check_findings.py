@@ -7,7 +7,7 @@ from operator import itemgetter
 import pytest
 from support import FAST_SWEEPS, FAST_WALKS, SYMBOL_ERRORS, XMIT_WAIT, run_ibscope, save_topology
 from test_api import ask, ids
-from test_commands import playing, run_on
+from test_commands import run_on
 from test_congestion import CRAWLING, FROZEN, FULL, SWEEPS
 from test_health import first_uplink
 from test_qos import ONE_AND_EIGHT
@@ -16,7 +16,7 @@ from lab.exporter import watch
 from lab.fabric import simulate
 from lab.fat_tree import two_level
 from lab.hardware import SWITCH_IB2_EDR
-from lab.traffic import Load
+from lab.traffic import Load, keep_playing
 
 EXIT_STATUSES = {"ok": 0, "warning": 1, "critical": 2, "unknown": 3}
 
@@ -172,7 +172,7 @@ def test_rising_errors_warn_unless_they_are_harmless(tree, fabric):
 
 def test_a_direct_check_sees_errors_that_rise_while_it_runs(tree, fabric):
     port, totals = tree.leaves[1].port(2), itertools.count()
-    with playing(fabric, {}, lambda: fabric.simulator.set_counter(port, SYMBOL_ERRORS, next(totals))):
+    with keep_playing(fabric, {}, lambda: fabric.simulator.set_counter(port, SYMBOL_ERRORS, next(totals))):
         report = check(fabric)
     assert (report.status, place(report.only("errors_rising"))) == ("warning", port.labels)
 
@@ -258,7 +258,7 @@ def test_victims_are_listed_under_their_root_which_is_critical_once_it_discards(
     root, victims = edr_tree.leaves[2].port(1), [edr_tree.spines[0].port(3), edr_tree.leaves[0].port(5)]
     with simulate(edr_tree) as fabric, watch(fabric, SWEEPS) as exporter:
         exporter.wait_until_all_have_run()
-        with playing(fabric, dict.fromkeys([root, *victims], CRAWLING)):
+        with keep_playing(fabric, dict.fromkeys([root, *victims], CRAWLING)):
             found = root_when(exporter, lambda root: root["victim_count"] == 2)
             capped = root_when(exporter, lambda root: root["victim_count"] == 2, "?victim_limit=1")
             counted = eventually(
@@ -283,7 +283,7 @@ def test_a_credit_loop_is_critical(edr_tree):
     loop = [leaves[0].port(5), spines[0].port(2), leaves[1].port(6), spines[1].port(1)]
     with simulate(edr_tree) as fabric, watch(fabric, SWEEPS) as exporter:
         exporter.wait_until_all_have_run()
-        with playing(fabric, dict.fromkeys(loop, FROZEN)):
+        with keep_playing(fabric, dict.fromkeys(loop, FROZEN)):
             found = root_when(exporter, lambda root: root["cause"] == "credit_loop")
             report = check_when(exporter, "congestion_root", "It holds up 3 other ports.")
     assert ids(found["evidence"]["loop"]) == ids(port.labels for port in loop)
@@ -306,7 +306,7 @@ def test_a_suspected_root_is_only_a_note(edr_tree):
     # The lower threshold is for sweeps that catch the player behind.
     with simulate(edr_tree) as fabric, watch(fabric, SWEEPS, "--collector.congestion.busy=0.6") as exporter:
         exporter.wait_until_all_have_run()
-        with playing(fabric, loads, wait_at_the_senders):
+        with keep_playing(fabric, loads, wait_at_the_senders):
             found = root_when(exporter, lambda root: root["suspected"] and root["victim_count"] == 2)
             report = check_when(exporter, "suspected_congestion_root")
             table = eventually(exporter, read_top, lambda text: "suspected root" in text, "top's note")
@@ -317,3 +317,14 @@ def test_a_suspected_root_is_only_a_note(edr_tree):
     assert (report.status, note["severity"], place(note)) == ("ok", "note", root.labels)
     assert note["summary"].startswith(f"Congestion may start at {words(root)}")
     assert table.split("NOTES\n")[1].splitlines()[0].endswith("suspected root")
+
+
+def test_adapters_that_are_not_polled_are_one_note_and_keep_their_qos_and_manager(tree, fabric):
+    with watch(
+        fabric, FAST_SWEEPS, "--collector.perf.switches-only", "--collector.qos.interval=50ms"
+    ) as exporter:
+        scrape = exporter.scrape_after("qos")
+        report = eventually(exporter, lambda: check_by_url(exporter), lambda it: it.status == "ok", "an OK")
+    assert report.only("switches_only")["severity"] == "note"
+    assert len(scrape.samples("port_transmit_bytes_total")) == len(tree.peers) - len(tree.hosts)
+    assert len(scrape.samples("port_qos_info")) == len(tree.peers)

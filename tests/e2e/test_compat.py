@@ -188,3 +188,11 @@ def test_an_unknown_mode_is_refused_with_the_choices(tmp_path):
     result = run_ibscope(tmp_path, "--once", "--local-only", "--compat=guilbaults")
     assert result.returncode != 0 and not result.stdout
     assert all(word in result.stderr for word in ("--compat", "node_exporter", "treydock"))
+
+
+@pytest.mark.parametrize(
+    "flags", [("--compat=treydock",), ("--compat=node_exporter", "--no-collector.sysfs")]
+)
+def test_a_mode_that_would_serve_nothing_is_refused(tmp_path, flags):
+    result = run_ibscope(tmp_path, "--once", "--local-only", *flags)
+    assert result.returncode != 0 and f"{flags[0]} needs the" in result.stderr

@@ -41,7 +41,7 @@ def pki(tmp_path_factory):
 
 
 def tls(identity, **more):
-    files = {"cert_file": identity.certificate, "key_file": identity.key}
+    files = {"cert_file": identity.certificate, "key_file": identity.key, "client_auth_type": "NoClientCert"}
     return {"tls_server_config": files | more}
 
 
@@ -144,6 +144,14 @@ def test_client_auth_types(pki, changing, kind, let_in, version):
     assert reconfigure(changing, mutual(pki.server, pki.ca, kind, max_version=version))
     contexts = [client_context(pki.ca, identity) for identity in (None, pki.stranger, pki.client)]
     assert [status(changing, tls=context) == 200 for context in contexts] == let_in
+
+
+def test_a_file_that_was_cut_short_does_not_stop_asking_for_client_certificates(pki, changing):
+    assert reconfigure(changing, mutual(pki.server, pki.ca))
+    cut_short = tls(pki.server)
+    del cut_short["tls_server_config"]["client_auth_type"]
+    assert not reconfigure(changing, cut_short)
+    assert status(changing, tls=client_context(pki.ca, None)) is None
 
 
 @pytest.mark.parametrize(

@@ -9,13 +9,12 @@ import signal
 import pytest
 from selenium.webdriver.common.keys import Keys
 from support import FAST_WALKS, NO_REAL_FABRIC, XMIT_WAIT
-from test_commands import playing
 
 from lab.exporter import serve, watch
 from lab.fabric import simulate
 from lab.fat_tree import FatTree, two_level
 from lab.hardware import QUANTUM_HDR, SWITCH_IB2_EDR
-from lab.traffic import Load
+from lab.traffic import Load, keep_playing
 
 SWEEPS = "--collector.perf.interval=200ms"
 
@@ -152,7 +151,7 @@ def test_a_suspected_root_is_folded_away_and_is_no_problem(browser, tree, fabric
 
     # The lower threshold is for sweeps that catch the player behind.
     flags = SWEEPS, "--collector.congestion.busy=0.6"
-    with watch(fabric, *flags) as exporter, playing(fabric, loads, wait_at_the_senders):
+    with watch(fabric, *flags) as exporter, keep_playing(fabric, loads, wait_at_the_senders):
         browser.open(exporter.url)
 
         def folded():
@@ -172,7 +171,7 @@ def test_hostile_names_stay_text(browser, tmp_path):
     with (
         simulate(tree) as fabric,
         watch(fabric, SWEEPS, f"--collector.jobs.file={tmp_path}/jobs") as exporter,
-        playing(fabric, {root: Load(0.3, 0.6)}),
+        keep_playing(fabric, {root: Load(0.3, 0.6)}),
     ):
         browser.open(f"{exporter.url}/#node={root.node.guid_label}")
         assert f"{switch_name} port 2 → {host_name}" in browser.wait_for_text(".root", job_name)
@@ -192,7 +191,7 @@ def test_a_large_job_lists_its_hottest_links_whole(browser, tmp_path):
     with (
         simulate(tree) as fabric,
         watch(fabric, SWEEPS, f"--collector.jobs.file={tmp_path}/jobs") as exporter,
-        playing(fabric, {hot: Load(0.3, 0.6)}),
+        keep_playing(fabric, {hot: Load(0.3, 0.6)}),
     ):
         browser.open(f"{exporter.url}/#job=7")
         assert browser.wait_for_text("#details tbody tr:first-child", "peer: ◆ root").startswith("node0088")

@@ -123,6 +123,13 @@ Findings check_errors(const View& view) {
   if (!view.sweep->previous) {
     findings.push_back(only_one_reading());
   }
+  if (view.sweep->sweep->switches_only) {
+    findings.push_back(
+        {.severity = Severity::kNote,
+         .kind = "switches_only",
+         .summary = "Only switches are polled, so errors and waits at adapters and routers are not seen.",
+         .advice = "Run ibscope --local-only on those hosts, or leave out --collector.perf.switches-only."});
+  }
   return findings;
 }
 

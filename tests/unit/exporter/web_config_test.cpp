@@ -93,8 +93,11 @@ TEST(WebConfig, QuotesNoSecret) {
 TEST(Gate, KeepsItsUsersWhenTheNewFileIsBad) {
   const test::TempDir dir;
   Gate gate(dir.write("web.yml", "\xEF\xBB\xBF" + kOneUser));
-  for (const auto& bad :
-       NamedValues{{"", "is empty"}, {"a: b", "a: ibscope"}, {with_tls(""), "TLS on takes a restart"}}) {
+  for (const auto& bad : NamedValues{{"", "has no users"},
+                                     {"basic_auth_users:\n#  alice: x\n", "has no users"},
+                                     {"http_server_config: {}", "has no users"},
+                                     {"a: b", "a: ibscope"},
+                                     {with_tls(""), "TLS on takes a restart"}}) {
     dir.write("web.yml", bad.first);
     EXPECT_ERROR(gate.reload(), bad.second);
     EXPECT_EQ(gate.refusal("").value().status, 401);

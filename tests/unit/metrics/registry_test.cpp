@@ -171,7 +171,10 @@ TEST(PackedCounts, GiveBackEachCountAtEveryWidth) {
   for (int bits = 0; bits <= 64; ++bits) {
     const uint64_t greatest = bits == 0 ? 0 : UINT64_MAX >> (64 - bits);
     const std::vector<uint64_t> counts{greatest, 0, 0, greatest / 3, greatest};
-    const PackedCounts packed(counts, {true, true, false, true, true});
+    PackedCounts packed(counts.size(), greatest);
+    for (const size_t row : {0, 1, 3, 4}) {
+      packed.set(row, counts[row]);
+    }
     for (size_t row = 0; row < counts.size(); ++row) {
       EXPECT_EQ(packed.at(row), row == 2 ? std::nullopt : std::optional(counts[row])) << bits;
     }

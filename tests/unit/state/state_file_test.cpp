@@ -75,7 +75,7 @@ TEST_F(StateFileTest, SetsEachDamagedFileAsideAndStartsAfresh) {
 }
 
 TEST_F(StateFileTest, RefusesANewerVersionAndLeavesItAlone) {
-  const std::string newer = R"({"format":"ibscope-state","version":2,"anything":true})";
+  const std::string newer = R"({"format":"ibscope-state","nodes":[{"anything":true}],"version":2})";
   dir.write("state", newer);
   EXPECT_ERROR(StateFile{path}, path + ": format version 2 is newer");
   EXPECT_EQ(contents(), newer);

@@ -64,6 +64,9 @@ TEST_F(ReloadTest, RenamesASavedTopologyToo) {
   shared_settings.topology_file = directory.path("expected");
   EXPECT_EQ(name_of_left(walk()), "first");
   directory.write("names", "");
+  EXPECT_EQ(reload("topology").size(), 1U) << "it may be half written";
+  EXPECT_EQ(name_of_left(walk()), "first");
+  directory.write("names", "0x2000 \"other\"\n");
   EXPECT_TRUE(reload("topology").empty());
   EXPECT_EQ(name_of_left(walk()), "left");
 }
