@@ -5,6 +5,11 @@
 namespace ibscope {
 namespace {
 
+// A node's turn is several requests, in rotation with some other nodes'. Going round a thousand switches for
+// each request would miss the processor's cache every time, and read a switch's ports far apart in time.
+constexpr size_t kRequestsPerTurn = 32;
+constexpr size_t kNodesTakingTurns = 32;
+
 constexpr uint8_t kMaxSetbacks = 5;
 constexpr std::chrono::milliseconds kRestAfterSetback{10};
 
@@ -65,6 +70,12 @@ Batch::Pending Batch::take() {
   target.listed = false;
   ++target.in_flight;
   const Pending pending = target.queue[target.head++];
+  // The first request is a turn of its own, so that silent nodes are found early.
+  if (target.head % kRequestsPerTurn != 1 && target.head < target.queue.size()) {
+    target.listed = true;
+    ready_.insert(ready_.begin() + static_cast<std::ptrdiff_t>(std::min(ready_.size(), kNodesTakingTurns)),
+                  lid);
+  }
   list_if_able(lid, target);
   return pending;
 }

@@ -3,6 +3,7 @@
 import gzip
 import os
 import subprocess
+import tempfile
 import time
 from typing import Callable, NamedTuple, TypeVar
 
@@ -72,29 +73,30 @@ def _timed(action: Callable[[], T]) -> tuple[T, float]:
 
 
 def _run_round(bed: Bed, exporter: Exporter, ibqueryerrors: float, once: float) -> Round | None:
-    """The bare loop runs in the exporter's pause. None if it did not have the simulator to itself."""
+    """A sweep, and the rest in the pause after it. None if the bare loop did not have ibsim to itself."""
     before = status(exporter)
-    mads, bare_loop = bed.fabric.run(built_program("bare_loop"), bed.port_list).split()
-    idle = status(exporter)
-    disturbed = (
-        bool(children_of(exporter.pid))
-        or _perf_mads(idle) != _perf_mads(before)
-        or runs_of(idle, "topology") != runs_of(before, "topology")
-    )
     cpu_before = cpu_seconds(exporter.pid)
     # Until the next sweep should be over: asking during it would take processor time from it.
-    age = idle.value("exporter_collector_age_seconds", collector="perf")
+    age = before.value("exporter_collector_age_seconds", collector="perf")
     time.sleep(max(0.0, bed.sweep_interval_seconds - age))
-    after = next_sweep(exporter, idle, float(bare_loop) / 5)
-    sweeps = runs_of(after, "perf") - runs_of(idle, "perf")
-    if disturbed or sweeps != 1:
-        return None
+    swept = next_sweep(exporter, before, bed.sweep_interval_seconds / 40)
     _, first_scrape = _timed(lambda: _scrape(exporter))
     _, further_scrape = _timed(lambda: _scrape(exporter))
     cpu = cpu_seconds(exporter.pid) - cpu_before
-    if (sent := _perf_mads(after) - _perf_mads(idle)) != int(mads):
+    mads, bare_loop = bed.fabric.run(built_program("bare_loop"), bed.port_list).split()
+
+    after = status(exporter)
+    if (
+        children_of(exporter.pid)
+        or runs_of(after, "topology") != runs_of(swept, "topology")
+        or runs_of(after, "perf") != runs_of(before, "perf") + 1
+        or _perf_mads(after) != _perf_mads(swept)
+    ):
+        next_sweep(exporter, after, bed.sweep_interval_seconds / 40)
+        return None
+    if (sent := _perf_mads(swept) - _perf_mads(before)) != int(mads):
         raise LabError(f"a sweep sent {sent} MADs and the bare loop {mads}: no comparison")
-    sweep = after.value("exporter_collector_duration_seconds", collector="perf")
+    sweep = swept.value("exporter_collector_duration_seconds", collector="perf")
     return Round(float(bare_loop), sweep, ibqueryerrors, once, first_scrape, further_scrape, cpu)
 
 
@@ -113,26 +115,32 @@ def _time_to_file(bed: Bed, program: str, *arguments: str) -> tuple[bytes, float
     """Through a pipe, the time would be that of the lab's reading."""
     directory = bed.fabric.new_directory("output")
     environment = {**os.environ, **bed.fabric.client_environment()}
-    with (directory / "output").open("w+b") as output:
-        _, seconds = _timed(
+    with tempfile.TemporaryFile(dir=directory) as output:
+        result, seconds = _timed(
             lambda: subprocess.run(
-                [program, *arguments],
-                cwd=directory,
-                env=environment,
-                stdout=output,
-                stderr=subprocess.DEVNULL,
+                [program, *arguments], cwd=directory, env=environment, stdout=output, stderr=subprocess.PIPE
             )
         )
-        os.unlink(output.name)
         output.seek(0)
-        return output.read(), seconds
+        if not (text := output.read()):
+            raise LabError(
+                f"{program} printed nothing, and ended with {result.returncode}: {result.stderr[-500:]!r}"
+            )
+        return text, seconds
 
 
-def _time_ibqueryerrors(bed: Bed) -> float:
-    report, seconds = _time_to_file(bed, installed_program("ibqueryerrors"), "--counters")
-    if f"{len(bed.fabric.topology.nodes)} nodes checked".encode() not in report:
-        raise LabError(f"ibqueryerrors did not read the whole fabric:\n{report[-500:]!r}")
-    return seconds
+def _time_ibqueryerrors(bed: Bed, attempts: int = 3) -> float:
+    try:
+        report, seconds = _time_to_file(bed, installed_program("ibqueryerrors"), "--counters")
+        if f"{len(bed.fabric.topology.nodes)} nodes checked".encode() not in report:
+            raise LabError(f"ibqueryerrors did not read the whole fabric: {report[-500:]!r}")
+        return seconds
+    except LabError as error:
+        # On a large simulated fabric it crashes now and then, which says nothing about ibscope.
+        if attempts == 1:
+            raise
+        print(f"\nTrying again: {error}", flush=True)
+        return _time_ibqueryerrors(bed, attempts - 1)
 
 
 def _time_once(bed: Bed) -> float:
