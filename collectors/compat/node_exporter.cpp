@@ -138,11 +138,11 @@ void add_node_exporter_port(const sysfs::DevicePort& port, const metrics::Labels
 
 void add_node_exporter_device(const sysfs::Device& device, metrics::Snapshot& snapshot) {
   const metrics::Labels labels = local_device_labels(device.name, device.guid);
-  snapshot.add(node_metric::kInfo,
-               labels.with({{"board_id", device.board},
-                            {"firmware_version", device.firmware},
-                            {"hca_type", device.model}}),
-               1);
+  snapshot.add(
+      node_metric::kInfo,
+      labels.with(
+          {{"board_id", device.board}, {"firmware_version", device.firmware}, {"hca_type", device.model}}),
+      1);
   for (const sysfs::DevicePort& port : device.ports) {
     add_node_exporter_port(port, labels.with({{"port", std::to_string(port.number)}}), snapshot);
   }

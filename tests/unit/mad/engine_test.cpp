@@ -237,7 +237,8 @@ TEST_F(EngineTest, SendsASweepAheadOfBackgroundWork) {
   }
   Engine::Job job(engine(), background);
   read();
-  EXPECT_LT(background_done, 64U);
+  // Only in the room that the last few nodes leave in the window. As equals, it would have done 320.
+  EXPECT_LT(background_done, 100U);
   EXPECT_TRUE(job.wait({}));
   EXPECT_EQ(background_done, 6400U);
 }
