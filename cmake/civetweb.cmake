@@ -39,7 +39,7 @@ add_library(civetweb_from_source STATIC "${PROJECT_BINARY_DIR}/civetweb_with_soc
 target_include_directories(civetweb_from_source PRIVATE "${civetweb_source}/src" "${civetweb_source}/include")
 # Lua and websockets are off unless they are asked for.
 target_compile_definitions(civetweb_from_source PRIVATE
-  NO_CGI NO_FILES NO_CACHING NO_SSL_DL OPENSSL_API_3_0 USE_IPV6 USE_STACK_SIZE=1048576 NDEBUG)
+  NO_CGI NO_FILES NO_CACHING REENTRANT_TIME NO_SSL_DL OPENSSL_API_3_0 USE_IPV6 USE_STACK_SIZE=1048576 NDEBUG)
 target_link_libraries(civetweb_from_source PRIVATE PkgConfig::OPENSSL Threads::Threads)
 # Our warnings, sanitizers and linters are for our own code.
 set_target_properties(civetweb_from_source PROPERTIES

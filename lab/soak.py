@@ -19,6 +19,8 @@ from lab.usage import status_of
 _LOSS_PERCENT = 5
 _STEP_SECONDS = 0.1
 _STEPS_PER_FLAP = 5
+# Each of the server's 128 threads takes its stack and buffers when it first answers, and they take turns.
+_WARMING_SCRAPES = 384
 # The allocator's own unrest stays below this.
 _ALLOWED_GROWTH_KIB = 1024
 # Only ASan and TSan reserve a terabyte.
@@ -50,6 +52,8 @@ def run(options: argparse.Namespace) -> int:
             "--state.file=state",
         ]
         with serve(flags, directory, fabric.client_environment()) as exporter:
+            for _ in range(_WARMING_SCRAPES):
+                exporter.get("/metrics")
             # Everything that the exporter sends enters the fabric here.
             fabric.simulator.drop_mads(tree.peers[fabric.client_node.port()], _LOSS_PERCENT)
             footprints = _soak(fabric, exporter, options)
