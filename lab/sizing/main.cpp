@@ -2,7 +2,6 @@
 // wide, and prints as JSON what that took.
 
 #include <fmt/core.h>
-#include <sys/resource.h>
 
 #include <algorithm>
 #include <cstdio>
@@ -17,6 +16,7 @@
 #include "lab/fake/simulated_clock.h"
 #include "metrics/registry.h"
 #include "support/error.h"
+#include "support/file.h"
 #include "support/memory.h"
 #include "support/text.h"
 
@@ -65,10 +65,12 @@ void play_traffic(fake::Fabric& fabric, Duration duration) {
   }
 }
 
-long peak_memory_bytes() {
-  rusage usage{};
-  getrusage(RUSAGE_SELF, &usage);
-  return usage.ru_maxrss * 1024;
+// Not getrusage(), whose peak starts from that of the process that started this one.
+uint64_t peak_memory_bytes() {
+  constexpr std::string_view kField = "VmHWM:";
+  const std::string status = read_file("/proc/self/status", 65536);
+  const size_t start = status.find(kField) + kField.size();
+  return 1024 * parse_unsigned(trim(status.substr(start, status.find("kB", start) - start))).value();
 }
 
 template <typename Action>
@@ -86,7 +88,7 @@ void measure(unsigned pods, uint8_t switch_ports, const std::string& state_path)
     node.capabilities = fake::kWideErrors;
   }
   play_traffic(fabric, 30 * 24h);
-  const long memory_of_the_fake = peak_memory_bytes();
+  const uint64_t memory_of_the_fake = peak_memory_bytes();
 
   MadCount count;
   StateFile state(state_path);

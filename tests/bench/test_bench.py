@@ -47,4 +47,4 @@ def test_a_target_can_be_missed(capsys):
 def test_wide_counters_take_one_mad_a_port_on_the_fake_transport():
     sizing = fake.measure(pods=2, switch_ports=8)
     assert (sizing.lids, sizing.ports, sizing.mads) == (32 + 20, 192, 192)
-    assert sizing.series > 192 * 22
+    assert sizing.series > 192 * 22 and sizing.peak_bytes > 0
