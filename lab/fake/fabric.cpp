@@ -250,7 +250,10 @@ void build_fat_tree(Fabric& fabric, unsigned pods, uint8_t switch_ports) {
   const auto link = [&](Guid one, unsigned one_port, Guid other, unsigned other_port) {
     fabric.link({one, static_cast<uint8_t>(one_port + 1)}, {other, static_cast<uint8_t>(other_port + 1)});
   };
-  const unsigned cores = std::max(1U, pods * half / 2);
+  const unsigned cores = pods * half / 2;
+  if (cores == 0) {
+    throw Error("too small for a fat tree");
+  }
   for (unsigned index = 0; index < cores; ++index) {
     fabric.add_switch(core(index), fmt::format("core{}", index), switch_ports);
   }
