@@ -13,6 +13,8 @@ class SweepReads {
   SweepReads(Roster& roster, Engine& engine, Sweep& sweep);
 
   void read_counters(const Deadline& deadline);
+  // Each reply replaces what was read before.
+  void read_ports(const std::vector<Agent*>& agents, const Deadline& deadline);
   // For each link rate of these switches that lacks one.
   void read_ticks(const std::vector<Agent*>& agents, const Deadline& deadline);
 
@@ -32,7 +34,6 @@ class SweepReads {
   size_t index_of(const Agent& agent) const { return &agent - roster_.agents().data(); }
   void note(size_t agent, const Reply& reply);
   void read_capabilities(const std::vector<Agent*>& agents, const Deadline& deadline);
-  void read_ports(const std::vector<Agent*>& agents, const Deadline& deadline);
   void add_requests(const Agent& agent, const CounterSources& wanted, Batch& batch);
   bool gives_up_on_extended(Agent& agent);
   void run(Batch& batch, const Deadline& deadline);

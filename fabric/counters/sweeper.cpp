@@ -90,7 +90,7 @@ Sweep Sweeper::sweep(std::shared_ptr<const Topology> topology, const Deadline& d
   // Even a sweep that ran out of time must settle what it has read.
   const Deadline settling{std::max(deadline.time, clock_.now() + access_.settings().retry_cycle()),
                           deadline.stop};
-  const std::vector<Agent*> trusted = trusted_agents(sweep, engines.smp, settling);
+  const std::vector<Agent*> trusted = trusted_agents(sweep, reads, engines.smp, settling);
   reads.read_ticks(trusted, settling);
   for (Agent* agent : trusted) {
     accumulate(*agent, sweep);
@@ -110,19 +110,28 @@ Sweep Sweeper::sweep(std::shared_ptr<const Topology> topology, const Deadline& d
 }
 
 // Those whose readings are their own. The others' readings are wiped.
-std::vector<Agent*> Sweeper::trusted_agents(Sweep& sweep, Engine& smp, const Deadline& deadline) {
+std::vector<Agent*> Sweeper::trusted_agents(Sweep& sweep, SweepReads& reads, Engine& smp,
+                                            const Deadline& deadline) {
   // Without SMPs there is no way to ask, and a fall can only be taken for a clear.
   const bool can_ask = access_.settings().allow_smps;
   std::vector<Agent*> agents;
+  std::vector<Agent*> implausible;
   for (Agent& agent : roster_.agents()) {
     if (has_readings(agent, sweep)) {
       agents.push_back(&agent);
-      agent.in_doubt = agent.shares_lid || (can_ask && (agent.in_doubt || !is_plausible(agent, sweep)));
+      agent.in_doubt = agent.shares_lid || (can_ask && agent.in_doubt);
+      if (can_ask && !is_plausible(agent, sweep)) {
+        agent.in_doubt = true;
+        implausible.push_back(&agent);
+      }
     }
   }
   if (can_ask && check_identities(agents, smp, deadline)) {
     sweep.topology_suspect = true;
   }
+  // The LID may have reached its node only after the reading, which would then be another's.
+  std::erase_if(implausible, [](const Agent* agent) { return agent->in_doubt; });
+  reads.read_ports(implausible, deadline);
   for (Agent* agent : agents) {
     if (agent->in_doubt) {
       wipe_readings(*agent, sweep);

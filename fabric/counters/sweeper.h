@@ -31,7 +31,7 @@ class Sweeper {
   const ClearCounts& clears() const { return clears_; }
 
  private:
-  std::vector<Agent*> trusted_agents(Sweep& sweep, Engine& smp, const Deadline& deadline);
+  std::vector<Agent*> trusted_agents(Sweep& sweep, SweepReads& reads, Engine& smp, const Deadline& deadline);
   bool is_plausible(const Agent& agent, const Sweep& sweep);
   void put_longest_unread_first();
   std::optional<double> tick_seconds(const Agent& agent, std::optional<LinkRate> rate) const;

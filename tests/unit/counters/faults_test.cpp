@@ -236,5 +236,23 @@ TEST_F(FaultsTest, WithATopologyFileNoSmpIsSentWhateverHappens) {
   EXPECT_EQ(sweep().value("node_reachable", node_labels(kHostB.guid)), 0);
 }
 
+TEST_F(FaultsTest, AReadingFromJustBeforeALidCameBackIsNotBanked) {
+  fabric.port(kHostB).count(Counter::kSymbolError, 100);
+  fabric.port(kHostC).count(Counter::kSymbolError, 7000);
+  fabric.port(kHostC).count(Counter::kXmitData, uint64_t{1} << 50);
+  sweep();
+  const Lid lid = fabric.port(kHostB).lid;
+  bool checked = false;
+  fabric.on_request = [&](fake::Exchange& exchange) {
+    checked = checked || exchange.mad_class() == MadClass::kSubnet;
+    if (!checked && exchange.address.lid == lid) {
+      exchange.node = &fabric.node(kHostC.guid);
+    }
+  };
+  EXPECT_EQ(sweep().value("port_errors_total", counter_at(kHostB, "symbol_error")), 100);
+  EXPECT_TRUE(checked);
+  EXPECT_EQ(sweep().value("port_errors_total", counter_at(kHostB, "symbol_error")), 100);
+}
+
 }  // namespace
 }  // namespace ibscope::test
