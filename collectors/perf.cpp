@@ -102,7 +102,7 @@ class PerfCollector final : public Collector {
       context_.request_run("topology");
     }
     first_sweep_ = first_sweep_.value_or(sweep->started);
-    return {.snapshot = metrics_of(*fabric, sweep), .failure = failure_of(*sweep)};
+    return {.snapshot = metrics_of(*fabric, *sweep), .failure = failure_of(*sweep)};
   }
 
   void between_runs(const Deadline& next_run) override {
@@ -124,26 +124,24 @@ class PerfCollector final : public Collector {
         LabelledSweep{std::move(fabric), std::move(sweep), before ? before->sweep : nullptr, errors_}));
   }
 
-  metrics::Snapshot metrics_of(const LabelledTopology& fabric,
-                               const std::shared_ptr<const Sweep>& sweep) const {
+  metrics::Snapshot metrics_of(const LabelledTopology& fabric, const Sweep& sweep) const {
     metrics::Snapshot snapshot;
-    const CounterColumns columns(*sweep, dropped_);
+    const CounterColumns columns(sweep, dropped_);
     add_port_counters(fabric.port_labels, columns, snapshot);
-    add_stuck_counters(*fabric.port_labels, *sweep, dropped_, snapshot);
+    add_stuck_counters(*fabric.port_labels, sweep, dropped_, snapshot);
     if (fabric.treydock) {
       fabric.treydock->add_counters(columns, snapshot);
     }
-    snapshot.add(
-        kNodeReachable,
-        {fabric.node_labels, {}, [reachable = sweep->reachable](size_t node) -> std::optional<Value> {
-           return reachable[node];
-         }});
+    snapshot.add(kNodeReachable,
+                 {fabric.node_labels, {}, [reachable = sweep.reachable](size_t node) -> std::optional<Value> {
+                    return reachable[node];
+                  }});
     snapshot.add(kFabricClears, {{"by", "ibscope"}}, sweeper_.clears().by_us);
     snapshot.add(kFabricClears, {{"by", "other"}}, sweeper_.clears().by_others);
-    snapshot.add(kSweepClock, {}, to_seconds(sweep->started - first_sweep_.value()));
-    if (sweep->ports_wanted > 0) {
+    snapshot.add(kSweepClock, {}, to_seconds(sweep.started - first_sweep_.value()));
+    if (sweep.ports_wanted > 0) {
       snapshot.add(kPortsRead, {},
-                   static_cast<double>(sweep->ports_read) / static_cast<double>(sweep->ports_wanted));
+                   static_cast<double>(sweep.ports_read) / static_cast<double>(sweep.ports_wanted));
     }
     return snapshot;
   }

@@ -61,14 +61,19 @@ class Prometheus(Process):
         return self.wait_until(lambda: self.query(expression), f"a result of {expression}", timeout)
 
 
+def ask(port: int, route: str) -> Any:
+    """The `data` of a route under /api/v1/."""
+    return json.loads(web.request(port, f"/api/v1/{route}").body)["data"]
+
+
 def rules(port: int) -> list[dict[str, Any]]:
     """Every loaded rule, with its `health`, `lastError` and `evaluationTime`."""
-    groups = json.loads(web.request(port, "/api/v1/rules").body)["data"]["groups"]
+    groups = ask(port, "rules")["groups"]
     return [rule for group in groups for rule in group["rules"]]
 
 
 def firing_alerts(port: int) -> list[Alert]:
-    alerts = json.loads(web.request(port, "/api/v1/alerts").body)["data"]["alerts"]
+    alerts = ask(port, "alerts")["alerts"]
     return [Alert(alert["labels"], alert["annotations"]) for alert in alerts if alert["state"] == "firing"]
 
 

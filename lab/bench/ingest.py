@@ -1,14 +1,12 @@
 """Measures what a real Prometheus needs to take in a busy fabric and evaluate the shipped rules."""
 
-import json
 import random
 import time
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from lab import web
 from lab.bench.bed import Bed
 from lab.process import LabError
-from lab.prometheus import Prometheus, scrape_with_prometheus
+from lab.prometheus import Prometheus, ask, scrape_with_prometheus
 from lab.rules import shipped_rules
 from lab.traffic import Load, TrafficPlayer
 from lab.usage import cpu_seconds, peak_bytes
@@ -61,7 +59,7 @@ def measure(bed: Bed, seconds: float) -> Needs:
             raise LabError("a scrape failed")
         return Needs(
             int(prometheus.query("scrape_samples_scraped")[0].value),
-            _ask(prometheus, "status/tsdb")["headStats"]["numSeries"],
+            ask(prometheus.port, "status/tsdb")["headStats"]["numSeries"],
             prometheus.query("quantile_over_time(0.5, scrape_duration_seconds[1d])")[0].value,
             peak_bytes(prometheus.pid),
             cores,
@@ -69,12 +67,8 @@ def measure(bed: Bed, seconds: float) -> Needs:
         )
 
 
-def _ask(prometheus: Prometheus, route: str) -> Any:
-    return json.loads(web.request(prometheus.port, f"/api/v1/{route}").body)["data"]
-
-
 def _rule_groups(prometheus: Prometheus) -> list[RuleGroup]:
-    groups = _ask(prometheus, "rules")["groups"]
+    groups = ask(prometheus.port, "rules")["groups"]
     for rule in (rule for group in groups for rule in group["rules"] if rule["health"] == "err"):
         raise LabError(f"the rule {rule['name']} failed: {rule['lastError']}")
     return [RuleGroup(group["name"], group["interval"], group["evaluationTime"]) for group in groups]
