@@ -296,7 +296,8 @@ def test_the_fabric_pod_sweeps_with_every_file_and_in_shards(fabric, tree, tmp_p
         scrape = scrape_when_ready(port, tls)
         for endpoint in objects["ServiceMonitor", "fabric"]["spec"]["endpoints"]:
             status, text = get(port, f"{endpoint['path']}?shard={endpoint['params']['shard'][0]}", tls)
-            assert status == 200 and len(text) < len(scrape.text)
+            # The whole comes second, since it grows as the slow collectors finish.
+            assert status == 200 and len(text) < len(get(port, endpoint["path"], tls)[1])
 
         for probe in "livenessProbe", "readinessProbe":
             assert pod_of(objects, "fabric")[1][probe]["tcpSocket"] == {"port": "metrics"}

@@ -37,6 +37,9 @@ def fabric(tree):
 @pytest.fixture(scope="module")
 def exporter(fabric):
     with watch(fabric, FAST_SWEEPS) as running:
+        # Until then families keep appearing. Those of the diagnosis take two sweeps.
+        running.wait_until_all_have_run()
+        running.scrape_when(lambda scrape: scrape.samples("congestion_roots"), "the first diagnosis")
         yield running
 
 
