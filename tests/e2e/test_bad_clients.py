@@ -43,7 +43,8 @@ def patient(large_exporter):
 
 @pytest.fixture(scope="module")
 def hasty(large_exporter):
-    with large_exporter("--web.request-timeout=1s", "--web.response-timeout=1s") as exporter:
+    # The tests' own scrapes must meet these too.
+    with large_exporter("--web.request-timeout=3s", "--web.response-timeout=3s") as exporter:
         yield exporter
 
 

@@ -48,10 +48,14 @@ def test_a_walker_that_is_killed_costs_one_walk(tree, fabric):
 
 
 def test_a_walker_that_hangs_is_ended_and_sweeps_go_on(tree, fabric):
-    with watch(fabric, FAST_SWEEPS, FAST_WALKS, "--collector.topology.timeout=2s") as exporter:
+    # The first walk has the same timeout, and must meet it.
+    with watch(fabric, FAST_SWEEPS, FAST_WALKS, "--collector.topology.timeout=5s") as exporter:
         walker = catch_walker(exporter)
         assert exported_ports(exporter.scrape_after("perf")) == linked_ports(tree)
-        failed = exporter.scrape_when(lambda scrape: not succeeded(scrape, "topology"), "the walk to fail")
+        # A scrape can show an overdue walk as failed before its walker has been ended.
+        exporter.wait_for_log("the walk did not finish in time")
+        failed = exporter.scrape()
+        assert not succeeded(failed, "topology")
         assert walker not in children_of(exporter.pid)
         assert exported_ports(failed) == linked_ports(tree)
 
