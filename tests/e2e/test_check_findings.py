@@ -7,7 +7,7 @@ from operator import itemgetter
 import pytest
 from support import FAST_SWEEPS, FAST_WALKS, SYMBOL_ERRORS, XMIT_WAIT, run_ibscope, save_topology
 from test_api import ask, ids
-from test_commands import run_on
+from test_commands import WHILE_PLAYING, run_on
 from test_congestion import CRAWLING, FROZEN, FULL, SWEEPS
 from test_health import first_uplink
 from test_qos import ONE_AND_EIGHT
@@ -173,7 +173,7 @@ def test_rising_errors_warn_unless_they_are_harmless(tree, fabric):
 def test_a_direct_check_sees_errors_that_rise_while_it_runs(tree, fabric):
     port, totals = tree.leaves[1].port(2), itertools.count()
     with keep_playing(fabric, {}, lambda: fabric.simulator.set_counter(port, SYMBOL_ERRORS, next(totals))):
-        report = check(fabric)
+        report = Report(run_on(fabric, "check", "--json", interval=WHILE_PLAYING))
     assert (report.status, place(report.only("errors_rising"))) == ("warning", port.labels)
 
 

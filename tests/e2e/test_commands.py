@@ -22,10 +22,13 @@ from lab.hardware import SWITCH_IB2_EDR
 from lab.process import PATIENCE_SECONDS, Process, built_program
 from lab.traffic import Load, keep_playing
 
+# A direct check has only three sweeps, so a pause in played counters must not fill the time between two.
+WHILE_PLAYING = "2s"
 
-def run_on(fabric, *arguments):
-    directory = fabric.new_directory("command")
-    return run_ibscope(directory, *arguments, "--interval=200ms", environment=fabric.client_environment())
+
+def run_on(fabric, *arguments, interval="200ms"):
+    directory, environment = fabric.new_directory("command"), fabric.client_environment()
+    return run_ibscope(directory, *arguments, f"--interval={interval}", environment=environment)
 
 
 def read_past(terminal, wanted):
@@ -109,8 +112,14 @@ def test_a_slow_receiver_is_named_with_its_job(tmp_path):
             roots = exporter.wait_until(
                 lambda: json.loads(exporter.get("/api/v1/congestion").body).get("roots"), "a root"
             )
-            table = run_ibscope(tmp_path, "top", "--count=1", f"--url={exporter.url}").stdout
-        report = run_on(fabric, "check", *flags)
+
+            # The root goes for a while whenever the player pauses.
+            def table_with_a_root():
+                text = run_ibscope(tmp_path, "top", "--count=1", f"--url={exporter.url}").stdout
+                return "root, job" in text and text
+
+            table = exporter.wait_until(table_with_a_root, "top's note")
+        report = run_on(fabric, "check", *flags, interval=WHILE_PLAYING)
     assert (roots[0]["cause"], roots[0]["hosts"], roots[0]["jobs"][0]["id"]) == (
         "slow_receiver",
         [host],

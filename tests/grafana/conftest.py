@@ -65,6 +65,8 @@ _STAGED = [
     "rate(infiniband_port_vl_transmit_wait_ticks_total[1m]) > 0",
     "rate(infiniband_port_receive_error_details_total[1m]) > 0",
     'max(infiniband_congestion_unmeasured_ports{reason="unread"}) == 0',
+    # A sweep in which the player catches up shows more waiting than there was time for.
+    "absent(infiniband_congestion_tick_rule_wrong)",
     "min(infiniband_exporter_collector_success) == 1",
     "infiniband_qos_finding",
     "infiniband_sm_masters",
