@@ -156,8 +156,9 @@ def test_prometheus_ingests_both_modes_and_can_join_them_as_rules_do(mixed, tmp_
         with scrape_with_prometheus([exporter.port], mixed.new_directory("prometheus")) as prometheus:
             prometheus.wait_for("up == 1")
             compat = migration_page.names("treydock") | migration_page.names("node_exporter")
-            (ingested,) = prometheus.query(f'count({{__name__=~"{"|".join(compat)}"}})')
-            joined = prometheus.query(
+            # A scrape that times out takes all series away until the next.
+            (ingested,) = prometheus.wait_for(f'count({{__name__=~"{"|".join(compat)}"}})')
+            joined = prometheus.wait_for(
                 "infiniband_switch_port_transmit_wait_total"
                 " * on (guid, port) group_left (uplink, uplink_port) infiniband_switch_uplink_info"
                 " * on (guid) group_left (switch) infiniband_switch_info"

@@ -70,7 +70,10 @@ def test_a_frozen_slurmctld_affects_nothing_else(fabric, tmp_path):
             exporter.scrape_when(hosts_by_job, "the job")
             with slurm.frozen():
                 exporter.wait_for_log("squeue did not finish within --collector.jobs.timeout")
-                exporter.scrape_when(lambda seen: not hosts_by_job(seen), "the old jobs to go")
+                # That line may be from a slow squeue before the freeze.
+                exporter.scrape_when(
+                    lambda seen: not hosts_by_job(seen) and not succeeded(seen, "jobs"), "the old jobs to go"
+                )
                 scrape = exporter.scrape_after("perf")
                 assert succeeded(scrape, "perf") and not succeeded(scrape, "jobs")
             assert hosts_by_job(exporter.scrape_when(hosts_by_job, "recovery")) == {job: {"node0001"}}
@@ -192,7 +195,11 @@ def test_the_rules_in_a_real_prometheus(tree, fabric, tmp_path):
             # First a scrape, then the last of the rules.
             for series in "infiniband_jobs_running", "job_id:infiniband_job_info:max":
                 prometheus.wait_for(f"timestamp({series}) > {prometheus.query('vector(time())')[0].value}")
-            recorded = prometheus.query('{__name__=~"job_id:.*"}')
+            # A scrape that times out empties the rules until the next, so want the first and the last.
+            recorded = prometheus.wait_for(
+                '{__name__=~"job_id:.*"}'
+                " and on () job_id:infiniband_transmit_bytes:rate2m and on () job_id:infiniband_job_info:max"
+            )
 
     def by_job(name):
         return {s.labels["job_id"]: s.value for s in recorded if s.labels["__name__"].endswith(name)}

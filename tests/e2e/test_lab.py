@@ -72,9 +72,8 @@ def test_the_demo_raises_an_alert_on_its_congested_port_and_stops_on_ctrl_c(scra
             root = 'infiniband_congestion_root{cause="slow_receiver"}'
             (named,) = demo.wait_until(lambda: prometheus.query(graph.port, root), "the root")
             assert port.labels.items() <= named.labels.items()
-            assert (
-                len(prometheus.query(graph.port, "rate(infiniband_port_receive_bytes_total[5s]) > 1e8")) > 100
-            )
+            busy = "rate(infiniband_port_receive_bytes_total[5s]) > 1e8"
+            demo.wait_until(lambda: len(prometheus.query(graph.port, busy)) > 100, "traffic on most ports")
 
             assert_the_slow_receiver_fires(demo, graph.port)
 

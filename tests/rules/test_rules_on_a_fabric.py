@@ -57,6 +57,7 @@ def test_a_dead_spine_and_a_lost_cable_notify_and_a_host_that_is_off_does_not(tm
             lambda: slowest <= {alert.labels["alertname"] for alert in alertmanager.alerts()}, "all alerts"
         )
         alertmanager.wait_until(lambda: notifying() >= expected, "the notifications")
-        assert notifying() == expected
+        # At this pace, a few scrapes that time out or a slow rerouting raise alerts for some seconds.
+        alertmanager.wait_until(lambda: notifying() == expected, "no other notification")
         assert [rule["lastError"] for rule in rules(prometheus.port) if rule.get("lastError")] == []
         assert "Expanding alert template failed" not in prometheus.log

@@ -121,23 +121,34 @@ def test_two_servers_share_the_fabric_and_a_third_sees_all_of_it(fabric, tree, t
             return store.wait_until(lambda: player.play_until_now(loads) or condition(), what)
 
         def alerts():
-            return [alert for shard in (first, second) for alert in firing_alerts(shard.port)]
+            # Hastened, this one follows within seconds: the five minutes that hold it back are not hastened.
+            stalled = {"alertname": "InfinibandPortStalled", **slow.labels}
+            firing = [alert for shard in (first, second) for alert in firing_alerts(shard.port)]
+            return [alert for alert in firing if not stalled.items() <= alert.labels.items()]
+
+        def names_the_host():
+            host = tree.peers[slow].node.description
+            return [alert for alert in alerts() if host in alert.annotations["description"]]
 
         def count(prometheus, expression):
             return sum(sample.value for sample in prometheus.query(f"count({expression})"))
+
+        def ports_by_shard():
+            counts = [count(shard, "infiniband_port_transmit_bytes_total") for shard in (first, second)]
+            return all(counts) and counts
 
         while_playing(
             lambda: count(store, "port:infiniband_transmit_bytes:rate2m") == len(tree.peers), "rates"
         )
         while_playing(lambda: count(store, "tier:infiniband_transmit_bytes:rate2m > 0") == 2, "both tiers")
         while_playing(lambda: count(store, "host:infiniband_transmit_bytes:rate2m > 0") == 12, "all hosts")
-        (alert,) = while_playing(alerts, "an alert")
+        # A scrape that times out takes a shard's series away until the next.
+        while_playing(names_the_host, "an alert that names the host")
+        (alert,) = alerts()
 
-        counts = [count(shard, "infiniband_port_transmit_bytes_total") for shard in (first, second)]
-        assert min(counts) > 0 and sum(counts) == len(tree.peers)
-        assert count(store, "infiniband_exporter_build_info") == 2
+        assert sum(while_playing(ports_by_shard, "ports in both shards")) == len(tree.peers)
+        while_playing(lambda: count(store, "infiniband_exporter_build_info") == 2, "both shards in the store")
         assert alert.labels["alertname"] == "InfinibandCongestionRoot"
         assert slow.labels.items() <= alert.labels.items()
-        assert tree.peers[slow].node.description in alert.annotations["description"]
         for prometheus in (first, second, store):
             assert [rule["lastError"] for rule in rules(prometheus.port) if rule.get("lastError")] == []
