@@ -6,6 +6,7 @@
 #include "collectors/context.h"
 #include "collectors/inquiry_outcome.h"
 #include "fabric/details/detail_reader.h"
+#include "support/error.h"
 
 namespace ibscope {
 namespace {
@@ -94,9 +95,12 @@ class DetailsCollector : public Collector {
         inquiry_(context.clock, 2min) {}
 
   Collected collect(const Deadline& deadline) override {
-    const std::shared_ptr<const LabelledSweep> latest = context_.sweep.get();
-    const Sweep& sweep = *latest->sweep;
     const Engines engines = context_.fabric.engines(context_.fabric.entry());
+    const std::shared_ptr<const LabelledSweep> latest = context_.sweep.get();
+    if (!latest) {
+      throw Unavailable("the last sweep failed, and details build on it");
+    }
+    const Sweep& sweep = *latest->sweep;
     Engine* smp = context_.fabric.settings().allow_smps ? &engines.smp : nullptr;
 
     memory_.forget_all_but(*sweep.topology);

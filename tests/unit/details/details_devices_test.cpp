@@ -1,4 +1,5 @@
 #include "detail_devices.h"
+#include "support/error.h"
 
 namespace ibscope::test {
 namespace {
@@ -76,6 +77,14 @@ TEST_F(DetailsDevices, NodesThatTheSweepMissedAreLeftAlone) {
   const Scrape seen = next_run();
   EXPECT_EQ(mads.timeouts, 0);
   EXPECT_EQ(seen.count("port_transmit_discard_details_total"), 6 * 4);
+}
+
+TEST_F(DetailsDevices, AFailedSweepFailsOneRun) {
+  start_details();
+  next_run();
+  context().sweep.set(nullptr);
+  EXPECT_THROW(collect("details"), Unavailable);
+  EXPECT_GT(next_run().count("port_transmit_discard_details_total"), 0);
 }
 
 TEST_F(DetailsDevices, AStrangerAtALidLeavesNoTrace) {
