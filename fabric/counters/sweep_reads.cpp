@@ -1,6 +1,7 @@
 #include "fabric/counters/sweep_reads.h"
 
 #include <algorithm>
+#include <span>
 
 #include "support/log.h"
 
@@ -20,6 +21,15 @@ size_t agent_in(const Request& request) {
 }
 size_t item_in(const Request& request) {
   return request.tag & UINT32_MAX;
+}
+
+// A large sweep does not fit the cache, and a miss holds up the next MAD.
+void prefetch(const PortSample& sample) {
+  constexpr size_t kCacheLine = 64;
+  const auto bytes = std::as_bytes(std::span(&sample, 1));
+  for (size_t offset = 0; offset < bytes.size(); offset += kCacheLine) {
+    __builtin_prefetch(&bytes[offset], 1);
+  }
 }
 
 }  // namespace
@@ -79,6 +89,7 @@ void SweepReads::read_ports(const std::vector<Agent*>& agents, const Deadline& d
       contact_[agent].refused_extended |= extended && reply.outcome == Outcome::kUnsupported;
       return;
     }
+    prefetch(sweep_.ports[std::min(item_in(request) + 1, sweep_.ports.size() - 1)]);
     PortSample& sample = sweep_.ports[item_in(request)];
     sample.time = reply.time;
     if (extended) {

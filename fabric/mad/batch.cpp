@@ -5,54 +5,59 @@
 namespace ibscope {
 namespace {
 
-// A node's turn is several requests, in rotation with some other nodes'. Going round a thousand switches for
-// each request would miss the processor's cache every time, and read a switch's ports far apart in time.
+// During its turn, each of a node's answers is followed by its next request. Going round a thousand switches
+// for each request would miss the processor's cache every time, and read a switch's ports far apart in time.
 constexpr size_t kRequestsPerTurn = 32;
-constexpr size_t kNodesTakingTurns = 32;
 
 constexpr uint8_t kMaxSetbacks = 5;
 constexpr std::chrono::milliseconds kRestAfterSetback{10};
 
-// Neighbours fail together and have neighbouring LIDs. Scattered, they cannot fill the window between them,
-// and each node keeps its place from sweep to sweep.
-uint32_t scattered(Lid lid) {
-  return lid * 0x9E3779B1U;
-}
+// Neighbours fail together. So that they cannot fill the window between them, first requests go to this many
+// parts of the list in turn.
+constexpr size_t kPartsOfFirstRound = 16;
 
 }  // namespace
 
 void Batch::add(const Request& request) {
-  Target& target = target_at(request.lid);
+  Target& target = find_or_add_target(request.lid);
   target.queue.push_back({request});
   ++unfinished_;
   list_if_able(request.lid, target);
 }
 
 void Batch::add_next(const Request& request) {
-  Target& target = target_at(request.lid);
+  Target& target = find_or_add_target(request.lid);
   push_front(target, {request});
   ++unfinished_;
-  // A second entry in the list is harmless: has_ready() checks each.
-  ready_.push_front(request.lid);
-  target.listed = true;
+  urgent_ = true;
+  ahead_.push_front(request.lid);
+  list_if_able(request.lid, target);
 }
 
 void Batch::start(Limits limits) {
   limits_ = limits;
-  std::sort(ready_.begin(), ready_.end(),
-            [](Lid left, Lid right) { return scattered(left) < scattered(right); });
+  const size_t part_size = (ready_.size() + kPartsOfFirstRound - 1) / kPartsOfFirstRound;
+  for (size_t offset = 0; offset < part_size; ++offset) {
+    for (size_t node = offset; node < ready_.size(); node += part_size) {
+      ahead_.push_back(ready_[node]);
+    }
+  }
 }
 
 bool Batch::has_ready(TimePoint now) {
+  for (; !ahead_.empty(); ahead_.pop_front()) {
+    const Target& target = target_at(ahead_.front());
+    if (has_room_for_next(target) && target.rest_until <= now) {
+      return true;
+    }
+  }
   while (!resting_.empty() && target_at(resting_.front()).rest_until <= now) {
     ready_.push_back(resting_.front());
     resting_.pop_front();
   }
   for (; !ready_.empty(); ready_.pop_front()) {
     Target& target = target_at(ready_.front());
-    const bool trusted = target.has_answered && target.timeouts_in_a_row == 0;
-    if (target.head == target.queue.size() ||
-        target.in_flight >= (trusted ? limits_.in_flight_per_node : 1)) {
+    if (!has_room_for_next(target)) {
       target.listed = false;
     } else if (target.rest_until > now) {
       resting_.push_back(ready_.front());
@@ -63,25 +68,33 @@ bool Batch::has_ready(TimePoint now) {
   return false;
 }
 
+bool Batch::has_room_for_next(const Target& target) const {
+  const bool trusted = target.has_answered && target.timeouts_in_a_row == 0;
+  return target.head < target.queue.size() && target.in_flight < (trusted ? limits_.in_flight_per_node : 1);
+}
+
 Batch::Pending Batch::take() {
-  const Lid lid = ready_.front();
-  ready_.pop_front();
+  const bool in_line = ahead_.empty();
+  std::deque<Lid>& line = in_line ? ready_ : ahead_;
+  const Lid lid = line.front();
+  line.pop_front();
+  urgent_ = false;
   Target& target = target_at(lid);
-  target.listed = false;
+  target.listed = target.listed && !in_line;
   ++target.in_flight;
   const Pending pending = target.queue[target.head++];
-  // The first request is a turn of its own, so that silent nodes are found early.
-  if (target.head % kRequestsPerTurn != 1 && target.head < target.queue.size()) {
-    target.listed = true;
-    ready_.insert(ready_.begin() + static_cast<std::ptrdiff_t>(std::min(ready_.size(), kNodesTakingTurns)),
-                  lid);
-  }
+  // The queues of a large batch do not fit the cache.
+  __builtin_prefetch(target.queue.data() + std::min(target.head + 1, target.queue.size()));
   list_if_able(lid, target);
   return pending;
 }
 
 void Batch::on_answer(const Pending& pending, const Reply& reply) {
   Target& target = end_attempt(pending, true);
+  // The first request is a turn of its own, so that silent nodes are found early.
+  if (target.head % kRequestsPerTurn != 1 && target.head < target.queue.size()) {
+    ahead_.push_back(pending.request.lid);
+  }
   finish(pending.request, reply);
   list_if_able(pending.request.lid, target);
 }
@@ -121,7 +134,7 @@ void Batch::on_timeout(Pending pending, TimePoint now, bool overtaken) {
   list_if_able(pending.request.lid, target);
 }
 
-Batch::Target& Batch::target_at(Lid lid) {
+Batch::Target& Batch::find_or_add_target(Lid lid) {
   if (lid >= target_by_lid_.size()) {
     target_by_lid_.resize(lid + size_t{1});
   }

@@ -31,7 +31,7 @@ class Batch {
   Batch& operator=(const Batch&) = delete;
 
   void add(const Request& request);
-  // Ahead of everything else that waits.
+  // Ahead of everything else that waits, and without delay.
   void add_next(const Request& request);
 
   bool done() const { return unfinished_ == 0; }
@@ -75,7 +75,9 @@ class Batch {
   void on_setback(Pending pending, TimePoint now, std::optional<Address> redirect);
   void on_timeout(Pending pending, TimePoint now, bool overtaken);
 
-  Target& target_at(Lid lid);
+  Target& target_at(Lid lid) { return *target_by_lid_[lid]; }
+  Target& find_or_add_target(Lid lid);
+  bool has_room_for_next(const Target& target) const;
   Target& end_attempt(const Pending& pending, bool answered);
   void finish(const Request& request, const Reply& reply);
   void list_if_able(Lid lid, Target& target);
@@ -85,11 +87,13 @@ class Batch {
   Priority priority_;
   Limits limits_;
   std::deque<Target> targets_;
-  std::vector<Target*>
-      target_by_lid_;  // Each MAD looks here several times, and a hash table showed in profiles.
+  // Each MAD looks here several times, which is too often for a hash table.
+  std::vector<Target*> target_by_lid_;
+  std::deque<Lid> ahead_;  // Nodes that go before those in `ready_`, where they also keep their place.
   std::deque<Lid> ready_;
   std::deque<Lid> resting_;
   size_t unfinished_ = 0;
+  bool urgent_ = false;  // From add_next() until a request is taken.
 };
 
 }  // namespace ibscope

@@ -14,6 +14,7 @@ using namespace std::chrono_literals;
 // The handle cannot be woken, so waits are short: this is how soon new jobs, timers and a stop are noticed.
 constexpr Duration kWaitSlice = 10ms;
 constexpr Duration kPacedWaitSlice = 1ms;
+constexpr Duration kLongestRefillDelay = 1ms;
 constexpr Duration kOverdueAfter = 20ms;
 // The kernel reports a timeout itself, except after a failed send. We give it this long to do so.
 constexpr Duration kKernelGrace = 50ms;
@@ -40,7 +41,7 @@ Engine::Job::Job(Engine& engine, Batch& batch) : engine_(engine), batch_(batch) 
 Engine::Job::~Job() {
   const std::lock_guard lock(engine_.mutex_);
   std::erase(engine_.jobs_, this);
-  for (auto& [sequence, attempt] : engine_.in_flight_) {
+  for (Attempt& attempt : engine_.in_flight_) {
     if (attempt.job == this) {
       attempt.job = nullptr;
     }
@@ -101,16 +102,9 @@ void Engine::step(std::unique_lock<std::mutex>& lock, TimePoint until) {
     TimePoint now = services_.clock.now();
     const Duration slice = send_all_that_may_go(now) ? kWaitSlice : kPacedWaitSlice;
     const Duration wait = std::clamp<Duration>(std::min(until, first_expiry()) - now, 0ms, slice);
-
-    Received received;
-    Transport& transport = *transport_;
-    lock.unlock();
-    const bool arrived = transport.receive(received, wait);
-    lock.lock();
-
-    now = services_.clock.now();
-    if (arrived) {
-      handle(received, now);
+    bool arrived = receive_one(lock, wait, now);
+    while (arrived && refill_can_wait(now)) {
+      arrived = receive_one(lock, kLongestRefillDelay, now);
     }
     // Only when nothing is left to read: a reply may have waited while nobody was driving.
     while (!arrived && first_expiry() <= now) {
@@ -125,6 +119,31 @@ void Engine::step(std::unique_lock<std::mutex>& lock, TimePoint until) {
     overdue_ = 0;
     transport_.reset();
   }
+}
+
+bool Engine::receive_one(std::unique_lock<std::mutex>& lock, Duration wait, TimePoint& now) {
+  Received received;
+  Transport& transport = *transport_;
+  lock.unlock();
+  const bool arrived = transport.receive(received, wait);
+  lock.lock();
+  now = services_.clock.now();
+  if (arrived) {
+    handle(received, now);
+  }
+  return arrived;
+}
+
+// Requests that leave together cost fewer wake-ups than one after each reply. That matters only while replies
+// come quickly.
+bool Engine::refill_can_wait(TimePoint now) {
+  return class_ == MadClass::kPerf && in_flight_.size() - overdue_ > (window() + 1) / 2 &&
+         now - first_from(window_start_)->sent < kLongestRefillDelay &&
+         std::none_of(jobs_.begin(), jobs_.end(), [](const Job* job) { return job->batch_.urgent_; });
+}
+
+size_t Engine::window() const {
+  return class_ == MadClass::kPerf ? services_.settings.perf_window : services_.settings.smp_window;
 }
 
 // False if the rate limit held something back.
@@ -142,22 +161,21 @@ bool Engine::send_all_that_may_go(TimePoint now) {
 
 bool Engine::window_has_room(TimePoint now) {
   const bool perf = class_ == MadClass::kPerf;
-  const size_t window = perf ? services_.settings.perf_window : services_.settings.smp_window;
-  if (in_flight_.size() - overdue_ < window) {
+  if (in_flight_.size() - overdue_ < window()) {
     return true;
   }
-  const auto oldest = in_flight_.lower_bound(window_start_);
+  const auto oldest = first_from(window_start_);
   // A request that later ones have overtaken went to a silent node. When nothing answers, the trouble is
   // near us, and more requests would only add to it.
   const size_t cap = perf ? kMaxOverduePerf : kMaxOverdueSmps;
-  const bool expected = oldest->second.silence_expected;
-  const size_t max_overdue = expected || oldest->first < newest_answered_ ? cap : std::min(cap, window);
+  const bool expected = oldest->silence_expected;
+  const size_t max_overdue = expected || oldest->sequence < newest_answered_ ? cap : std::min(cap, window());
   // SMPs always wait their time, so that they never leave in a burst.
-  const bool waited = (perf && expected) || now - oldest->second.sent >= kOverdueAfter;
+  const bool waited = (perf && expected) || now - oldest->sent >= kOverdueAfter;
   if (overdue_ >= max_overdue || !waited) {
     return false;
   }
-  window_start_ = oldest->first + 1;
+  window_start_ = oldest->sequence + 1;
   ++overdue_;
   return true;
 }
@@ -173,8 +191,7 @@ void Engine::send(Job& job, TimePoint now) {
   transport_->send(
       job.batch_.redirect_of(request.lid).value_or(default_address(class_, request.lid, settings)), mad,
       settings.timeout);
-  in_flight_.emplace_hint(in_flight_.end(), sequence,
-                          Attempt{&job, pending, now, job.batch_.expects_silence(request.lid)});
+  in_flight_.push_back({sequence, &job, pending, now, job.batch_.expects_silence(request.lid)});
   services_.observer.sent(class_, static_cast<MadMethod>(mad[mad_offset::kMethod]));
 }
 
@@ -185,8 +202,9 @@ void Engine::handle(const Received& received, TimePoint now) {
   }
   const uint32_t age =
       static_cast<uint32_t>(next_sequence_) - read_be<uint32_t>(received.mad, mad_offset::kTransactionLow);
-  const auto found = in_flight_.find(next_sequence_ - age);
-  if (found == in_flight_.end()) {
+  const uint64_t sequence = next_sequence_ - age;
+  const auto found = first_from(sequence);
+  if (found == in_flight_.end() || found->sequence != sequence) {
     if (received.error == 0) {
       services_.observer.received(class_, ReplyKind::kLate);
     }
@@ -197,7 +215,7 @@ void Engine::handle(const Received& received, TimePoint now) {
     return;
   }
 
-  newest_answered_ = std::max(newest_answered_, found->first);
+  newest_answered_ = std::max(newest_answered_, found->sequence);
   const Attempt attempt = remove(found);
   const ReplyKind kind = classify_reply(class_, attempt.pending.request, received);
   services_.observer.received(class_, kind);
@@ -221,7 +239,7 @@ void Engine::handle(const Received& received, TimePoint now) {
 }
 
 void Engine::time_out(Attempts::iterator attempt, TimePoint now) {
-  const bool overtaken = attempt->first < newest_answered_;
+  const bool overtaken = attempt->sequence < newest_answered_;
   const Attempt ended = remove(attempt);
   services_.observer.timed_out(class_);
   if (ended.job != nullptr) {
@@ -229,16 +247,23 @@ void Engine::time_out(Attempts::iterator attempt, TimePoint now) {
   }
 }
 
+Engine::Attempts::iterator Engine::first_from(uint64_t sequence) {
+  return std::partition_point(in_flight_.begin(), in_flight_.end(),
+                              [sequence](const Attempt& attempt) { return attempt.sequence < sequence; });
+}
+
 Engine::Attempt Engine::remove(Attempts::iterator attempt) {
-  if (attempt->first < window_start_) {
+  if (attempt->sequence < window_start_) {
     --overdue_;
   }
-  return in_flight_.extract(attempt).mapped();
+  const Attempt removed = *attempt;
+  in_flight_.erase(attempt);
+  return removed;
 }
 
 TimePoint Engine::first_expiry() const {
   return in_flight_.empty() ? TimePoint::max()
-                            : in_flight_.begin()->second.sent + services_.settings.timeout + kKernelGrace;
+                            : in_flight_.front().sent + services_.settings.timeout + kKernelGrace;
 }
 
 void Engine::end_all_jobs(const std::string& reason) {
@@ -248,7 +273,7 @@ void Engine::end_all_jobs(const std::string& reason) {
     }
   }
   jobs_.clear();
-  for (auto& [sequence, attempt] : in_flight_) {
+  for (Attempt& attempt : in_flight_) {
     attempt.job = nullptr;
   }
 }

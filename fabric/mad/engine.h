@@ -1,10 +1,11 @@
 #pragma once
 
 #include <condition_variable>
-#include <map>
+#include <deque>
 #include <memory>
 #include <mutex>
 #include <string>
+#include <vector>
 
 #include "fabric/mad/batch.h"
 #include "fabric/mad/observer.h"
@@ -59,20 +60,25 @@ class Engine {
 
  private:
   struct Attempt {
+    uint64_t sequence = 0;
     Job* job = nullptr;  // Null once cancelled; the MAD is still out there.
     Batch::Pending pending;
     TimePoint sent;
     bool silence_expected = false;
   };
-  using Attempts = std::map<uint64_t, Attempt>;  // By sequence number, so also by age.
+  using Attempts = std::deque<Attempt>;  // By sequence number, so also by age.
 
   bool wait(Job& job, const Deadline& deadline);
   void step(std::unique_lock<std::mutex>& lock, TimePoint until);
+  bool receive_one(std::unique_lock<std::mutex>& lock, Duration wait, TimePoint& now);
+  bool refill_can_wait(TimePoint now);
   bool send_all_that_may_go(TimePoint now);
+  size_t window() const;
   bool window_has_room(TimePoint now);
   void send(Job& job, TimePoint now);
   void handle(const Received& received, TimePoint now);
   void time_out(Attempts::iterator attempt, TimePoint now);
+  Attempts::iterator first_from(uint64_t sequence);
   Attempt remove(Attempts::iterator attempt);
   TimePoint first_expiry() const;
   void end_all_jobs(const std::string& reason);

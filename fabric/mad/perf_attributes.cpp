@@ -44,6 +44,7 @@ PerfCapabilities PerfCapabilities::without_extended() const {
 
 // Not through libibmad, whose table puts QP1Dropped at VL15Dropped's place.
 void decode_port_counters(Bytes data, CounterSet wanted, CounterValues& values) {
+#pragma GCC unroll 32
   for (const CounterSpec& spec : kCounters) {
     if (wanted.has(spec.id)) {
       const NarrowField& field = spec.narrow;
@@ -54,6 +55,7 @@ void decode_port_counters(Bytes data, CounterSet wanted, CounterValues& values) 
 }
 
 void decode_port_counters_extended(Bytes data, CounterSet wanted, CounterValues& values) {
+#pragma GCC unroll 32
   for (const CounterSpec& spec : kCounters) {
     if (wanted.has(spec.id)) {
       values.set(spec.id, read_be<uint64_t>(data, spec.wide_offset));

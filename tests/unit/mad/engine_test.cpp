@@ -86,6 +86,47 @@ TEST_F(EngineTest, FillsTheWindowAndSpreadsItOverNodes) {
   EXPECT_LT(took, 320 * (fabric.round_trip + fabric.service_time) / 20);
 }
 
+TEST_F(EngineTest, RefillsTheWindowInBurstsOnlyWhileRepliesComeQuickly) {
+  // In how many groups the 16 requests after the first window leave.
+  const auto departures = [&](Duration step) {
+    std::set<TimePoint> times;
+    size_t sent = 0;
+    fabric.on_request = [&](fake::Exchange& exchange) {
+      exchange.extra_delay = step * (sent % 32);
+      if (++sent > 32 && sent <= 48) {
+        times.insert(clock.now());
+      }
+    };
+    read();
+    fabric.on_request = nullptr;
+    return times.size();
+  };
+  EXPECT_EQ(departures(10us), 1U);
+  EXPECT_GT(departures(2ms), 4U);
+  EXPECT_EQ(outcomes[Outcome::kOk], 640U);
+}
+
+// What a port counts between a reading and the clear that follows it is lost.
+TEST_F(EngineTest, SendsAFollowUpAtOnceThoughTheWindowIsNearlyFull) {
+  std::optional<TimePoint> answered;
+  std::optional<TimePoint> followed;
+  fabric.on_request = [&](fake::Exchange& exchange) {
+    exchange.extra_delay = 10us * (mads.perf_gets % 32);
+    if (exchange.attribute() == perf_attribute::kPortCounters) {
+      followed = clock.now();
+    }
+  };
+  Batch batch([&](const Request& request, const Reply& reply) {
+    if (!answered) {
+      answered = reply.time;
+      batch.add_next({.lid = request.lid, .attribute = perf_attribute::kPortCounters, .port_select = 1});
+    }
+  });
+  add_ports(batch, kFirst, kLast);
+  EXPECT_TRUE(engine().run(batch, {}));
+  EXPECT_EQ(followed.value(), answered.value());
+}
+
 TEST_F(EngineTest, SendsOneNodeNoMoreThanTwoAtATime) {
   read(kFirst, kFirst);
   EXPECT_EQ(fabric.most_in_flight, 2U);
