@@ -9,23 +9,22 @@ namespace ibscope {
 namespace {
 
 // Port by port, because a large sweep does not fit the cache.
-std::vector<metrics::PackedCounts> pack_counters(const Sweep& sweep) {
+std::vector<metrics::PackedCounts> pack_counters(const Sweep& sweep, const std::vector<Counter>& counters) {
   std::array<uint64_t, kCounterCount> greatest{};
   for (const PortSample& sample : sweep.ports) {
-    for (size_t counter = 0; counter < kCounterCount; ++counter) {
-      greatest[counter] =
-          std::max(greatest[counter], sample.totals.get(static_cast<Counter>(counter)).value_or(0));
+    for (size_t column = 0; column < counters.size(); ++column) {
+      greatest[column] = std::max(greatest[column], sample.totals.get(counters[column]).value_or(0));
     }
   }
   std::vector<metrics::PackedCounts> columns;
-  columns.reserve(kCounterCount);
-  for (const uint64_t count : greatest) {
-    columns.emplace_back(sweep.ports.size(), count);
+  columns.reserve(counters.size());
+  for (size_t column = 0; column < counters.size(); ++column) {
+    columns.emplace_back(sweep.ports.size(), greatest[column]);
   }
   for (size_t port = 0; port < sweep.ports.size(); ++port) {
-    for (size_t counter = 0; counter < kCounterCount; ++counter) {
-      if (const std::optional<uint64_t> count = sweep.ports[port].totals.get(static_cast<Counter>(counter))) {
-        columns[counter].set(port, *count);
+    for (size_t column = 0; column < counters.size(); ++column) {
+      if (const std::optional<uint64_t> count = sweep.ports[port].totals.get(counters[column])) {
+        columns[column].set(port, *count);
       }
     }
   }
@@ -54,12 +53,16 @@ CounterColumns::ValueAt pack_wait_seconds(const Sweep& sweep) {
 }  // namespace
 
 CounterColumns::CounterColumns(const Sweep& sweep, CounterSet dropped) {
-  std::vector<metrics::PackedCounts> columns = pack_counters(sweep);
+  std::vector<Counter> kept;
   for (const CounterSpec& spec : kCounters) {
     if (!dropped.has(spec.id)) {
-      const auto index = static_cast<size_t>(spec.id);
-      counters_[index] = scaled(std::move(columns[index]), spec.scale);
+      kept.push_back(spec.id);
     }
+  }
+  std::vector<metrics::PackedCounts> columns = pack_counters(sweep, kept);
+  for (size_t column = 0; column < kept.size(); ++column) {
+    counters_[static_cast<size_t>(kept[column])] =
+        scaled(std::move(columns[column]), spec_of(kept[column]).scale);
   }
   if (!dropped.has(Counter::kXmitWait)) {
     wait_seconds_ = pack_wait_seconds(sweep);

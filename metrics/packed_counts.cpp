@@ -1,21 +1,12 @@
 #include "metrics/packed_counts.h"
 
-#include <endian.h>
-
 #include <bit>
-#include <cstring>
 
 namespace ibscope::metrics {
 
 // Each count is written and read as eight bytes, of which the high ones overlap the counts that follow.
 PackedCounts::PackedCounts(size_t rows, uint64_t greatest)
     : known_(rows), width_((std::bit_width(greatest) + 7) / 8), bytes_(rows * width_ + sizeof(uint64_t)) {}
-
-void PackedCounts::set(size_t row, uint64_t count) {
-  known_[row] = true;
-  count = htole64(count);
-  std::memcpy(&bytes_[row * width_], &count, sizeof count);
-}
 
 std::optional<uint64_t> PackedCounts::at(size_t row) const {
   if (!known_[row]) {

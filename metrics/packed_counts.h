@@ -1,6 +1,9 @@
 #pragma once
 
+#include <endian.h>
+
 #include <cstdint>
+#include <cstring>
 #include <optional>
 #include <vector>
 
@@ -12,7 +15,11 @@ class PackedCounts {
   PackedCounts(size_t rows, uint64_t greatest);
 
   // In rising order of rows. Those that are left out are unknown.
-  void set(size_t row, uint64_t count);
+  void set(size_t row, uint64_t count) {
+    known_[row] = true;
+    count = htole64(count);
+    std::memcpy(&bytes_[row * width_], &count, sizeof count);
+  }
   std::optional<uint64_t> at(size_t row) const;
 
  private:

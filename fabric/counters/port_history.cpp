@@ -41,7 +41,7 @@ bool PortHistory::is_plausible(const Reading& reading, std::optional<LinkRate> r
   return std::all_of(kCounters.begin(), kCounters.end(), [&](const CounterSpec& spec) {
     const std::optional<uint64_t> value = reading.values.get(spec.id);
     const uint64_t last = counter(spec.id).last;
-    if (!value) {
+    if (!value || *value == last) {
       return true;
     }
     return *value < last ? clear_sent_.has(spec.id)
@@ -62,10 +62,11 @@ void PortHistory::accept(const Reading& reading, ClearCounts& clears) {
   narrow_ = reading.narrow;
   for (const CounterSpec& spec : kCounters) {
     const std::optional<uint64_t> value = reading.values.get(spec.id);
-    if (!value) {
+    NarrowCounter tracked = counter(spec.id);
+    // Most counters stand still.
+    if (!value || (*value == tracked.last && tracked.banked == 0)) {
       continue;
     }
-    NarrowCounter tracked = counter(spec.id);
     const uint64_t before = tracked.total();
     const bool fell = tracked.observe(*value);
     if (fell) {
@@ -168,10 +169,12 @@ TimePoint PortHistory::next_visit_due() const {
 }
 
 void PortHistory::save(PortId id, bool about_to_be_cleared, Ledger& ledger) const {
-  for (const CounterSpec& spec : kCounters) {
-    const NarrowCounter tracked = counter(spec.id);
-    if (narrow_.has(spec.id) && (tracked.banked != 0 || (about_to_be_cleared && tracked.last != 0))) {
-      ledger.counts.push_back({to_string(id), std::string(spec.label), tracked.banked, tracked.last});
+  if (about_to_be_cleared || !banked_.empty()) {
+    for (const CounterSpec& spec : kCounters) {
+      const NarrowCounter tracked = counter(spec.id);
+      if (narrow_.has(spec.id) && (tracked.banked != 0 || (about_to_be_cleared && tracked.last != 0))) {
+        ledger.counts.push_back({to_string(id), std::string(spec.label), tracked.banked, tracked.last});
+      }
     }
   }
   if (std::optional<Ledger::WaitBase> base = wait_.to_save()) {
