@@ -49,10 +49,17 @@ bool Part::write_gzip(GzipWriter& writer, Shard shard) const {
 
 std::shared_ptr<Part::Compressed> Part::place_for(Shard shard, size_t slice) const {
   const std::lock_guard lock(mutex_);
-  if (!sharing_ || (shared_.size() == kMostSharedSplits && !shared_.contains(shard.count))) {
+  if (!sharing_) {
     return std::make_shared<Compressed>();
   }
-  std::vector<std::shared_ptr<Compressed>>& places = shared_[shard.count];
+  auto split = std::find_if(shared_.begin(), shared_.end(),
+                            [&](const Split& kept) { return kept.shard_count == shard.count; });
+  if (split == shared_.end()) {
+    shared_.resize(std::min(shared_.size(), kMostSharedSplits - 1));
+    split = shared_.insert(shared_.end(), {shard.count});
+  }
+  std::rotate(shared_.begin(), split, split + 1);
+  std::vector<std::shared_ptr<Compressed>>& places = shared_.front().places;
   places.resize(shard.count * slices_.size());
   std::shared_ptr<Compressed>& place = places[shard.index * slices_.size() + slice];
   if (!place) {

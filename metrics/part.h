@@ -1,6 +1,5 @@
 #pragma once
 
-#include <map>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -30,6 +29,10 @@ class Part {
 
  private:
   struct Compressed;
+  struct Split {
+    uint32_t shard_count = 1;
+    std::vector<std::shared_ptr<Compressed>> places = {};  // By shard, then by slice.
+  };
 
   bool write_slice(const Sink& sink, Shard shard, Slice slice) const;
   std::shared_ptr<Compressed> place_for(Shard shard, size_t slice) const;
@@ -39,8 +42,7 @@ class Part {
 
   mutable std::mutex mutex_;
   mutable bool sharing_ = true;
-  // By the number of shards, then by shard and slice.
-  mutable std::map<uint32_t, std::vector<std::shared_ptr<Compressed>>> shared_;
+  mutable std::vector<Split> shared_;  // The last used comes first.
 };
 
 using Parts = std::vector<std::shared_ptr<const Part>>;

@@ -74,17 +74,6 @@ TEST(Gzip, CompressesAPartOnlyOnce) {
   EXPECT_EQ(reads, 10U);
 }
 
-TEST(Gzip, SharesTwoWaysOfShardingAndNoMore) {
-  size_t reads = 0;
-  const Parts parts{std::make_shared<Part>(counting_snapshot(10, reads))};
-  for (const uint32_t count : {1, 2, 1, 2}) {
-    written_by(write_gzip, parts, {.count = count});
-  }
-  EXPECT_EQ(reads, 20U);
-  EXPECT_EQ(written_by(write_gzip, parts, {.count = 3}), written_by(write_gzip, parts, {.count = 3}));
-  EXPECT_EQ(reads, 40U);
-}
-
 // One family of several large columns, whose first is empty, between two small ones.
 Snapshot sliced_snapshot() {
   auto rows = std::make_shared<LabelRows>();
@@ -157,6 +146,23 @@ TEST(Shards, HoldEachSeriesOnceWithItsHeaderAndAreAboutEqual) {
   std::sort(series.begin(), series.end());
   EXPECT_EQ(std::adjacent_find(series.begin(), series.end()), series.end());
   EXPECT_EQ(series.size(), 3 * 9000U + 1);
+}
+
+TEST(Shards, ShareCompressedTextForTheLastTwoCounts) {
+  size_t reads = 0;
+  const Parts parts{std::make_shared<Part>(counting_snapshot(1, reads))};
+  const auto compresses = [&](uint32_t count) {
+    reads = 0;
+    written_by(write_gzip, parts, {.count = count, .index = 0});
+    return reads > 0;
+  };
+  EXPECT_TRUE(compresses(2));
+  EXPECT_TRUE(compresses(1));
+  EXPECT_FALSE(compresses(2));
+  EXPECT_TRUE(compresses(4));
+  EXPECT_FALSE(compresses(4));
+  EXPECT_FALSE(compresses(2));
+  EXPECT_TRUE(compresses(1));
 }
 
 TEST(Shards, AreGivenAsIndexAndCount) {
