@@ -60,8 +60,9 @@ groups:
         expr: topk by (fabric, counter) (20, port_counter:infiniband_errors:increase5m)
       - record: counter:infiniband_errors:increase5m
         expr: sum by (fabric, counter) (port_counter:infiniband_errors:increase5m)
-      # Absent while no port is read, which tells "no errors" from "unknown".
-      - record: fabric:infiniband_errors:increase5m
+      # Tells "no errors" from a counter that is dropped or not read. One port of each node is enough for that.
+      - record: counter:infiniband_errors_served:group
         expr: |
-          sum by (fabric) (counter:infiniband_errors:increase5m)
-          or 0 * max by (fabric) (infiniband_exporter_ports_read_ratio > 0)
+          group by (fabric, counter) (
+            infiniband_port_errors_total{counter=~"symbol_error|port_xmit_discards", port="1"}
+          )

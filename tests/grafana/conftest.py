@@ -58,7 +58,7 @@ def _start_prometheus(stack, directory, targets, rule_files=""):
 _STAGED = [
     'min(min_over_time(up{fabric!="dead"}[3s])) == 1',
     "count_over_time(top_port:infiniband_congestion_root_seconds:rate5m[1m]) >= 4",
-    "count_over_time(fabric:infiniband_errors:increase5m[1m]) >= 3",
+    "count_over_time(counter:infiniband_errors_served:group[1m]) >= 3",
     "count(infiniband_congestion_victim) >= 2",
     "job_id:infiniband_receive_stall_ratio:max > 0.5",
     "infiniband_node_reachable == 0",

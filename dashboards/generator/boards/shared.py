@@ -78,8 +78,9 @@ def ports_degraded() -> Json:
 
 
 def _erring_ports(title: str, description: str, counters: str) -> Json:
-    errors = recorded(promql.ERRORS, f'counter=~"{counters}"')
-    series = count_of(errors, PORT, recorded("fabric:infiniband_errors:increase5m"))
+    selected = f'counter=~"{counters}"'
+    errors = recorded(promql.ERRORS, selected)
+    series = count_of(errors, PORT, recorded("counter:infiniband_errors_served:group", selected))
     return fabric_stat(title, description, series, styles.WARNINGS, "link-health")
 
 
