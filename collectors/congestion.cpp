@@ -90,7 +90,7 @@ void add_roots(const LabelledCongestion& congestion, const ListLimits& limits, S
   add_limit("victims", limits.victims, victims, snapshot);
 }
 
-void add_doubts(const LabelledCongestion& congestion, bool switches_only, Snapshot& snapshot) {
+void add_doubts(const LabelledCongestion& congestion, Snapshot& snapshot) {
   size_t wrong = 0;
   size_t stuck = 0;
   size_t unknown_tick = 0;
@@ -107,7 +107,7 @@ void add_doubts(const LabelledCongestion& congestion, bool switches_only, Snapsh
     }
     if (rates.wait_stuck) {
       ++stuck;
-    } else if (switches_only && !congestion.fabric->topology->node_of(port).is_switch()) {
+    } else if (rates.not_polled) {
       ++not_polled;
     } else {
       ++(rates.tick_length_unknown() ? unknown_tick : unread);
@@ -117,7 +117,7 @@ void add_doubts(const LabelledCongestion& congestion, bool switches_only, Snapsh
   snapshot.add(kUnmeasured, {{"reason", "stuck"}}, stuck);
   snapshot.add(kUnmeasured, {{"reason", "tick_unknown"}}, unknown_tick);
   snapshot.add(kUnmeasured, {{"reason", "unread"}}, unread);
-  if (switches_only) {
+  if (not_polled > 0) {
     snapshot.add(kUnmeasured, {{"reason", "not_polled"}}, not_polled);
   }
 }
@@ -182,7 +182,7 @@ class CongestionCollector final : public Collector {
 
     if (const std::shared_ptr<const LabelledCongestion> congestion = context_.congestion.get()) {
       congestion_metrics::add_roots(*congestion, settings_.limits, collected.snapshot);
-      congestion_metrics::add_doubts(*congestion, latest && latest->sweep->switches_only, collected.snapshot);
+      congestion_metrics::add_doubts(*congestion, collected.snapshot);
     }
     if (const std::shared_ptr<const LabelledTopology> fabric =
             latest ? latest->fabric : context_.topology.get()) {

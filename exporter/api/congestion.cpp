@@ -23,6 +23,7 @@ struct CongestionAnswer {
       json.field("utilisation_ratio", congestion.thresholds.busy);
     });
     json.field("unmeasured_port_count", count_unmeasured());
+    json.field("unpolled_port_count", count_unpolled());
     json.field("root_count", congestion.roots.size());
     json.field("suspected_root_count", std::count_if(congestion.roots.begin(), congestion.roots.end(),
                                                      [](const Root& root) { return root.suspected; }));
@@ -33,6 +34,14 @@ struct CongestionAnswer {
     size_t count = 0;
     for (size_t port = 0; port < fabric.topology->ports().size(); ++port) {
       count += is_unmeasured(*fabric.topology, port, congestion.rates.ports[port]) ? 1 : 0;
+    }
+    return count;
+  }
+
+  size_t count_unpolled() const {
+    size_t count = 0;
+    for (size_t port = 0; port < fabric.topology->ports().size(); ++port) {
+      count += congestion.rates.ports[port].not_polled && fabric.topology->is_pollable(port) ? 1 : 0;
     }
     return count;
   }

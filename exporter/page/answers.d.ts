@@ -121,6 +121,7 @@ interface CongestionAnswer {
   root_count: number;
   suspected_root_count: number;
   unmeasured_port_count: number;
+  unpolled_port_count: number;
   roots: Root[];
 }
 

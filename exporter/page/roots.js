@@ -119,6 +119,7 @@ function rootList({ congestion, root: chosen, place: asked }, place) {
     root_count,
     suspected_root_count,
     unmeasured_port_count: unmeasured,
+    unpolled_port_count: unpolled,
   } = congestion.data;
   const listed =
     chosen && !greatest.some((root) => portKey(root) === place.root) ? [...greatest, chosen] : greatest;
@@ -137,6 +138,7 @@ function rootList({ congestion, root: chosen, place: asked }, place) {
       remark(
         "No root of congestion is seen.",
         unmeasured > 0 && ` The stall of ${countOf(unmeasured, "switch port")} is unknown.`,
+        unpolled > 0 && " Adapters are not polled, so congestion that only they feed is not seen.",
       ),
     ...cards(false, root_count - suspected_root_count),
     suspected_root_count > 0 &&

@@ -110,7 +110,10 @@ PortTable port_table_from(const Document& document) {
 }
 
 RootList root_list_from(const Document& document) {
-  RootList list{count_in(document, "root_count"), count_in(document, "unmeasured_port_count"), {}};
+  RootList list{count_in(document, "root_count"),
+                count_in(document, "unmeasured_port_count"),
+                count_in(document, "unpolled_port_count"),
+                {}};
   for (const Document& root : list_in(document, "roots")) {
     list.roots.push_back({.place = fmt::format("{} port {}", name_in(root), count_in(root, "port")),
                           .cause = text_in(root, "cause"),

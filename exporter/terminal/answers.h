@@ -48,6 +48,7 @@ struct RootLine {
 struct RootList {
   size_t root_count = 0;
   size_t unmeasured_ports = 0;
+  size_t unpolled_ports = 0;
   std::vector<RootLine> roots;
 };
 

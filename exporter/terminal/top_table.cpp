@@ -162,7 +162,12 @@ void add_congestion(Lines& lines, const RootList& list, size_t width) {
     lines.push_back(
         {fmt::format("Waits cannot be measured on {}.", api::count_of(list.unmeasured_ports, "switch port")),
          Style::kCaution});
-  } else if (list.root_count == 0) {
+  }
+  if (list.unpolled_ports > 0) {
+    lines.push_back(
+        {"Adapters are not polled, so congestion that only they feed is not seen.", Style::kCaution});
+  }
+  if (list.root_count + list.unmeasured_ports + list.unpolled_ports == 0) {
     lines.push_back({"No congestion found.", Style::kGood});
   }
 }

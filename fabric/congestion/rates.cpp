@@ -65,6 +65,7 @@ FabricRates rates_between(const Sweep& earlier, const Sweep& later) {
     const bool same_link = known && old_ports[old].rate == port.rate && old_ports[old].peer == port.peer;
     rates.ports.push_back(port_rates_between(known ? earlier.ports[old] : PortSample(), later.ports[index],
                                              same_link ? port.rate : std::nullopt));
+    rates.ports.back().not_polled = later.leaves_out(index);
   }
   return rates;
 }

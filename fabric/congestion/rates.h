@@ -17,6 +17,7 @@ struct PortRates {
   std::optional<double> wait_ticks_per_second;
   std::optional<double> stall_share;  // Of the time. Also unknown where a tick's length is.
 
+  bool not_polled = false;  // Sweeps leave it out on purpose.
   bool wait_stuck = false;
   bool traffic_stuck = false;
   // It cannot have both sent and waited for that long, so its ticks are shorter than we take them to be.

@@ -34,10 +34,9 @@ struct Sweep {
   bool fabric_answered = true;    // False if no node but our own did.
   bool topology_suspect = false;  // A link went down or came up, or a node fell silent or lost its LID.
 
+  bool leaves_out(size_t port) const { return switches_only && !topology->node_of(port).is_switch(); }
   // Whether an empty sample of this port means that something is wrong.
-  bool was_to_read(size_t port) const {
-    return topology->is_pollable(port) && (!switches_only || topology->node_of(port).is_switch());
-  }
+  bool was_to_read(size_t port) const { return topology->is_pollable(port) && !leaves_out(port); }
 };
 
 }  // namespace ibscope

@@ -325,6 +325,12 @@ def test_adapters_that_are_not_polled_are_one_note_and_keep_their_qos_and_manage
     ) as exporter:
         scrape = exporter.scrape_after("qos")
         report = eventually(exporter, lambda: check_by_url(exporter), lambda it: it.status == "ok", "an OK")
+        exporter.scrape_when(lambda it: it.samples("congestion_roots"), "a diagnosis")
+        unpolled = ask(exporter, "congestion")["unpolled_port_count"]
+        roles = {(port["kind"], port["congestion"]) for port in ask(exporter, "ports")["ports"]}
+        top = run_ibscope(exporter.directory, "top", "--count=1", f"--url={exporter.url}").stdout
     assert report.only("switches_only")["severity"] == "note"
+    assert (unpolled, roles) == (len(tree.hosts), {("switch", "none"), ("adapter", None)})
+    assert "Adapters are not polled" in top and "No congestion found" not in top
     assert len(scrape.samples("port_transmit_bytes_total")) == len(tree.peers) - len(tree.hosts)
     assert len(scrape.samples("port_qos_info")) == len(tree.peers)
