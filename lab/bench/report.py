@@ -9,15 +9,15 @@ from lab.bench.ingest import SCRAPE_INTERVAL_SECONDS, Needs
 from lab.bench.timings import Round, Timings
 
 _MB = 10**6
-_ROW_NAMES = Round._fields, (
-    "bare loop, 16 in flight",
-    "ibscope sweep",
-    "ibqueryerrors --counters",
-    "--once, topology and perf",
-    "first gzip scrape of a sweep",
-    "further gzip scrape",
-    "CPU for a sweep and both scrapes",
-)
+_ROW_NAMES = {
+    "bare_loop": "bare loop, 16 in flight",
+    "sweep": "ibscope sweep",
+    "ibqueryerrors": "ibqueryerrors --counters",
+    "once": "--once, topology and perf",
+    "first_scrape": "first gzip scrape of a sweep",
+    "further_scrape": "further gzip scrape",
+    "cpu": "CPU for a sweep and both scrapes",
+}
 
 
 class Target(NamedTuple):
@@ -34,21 +34,29 @@ def typical(timings: Timings) -> Round:
     return Round(*(float(median(times)) for times in zip(*timings.rounds)))
 
 
-def ratio(timings: Timings, one: str, other: str) -> float:
+def ratio(rounds: Sequence[Round], one: str, other: str) -> float:
     """Round by round, because the machine's speed drifts."""
-    return float(median(getattr(each, one) / getattr(each, other) for each in timings.rounds))
+    return float(median(getattr(each, one) / getattr(each, other) for each in rounds))
 
 
 def _sizes(scrape: Timings | Sizing) -> str:
     return f"{scrape.text_bytes / _MB:.1f} MB, {scrape.gzip_bytes / _MB:.1f} MB gzip"
 
 
+def _print_rows(rounds: Sequence[Round], fields: Sequence[str]) -> None:
+    for field in fields:
+        times = [getattr(each, field) for each in rounds]
+        print(f"{_ROW_NAMES[field]:34}{median(times):7.3f} s{min(times):8.3f} s{max(times):8.3f} s", end="")
+        print(f"{ratio(rounds, field, 'bare_loop'):13.2f}{ratio(rounds, field, 'ibqueryerrors'):17.4f}")
+
+
 def print_timings(timings: Timings) -> None:
     print(f"\n{f'{len(timings.rounds)} rounds':34}{'median':>9}{'fastest':>10}{'slowest':>10}", end="")
     print(f"{'÷ bare loop':>13}{'÷ ibqueryerrors':>17}")
-    for field, name, times in zip(*_ROW_NAMES, zip(*timings.rounds)):
-        print(f"{name:34}{median(times):7.3f} s{min(times):8.3f} s{max(times):8.3f} s", end="")
-        print(f"{ratio(timings, field, 'bare_loop'):13.2f}{ratio(timings, field, 'ibqueryerrors'):17.4f}")
+    _print_rows(timings.rounds, Round._fields)
+    if timings.rounds_apart:
+        print("With a processor for ibsim alone:")
+        _print_rows(timings.rounds_apart, ["bare_loop", "sweep"])
     print(f"{timings.series:,} series: {_sizes(timings)}.")
     print(f"Peak memory {timings.peak_bytes / _MB:.1f} MB. Exit {timings.exit_seconds:.2f} s after SIGTERM.")
 
@@ -78,12 +86,14 @@ def print_needs(needs: Needs) -> None:
 
 
 def timing_targets(large: Timings) -> list[Target]:
+    rounds = large.rounds
+    sweeps = {"sweep ÷ bare loop": rounds, "the same, with ibsim apart": large.rounds_apart}
     return [
-        Target("sweep ÷ bare loop", ratio(large, "sweep", "bare_loop"), 1.15),
-        Target("--once ÷ ibqueryerrors", ratio(large, "once", "ibqueryerrors"), 1),
-        Target("first gzip scrape ÷ ibqueryerrors", ratio(large, "first_scrape", "ibqueryerrors"), 1 / 15),
+        *(Target(what, ratio(some, "sweep", "bare_loop"), 1.15) for what, some in sweeps.items() if some),
+        Target("--once ÷ ibqueryerrors", ratio(rounds, "once", "ibqueryerrors"), 1),
+        Target("first gzip scrape ÷ ibqueryerrors", ratio(rounds, "first_scrape", "ibqueryerrors"), 1 / 15),
         Target(
-            "further gzip scrape ÷ ibqueryerrors", ratio(large, "further_scrape", "ibqueryerrors"), 1 / 100
+            "further gzip scrape ÷ ibqueryerrors", ratio(rounds, "further_scrape", "ibqueryerrors"), 1 / 100
         ),
     ]
 

@@ -8,6 +8,7 @@ import time
 from typing import Callable, NamedTuple, TypeVar
 
 from lab.bench.bed import Bed, next_sweep, status
+from lab.bench.placement import apart
 from lab.exporter import Exporter, runs_of
 from lab.process import LabError, built_program, children_of, installed_program
 from lab.scrape import Scrape
@@ -33,6 +34,7 @@ class Round(NamedTuple):
 
 class Timings(NamedTuple):
     rounds: list[Round]
+    rounds_apart: list[Round]  # With a processor for ibsim alone. Empty if there is only one.
     ports: int
     series: int
     text_bytes: int
@@ -47,24 +49,20 @@ def measure(bed: Bed, round_count: int) -> Timings:
         cold_starts.append((_time_ibqueryerrors(bed), _time_once(bed)))
         print(".", end="", flush=True)
     with bed.exporter(bed.new_state_file()) as exporter:
-        # The rounds start in the pause after a sweep.
-        next_sweep(exporter, status(exporter), bed.sweep_interval_seconds / 50)
-        rounds: list[Round] = []
-        for _ in range(_ATTEMPTS_PER_ROUND * round_count):
-            if finished := _run_round(bed, exporter, *cold_starts[len(rounds)]):
-                rounds.append(finished)
-                print(".", end="", flush=True)
-            if len(rounds) == round_count:
-                break
-        else:
-            raise LabError("the exporter was never idle for as long as the bare loop takes")
+        rounds = _run_rounds(bed, exporter, cold_starts)
+        rounds_apart = []
+        if len(os.sched_getaffinity(0)) > 1:
+            with apart(bed.fabric.simulator.pid, [exporter.pid, os.getpid()]):
+                rounds_apart = _run_rounds(bed, exporter, cold_starts)
         compressed = _scrape(exporter)
         text = gzip.decompress(compressed)
         _require_all_ports(bed, text, "a scrape")
         series = text.count(b"\n") - text.count(b"\n#") - 1
         peak = peak_bytes(exporter.pid)
         _, exit_seconds = _timed(exporter.finish)
-        return Timings(rounds, bed.port_count, series, len(text), len(compressed), peak, exit_seconds)
+        return Timings(
+            rounds, rounds_apart, bed.port_count, series, len(text), len(compressed), peak, exit_seconds
+        )
 
 
 def _timed(action: Callable[[], T]) -> tuple[T, float]:
@@ -72,13 +70,26 @@ def _timed(action: Callable[[], T]) -> tuple[T, float]:
     return action(), time.perf_counter() - started
 
 
+def _run_rounds(bed: Bed, exporter: Exporter, cold_starts: list[tuple[float, float]]) -> list[Round]:
+    # They start in the pause after a sweep.
+    next_sweep(exporter, status(exporter), bed.sweep_interval_seconds / 50)
+    rounds: list[Round] = []
+    for _ in range(_ATTEMPTS_PER_ROUND * len(cold_starts)):
+        if finished := _run_round(bed, exporter, *cold_starts[len(rounds)]):
+            rounds.append(finished)
+            print(".", end="", flush=True)
+        if len(rounds) == len(cold_starts):
+            return rounds
+    raise LabError("the exporter was never idle for as long as the bare loop takes")
+
+
 def _run_round(bed: Bed, exporter: Exporter, ibqueryerrors: float, once: float) -> Round | None:
     """A sweep, and the rest in the pause after it. None if the bare loop did not have ibsim to itself."""
     before = status(exporter)
     cpu_before = cpu_seconds(exporter.pid)
-    # Until the next sweep should be over: asking during it would take processor time from it.
+    # Until the next sweep is over, even a slower one: asking during it would take processor time from it.
     age = before.value("exporter_collector_age_seconds", collector="perf")
-    time.sleep(max(0.0, bed.sweep_interval_seconds - age))
+    time.sleep(max(0.0, 1.1 * bed.sweep_interval_seconds - age))
     swept = next_sweep(exporter, before, bed.sweep_interval_seconds / 40)
     _, first_scrape = _timed(lambda: _scrape(exporter))
     _, further_scrape = _timed(lambda: _scrape(exporter))

@@ -1,5 +1,7 @@
 """That the benchmark measures what it says. No speed is asserted."""
 
+import os
+
 import pytest
 
 from lab.bench import crowd, fake, report, timings
@@ -25,7 +27,10 @@ def test_the_fabrics_have_their_stated_sizes(tree, size):
 def test_a_round_compares_equal_work_on_all_ports(bed, capsys):
     measured = timings.measure(bed, round_count=1)
     assert measured.ports == 24
-    assert all(seconds > 0 for seconds in measured.rounds[0])
+    assert all(seconds > 0 for each in measured.rounds + measured.rounds_apart for seconds in each)
+    processors = os.sched_getaffinity(os.getppid())
+    assert (len(measured.rounds), len(measured.rounds_apart)) == (1, int(len(processors) > 1))
+    assert os.sched_getaffinity(0) == os.sched_getaffinity(bed.fabric.simulator.pid) == processors
     assert measured.series > 24 * 22 and measured.text_bytes > measured.gzip_bytes
     report.print_timings(measured)
     assert "ibscope sweep" in capsys.readouterr().out
