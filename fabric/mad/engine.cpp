@@ -238,7 +238,7 @@ void Engine::handle(const Received& received, TimePoint now) {
   }
 }
 
-void Engine::time_out(Attempts::iterator attempt, TimePoint now) {
+void Engine::time_out(const Attempts::iterator& attempt, TimePoint now) {
   const bool overtaken = attempt->sequence < newest_answered_;
   const Attempt ended = remove(attempt);
   services_.observer.timed_out(class_);
@@ -252,7 +252,7 @@ Engine::Attempts::iterator Engine::first_from(uint64_t sequence) {
                               [sequence](const Attempt& attempt) { return attempt.sequence < sequence; });
 }
 
-Engine::Attempt Engine::remove(Attempts::iterator attempt) {
+Engine::Attempt Engine::remove(const Attempts::iterator& attempt) {
   if (attempt->sequence < window_start_) {
     --overdue_;
   }

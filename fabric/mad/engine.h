@@ -77,9 +77,9 @@ class Engine {
   bool window_has_room(TimePoint now);
   void send(Job& job, TimePoint now);
   void handle(const Received& received, TimePoint now);
-  void time_out(Attempts::iterator attempt, TimePoint now);
+  void time_out(const Attempts::iterator& attempt, TimePoint now);
   Attempts::iterator first_from(uint64_t sequence);
-  Attempt remove(Attempts::iterator attempt);
+  Attempt remove(const Attempts::iterator& attempt);
   TimePoint first_expiry() const;
   void end_all_jobs(const std::string& reason);
 
