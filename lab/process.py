@@ -151,8 +151,10 @@ class Process:
 
     def stop(self) -> None:
         """Asks with SIGTERM, and kills a process that does not listen."""
-        self._child.terminate()
+        # In this order: at exit LeakSanitizer stops each thread with SIGSTOP, and would wait for ever for
+        # one that a late SIGCONT has cancelled.
         self._child.send_signal(signal.SIGCONT)
+        self._child.terminate()
         try:
             self._child.wait(PATIENCE_SECONDS / 2)
         except subprocess.TimeoutExpired:
