@@ -74,7 +74,8 @@ def test_tables_equal_smpquery(tree):
         "qos_ca_sl2vl": "3,2,1,0,0,1,2,3,1,1,2,2,3,3,0,15",
         "qos_swe_vlarb_high": "3:255",
         "qos_swe_vlarb_low": "0:32,1:64,2:96,1:128",
-        "qos_swe_sl2vl": "0,0,1,1,2,2,3,3,4,5,6,7,3,2,1,0",
+        # Only operational lanes: OpenSM rewrites others in its second sweep, which may come at any time.
+        "qos_swe_sl2vl": "0,0,1,1,2,2,3,3,1,0,3,2,3,2,1,0",
     }
     with simulate(tree, managed=False) as fabric:
         fabric.start_subnet_manager(settings=settings)
