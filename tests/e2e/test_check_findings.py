@@ -18,6 +18,8 @@ from lab.fat_tree import two_level
 from lab.hardware import SWITCH_IB2_EDR
 from lab.traffic import Load, keep_playing
 
+pytestmark = pytest.mark.values
+
 EXIT_STATUSES = {"ok": 0, "warning": 1, "critical": 2, "unknown": 3}
 
 

@@ -11,6 +11,8 @@ from lab import web
 from lab.process import Process, installed_program
 from lab.scrape import Scrape
 
+pytestmark = pytest.mark.values
+
 # Written out from the kernel's names, apart from ibscope's own tables.
 COUNTERS = """
     VL15_dropped excessive_buffer_overrun_errors link_downed link_error_recovery local_link_integrity_errors

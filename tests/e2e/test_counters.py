@@ -20,6 +20,8 @@ from lab.fat_tree import two_level
 from lab.hardware import QUANTUM_HDR, SWITCH_IB2_EDR
 from lab.topology import Rate
 
+pytestmark = pytest.mark.values
+
 # perfquery's name: the `counter` label and the width in bits.
 ERRORS = {
     "SymbolErrorCounter": ("symbol_error", 16),

@@ -11,6 +11,8 @@ from lab.fabric import simulate
 from lab.fat_tree import two_level
 from lab.topology import Rate
 
+pytestmark = pytest.mark.values
+
 UPLINKS = "switch_uplink_capacity_ratio"
 
 

@@ -14,6 +14,8 @@ from lab.process import Process, children_of, is_running, wait_until
 from lab.soak import Footprint, settled_footprints, what_grew
 from lab.workload import Workload
 
+pytestmark = pytest.mark.lab
+
 
 @pytest.fixture
 def scratch(tmp_path):

@@ -15,6 +15,8 @@ from lab.fat_tree import three_level
 from lab.hardware import AGGREGATION_DESCRIPTION
 from lab.topology import Rate
 
+pytestmark = pytest.mark.values
+
 # With the data rate in Gb/s.
 RATES = {
     Rate(1, "SDR"): 2,
