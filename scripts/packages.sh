@@ -10,7 +10,7 @@ lab_packages=(python3 ibsim-utils libumad2sim0 opensm infiniband-diags prometheu
 test_packages=(
   libgtest-dev python3-pytest python3-yaml slurmctld slurm-client munge libnss-wrapper jq openssl
   prometheus-alertmanager prometheus-node-exporter chromium chromium-driver python3-selenium fonts-dejavu-core
-  strace systemd groff-base
+  strace systemd groff-base python3-markdown-it
 )
 check_packages=(git clang libclang-rt-14-dev llvm-14 clang-format clang-tidy shellcheck black flake8 mypy yamllint)
 all_packages=("${build_packages[@]}" "${lab_packages[@]}" "${test_packages[@]}" "${check_packages[@]}")
