@@ -54,11 +54,11 @@ add_layer(exporter USES ibscope_collectors
     PkgConfig::UTF8PROC nlohmann_json::nlohmann_json)
 target_include_directories(ibscope_exporter SYSTEM PRIVATE ${CLI11_INCLUDE_DIR})
 # Parsing flags takes no time, and optimising the parser does.
-set_source_files_properties(exporter/command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(exporter/runtime/command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
 include(cmake/embed.cmake)
 
 include(cmake/revision.cmake)
-set_source_files_properties(exporter/version.cpp PROPERTIES
+set_source_files_properties(exporter/runtime/version.cpp PROPERTIES
   COMPILE_DEFINITIONS "IBSCOPE_VERSION=\"${PROJECT_VERSION}\";IBSCOPE_REVISION=\"${IBSCOPE_REVISION}\"")
 
 add_executable(ibscope exporter/main.cpp)

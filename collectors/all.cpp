@@ -1,13 +1,13 @@
 #include "collectors/all.h"
 
-#include "collectors/congestion.h"
-#include "collectors/details.h"
-#include "collectors/jobs.h"
-#include "collectors/perf.h"
-#include "collectors/qos.h"
-#include "collectors/sm.h"
-#include "collectors/sysfs.h"
-#include "collectors/topology.h"
+#include "collectors/congestion/collector.h"
+#include "collectors/details/collector.h"
+#include "collectors/jobs/collector.h"
+#include "collectors/perf/collector.h"
+#include "collectors/qos/collector.h"
+#include "collectors/sm/collector.h"
+#include "collectors/sysfs/collector.h"
+#include "collectors/topology/collector.h"
 
 namespace ibscope {
 

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "collectors/flag.h"
 #include "metrics/snapshot.h"
 #include "support/clock.h"
+#include "support/flag.h"
 
 namespace ibscope {
 

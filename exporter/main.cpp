@@ -4,12 +4,12 @@
 #include <cstdlib>
 
 #include "collectors/all.h"
-#include "exporter/exit_guard.h"
-#include "exporter/exporter.h"
-#include "exporter/routes.h"
-#include "exporter/terminal/commands.h"
-#include "exporter/version.h"
-#include "exporter/web/server.h"
+#include "exporter/cli/commands.h"
+#include "exporter/http/routes.h"
+#include "exporter/http/server.h"
+#include "exporter/runtime/exit_guard.h"
+#include "exporter/runtime/exporter.h"
+#include "exporter/runtime/version.h"
 #include "fabric/discovery/walker.h"
 #include "support/file.h"
 #include "support/memory.h"
@@ -45,7 +45,7 @@ void wait_for_signal(const sigset_t& signals) {
   sigwait(&signals, &signal);
 }
 
-void reload_files(Exporter& exporter, web::Gate& gate) {
+void reload_files(Exporter& exporter, http::WebSecurity& gate) {
   std::vector<std::string> errors = exporter.reload();
   try {
     gate.reload();
@@ -65,11 +65,11 @@ void reload_files(Exporter& exporter, web::Gate& gate) {
   // Before any thread starts, so that all inherit it and no signal interrupts a library's poll.
   pthread_sigmask(SIG_BLOCK, &kStopSignals, nullptr);
 
-  web::Gate gate(options.web_config_file);
+  http::WebSecurity gate(options.web_config_file);
   Exporter exporter(options, real_hardware(), system_clock());
-  web::Server server(options.listen_addresses, options.web_limits, gate,
-                     {.respond = [&](const HttpRequest& request) { return route(exporter, request); },
-                      .count_drop = [&](web::Drop drop) { exporter.instruments().dropped_client(drop); }});
+  http::Server server(options.listen_addresses, options.web_limits, gate,
+                      {.respond = [&](const HttpRequest& request) { return route(exporter, request); },
+                       .count_drop = [&](http::Drop drop) { exporter.instruments().dropped_client(drop); }});
   for (const std::string& address : server.addresses()) {
     log::info("ibscope {} listening on {} ({})", version(), address, gate.describe());
   }
@@ -137,7 +137,7 @@ int main(int argc, char** argv) {
     // A size limit on files is a failed write, like a full disk, and no reason to die.
     static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
     const std::vector<std::string> arguments(argv + 1, argv + argc);
-    if (const std::optional<int> status = ibscope::terminal::run_command_if_asked(arguments)) {
+    if (const std::optional<int> status = ibscope::cli::run_command_if_asked(arguments)) {
       return *status;
     }
     ibscope::run(arguments);

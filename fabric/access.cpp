@@ -18,9 +18,10 @@ FabricAccess::FabricAccess(Hardware& hardware, Clock& clock, MadObserver& observ
       choice_(std::move(choice)),
       pacer_(settings.mads_per_second) {}
 
-Entry FabricAccess::entry() {
+LocalPortPair FabricAccess::entry() {
   const std::lock_guard lock(entry_mutex_);
-  const Entry entry = chosen_ ? find_chosen_entry() : choose_entry(hardware_.local_ports({}), choice_);
+  const LocalPortPair entry =
+      chosen_ ? find_chosen_ports() : choose_local_ports(hardware_.local_ports({}), choice_);
   if (!chosen_ || chosen_->gsi.name() != entry.gsi.name() || chosen_->smi.name() != entry.smi.name()) {
     log::info("reading the fabric through {} (port GUID {}){}; --fabric.ca and --fabric.port choose another",
               entry.gsi.name(), format_guid(entry.gsi.port_guid),
@@ -30,7 +31,7 @@ Entry FabricAccess::entry() {
   return *chosen_;
 }
 
-Entry FabricAccess::find_chosen_entry() {
+LocalPortPair FabricAccess::find_chosen_ports() {
   const auto ports_with_our_guid = [this](const std::string& device) {
     std::vector<LocalPort> ports = hardware_.local_ports(device);
     std::erase_if(ports, [this](const LocalPort& port) { return port.port_guid != chosen_->gsi.port_guid; });
@@ -49,10 +50,10 @@ Entry FabricAccess::find_chosen_entry() {
   // Stay on the plane in use for as long as it works.
   std::stable_partition(ports.begin(), ports.end(),
                         [this](const LocalPort& port) { return port.name() == chosen_->smi.name(); });
-  return choose_entry(ports, {});
+  return choose_local_ports(ports, {});
 }
 
-Engines FabricAccess::engines(const Entry& entry) {
+Engines FabricAccess::engines(const LocalPortPair& entry) {
   return {engine(entry.gsi, MadClass::kPerf), engine(entry.smi, MadClass::kSubnet)};
 }
 
@@ -72,7 +73,7 @@ void FabricAccess::drain() {
 }
 
 Topology FabricAccess::walk(const Deadline& deadline) {
-  const Entry from = entry();
+  const LocalPortPair from = entry();
   // libibnetdisc does not say why it cannot open the port. This does.
   engine(from.smi, MadClass::kSubnet).open();
   Topology topology = to_topology(hardware_.walk(from.smi, settings_, deadline));

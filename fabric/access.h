@@ -22,11 +22,11 @@ class FabricAccess {
 
   // The port in use, as it is now. Throws Error, saying what to do, unless it is Active. The first choice
   // holds for good, whatever the device is called later: another port may lead to another fabric.
-  Entry entry();
+  LocalPortPair entry();
 
   std::vector<LocalPort> local_ports(const std::string& device) { return hardware_.local_ports(device); }
 
-  Engines engines(const Entry& entry);
+  Engines engines(const LocalPortPair& entry);
   // For any port of this host. There is one engine for each port and class, and it lasts as long as we do.
   Engine& engine(const LocalPort& port, MadClass mad_class);
 
@@ -39,7 +39,7 @@ class FabricAccess {
   const MadSettings& settings() const { return settings_; }
 
  private:
-  Entry find_chosen_entry();
+  LocalPortPair find_chosen_ports();
 
   Hardware& hardware_;
   Clock& clock_;
@@ -49,7 +49,7 @@ class FabricAccess {
   Pacer pacer_;
 
   std::mutex entry_mutex_;
-  std::optional<Entry> chosen_;
+  std::optional<LocalPortPair> chosen_;
   std::mutex engines_mutex_;
   std::map<std::tuple<std::string, int, MadClass>, Engine> engines_;
 };

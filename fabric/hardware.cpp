@@ -14,7 +14,7 @@ class RealHardware final : public Hardware {
     return open_umad_transport(port, mad_class);
   }
 
-  Survey walk(const LocalPort& from, const MadSettings& settings, const Deadline& deadline) override {
+  RawTopology walk(const LocalPort& from, const MadSettings& settings, const Deadline& deadline) override {
     return walk_in_child(from, settings, deadline);
   }
 };

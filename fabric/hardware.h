@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "fabric/discovery/survey.h"
+#include "fabric/discovery/raw_topology.h"
 #include "fabric/mad/local_port.h"
 #include "fabric/mad/settings.h"
 #include "fabric/mad/transport.h"
@@ -16,7 +16,7 @@ class Hardware {
   // Of one device, or of all if `device` is empty.
   virtual std::vector<LocalPort> local_ports(const std::string& device) = 0;
   virtual std::unique_ptr<Transport> open(const LocalPort& port, MadClass mad_class) = 0;
-  virtual Survey walk(const LocalPort& from, const MadSettings& settings, const Deadline& deadline) = 0;
+  virtual RawTopology walk(const LocalPort& from, const MadSettings& settings, const Deadline& deadline) = 0;
 };
 
 // Walks by starting this same program again, whose main must hand over to run_walker_if_asked().

@@ -3,7 +3,7 @@
 namespace ibscope::metrics {
 
 void Registry::publish(const std::string& source, Snapshot snapshot, TimePoint expires) {
-  Entry entry{std::make_shared<const Part>(std::move(snapshot)), expires};
+  Published entry{std::make_shared<const CachedExposition>(std::move(snapshot)), expires};
   {
     const std::lock_guard lock(mutex_);
     std::swap(entries_[source], entry);

@@ -4,7 +4,7 @@
 #include <mutex>
 #include <string>
 
-#include "metrics/part.h"
+#include "metrics/cached_exposition.h"
 #include "support/clock.h"
 
 namespace ibscope::metrics {
@@ -20,13 +20,13 @@ class Registry {
   Parts gather(const std::vector<std::string>& sources, TimePoint now) const;
 
  private:
-  struct Entry {
-    std::shared_ptr<const Part> part;
+  struct Published {
+    std::shared_ptr<const CachedExposition> part;
     TimePoint expires;
   };
 
   mutable std::mutex mutex_;
-  std::map<std::string, Entry> entries_;
+  std::map<std::string, Published> entries_;
 };
 
 }  // namespace ibscope::metrics

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "collectors/flag.h"
+#include "support/flag.h"
 
 namespace ibscope {
 

@@ -5,7 +5,7 @@
 #include <array>
 #include <span>
 
-#include "collectors/sysfs_metrics.h"
+#include "collectors/sysfs/metrics.h"
 
 namespace ibscope::compat {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <array>
 
+#include "collectors/common/counter_columns.h"
 #include "collectors/compat/treydock_rows.h"
-#include "collectors/counter_columns.h"
 
 namespace ibscope::compat {
 namespace {

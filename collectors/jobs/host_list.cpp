@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "fabric/discovery/line_reader.h"
+#include "fabric/formats/line_reader.h"
 #include "support/error.h"
 #include "support/text.h"
 

@@ -7,7 +7,7 @@
 #include <array>
 #include <cerrno>
 
-#include "fabric/discovery/line_reader.h"
+#include "fabric/formats/line_reader.h"
 #include "support/error.h"
 #include "support/file.h"
 

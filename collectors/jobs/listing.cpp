@@ -6,7 +6,7 @@
 #include <array>
 
 #include "collectors/jobs/host_list.h"
-#include "fabric/discovery/line_reader.h"
+#include "fabric/formats/line_reader.h"
 #include "support/error.h"
 #include "support/text.h"
 

@@ -6,7 +6,7 @@
 #include <array>
 #include <cerrno>
 
-#include "fabric/discovery/line_reader.h"
+#include "fabric/formats/line_reader.h"
 #include "support/error.h"
 #include "support/subprocess.h"
 #include "support/text.h"

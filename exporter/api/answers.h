@@ -3,7 +3,7 @@
 #include <array>
 
 #include "exporter/api/fields.h"
-#include "exporter/http.h"
+#include "exporter/http/message.h"
 
 // One function for each route. They throw Unavailable if there is no current data, and Error for a bad query.
 namespace ibscope::api {

@@ -29,7 +29,7 @@ std::string_view state_name(const CollectorStatus& status) {
   if (!status.failure.empty()) {
     return "failing";
   }
-  return status.served ? "ok" : "stale";
+  return status.fresh ? "ok" : "stale";
 }
 
 void write_collectors(JsonWriter& json, const View& view) {

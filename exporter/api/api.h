@@ -1,7 +1,7 @@
 #pragma once
 
 #include "exporter/api/view.h"
-#include "exporter/http.h"
+#include "exporter/http/message.h"
 
 // The routes under /api/, which docs/api.md describes.
 namespace ibscope::api {

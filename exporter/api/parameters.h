@@ -5,7 +5,7 @@
 #include <span>
 #include <string_view>
 
-#include "exporter/http.h"
+#include "exporter/http/message.h"
 
 namespace ibscope::api {
 

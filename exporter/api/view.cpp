@@ -10,7 +10,7 @@ View::View(const Context& context, std::vector<CollectorStatus> statuses)
     : now(context.clock.now()), wall_time(context.clock.wall_time()), collectors(std::move(statuses)) {
   const auto if_served = [this](std::string_view collector, const auto& latest) {
     const CollectorStatus* status = status_of(collector);
-    return status != nullptr && status->served ? latest.get() : nullptr;
+    return status != nullptr && status->fresh ? latest.get() : nullptr;
   };
   topology = if_served("topology", context.topology);
   sweep = if_served("perf", context.sweep);
@@ -35,7 +35,7 @@ std::string View::why_missing(std::string_view collector) const {
   if (!status->failure.empty()) {
     return status->failure;
   }
-  if (!status->served && status->age) {
+  if (!status->fresh && status->age) {
     return fmt::format("the {} collector's results are {:.0f} s old", collector, to_seconds(*status->age));
   }
   return fmt::format("the {} collector has no results yet", collector);

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "collectors/context.h"
-#include "exporter/collector_status.h"
+#include "exporter/runtime/collector_status.h"
 
 namespace ibscope::api {
 

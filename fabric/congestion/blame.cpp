@@ -9,8 +9,8 @@ constexpr size_t kNobody = SIZE_MAX;
 
 class Blame {
  public:
-  Blame(const Layout& layout, const std::vector<Pressure>& pressures, std::vector<Root>& roots)
-      : layout_(layout), pressures_(pressures), roots_(roots), root_of_(pressures.size(), kNobody) {}
+  Blame(const FlowGraph& graph, const std::vector<Pressure>& pressures, std::vector<Root>& roots)
+      : graph_(graph), pressures_(pressures), roots_(roots), root_of_(pressures.size(), kNobody) {}
 
   void assign() {
     std::vector<size_t> suspected;
@@ -42,17 +42,17 @@ class Blame {
   using Rule = bool (Blame::*)(size_t feeder, size_t exit) const;
 
   bool is_stalled(size_t feeder, size_t exit) const {
-    return pressures_[feeder].stalled() && layout_.can_follow(feeder, exit);
+    return pressures_[feeder].stalled() && graph_.can_follow(feeder, exit);
   }
   bool may_wait(size_t feeder, size_t exit) const {
-    return pressures_[feeder].may_wait() && layout_.can_follow(feeder, exit);
+    return pressures_[feeder].may_wait() && graph_.can_follow(feeder, exit);
   }
   bool is_direct_suspect(size_t feeder, size_t exit) const {
-    return !layout_.on_switch(feeder) && !pressures_[feeder].stalled() && may_wait(feeder, exit);
+    return !graph_.on_switch(feeder) && !pressures_[feeder].stalled() && may_wait(feeder, exit);
   }
   // A loop in a tree exists only because some route breaks the rule of direction.
   bool is_deadlocked(size_t feeder, size_t exit) const {
-    return is_frozen(feeder) && !layout_.turns_back(feeder, exit);
+    return is_frozen(feeder) && !graph_.turns_back(feeder, exit);
   }
   bool is_frozen(size_t port) const { return pressures_[port].frozen(); }
   // An exit that moves data gives each feeder its turn, so a frozen feeder is better explained by a frozen
@@ -64,13 +64,13 @@ class Blame {
     // An end node that takes in nearly all that its link carries is not slow, even if the port waits a
     // little.
     return pressures_[port].stalled() && root_of_[port] == kNobody &&
-           !(pressures_[port].busy && layout_.faces_end_node(port));
+           !(pressures_[port].busy && graph_.faces_end_node(port));
   }
 
   // Works upstream a hop at a time, so that a port goes to the nearest root. Returns `wave` and all it
   // reached.
   std::vector<size_t> spread(std::vector<size_t> wave, Rule rule) {
-    const Topology& topology = layout_.topology();
+    const Topology& topology = graph_.topology();
     std::vector<size_t> reached;
     while (!wave.empty()) {
       reached.insert(reached.end(), wave.begin(), wave.end());
@@ -95,7 +95,7 @@ class Blame {
     const auto bytes = [this](size_t port) { return pressures_[port].bytes_per_second.value_or(0); };
     std::vector<double> unaccounted(exits.size());
     std::transform(exits.begin(), exits.end(), unaccounted.begin(), bytes);
-    std::vector<size_t> feeders = layout_.feeders(node);
+    std::vector<size_t> feeders = graph_.feeders(node);
     std::erase_if(feeders,
                   [this](size_t port) { return root_of_[port] != kNobody || !pressures_[port].may_wait(); });
     std::stable_sort(feeders.begin(), feeders.end(),
@@ -124,9 +124,9 @@ class Blame {
   // The first port after this one, in the direction of travel, that is `wanted`.
   template <typename Wanted>
   std::optional<size_t> find_next(size_t port, Wanted wanted) const {
-    if (!layout_.faces_end_node(port)) {
-      const size_t node = layout_.next_node(port);
-      const Topology& topology = layout_.topology();
+    if (!graph_.faces_end_node(port)) {
+      const size_t node = graph_.next_node(port);
+      const Topology& topology = graph_.topology();
       for (size_t exit = topology.first_port(node); exit < topology.first_port(node + 1); ++exit) {
         if (is_unexplained(exit) && wanted(exit)) {
           return exit;
@@ -150,7 +150,7 @@ class Blame {
         const size_t port = path.back();
         visits[port] = Visit::kOnPath;
         const std::optional<size_t> next = find_next(port, [&](size_t exit) {
-          return visits[exit] != Visit::kDone && is_frozen(exit) && !layout_.turns_back(port, exit);
+          return visits[exit] != Visit::kDone && is_frozen(exit) && !graph_.turns_back(port, exit);
         });
         if (!next) {
           visits[port] = Visit::kDone;
@@ -174,18 +174,18 @@ class Blame {
   // The last stalled ports in view. Those that send to the same switch make one root.
   std::vector<size_t> claim_unknown_ends() {
     std::vector<size_t> ends;
-    std::vector<size_t> root_at_node(layout_.topology().nodes().size(), kNobody);
+    std::vector<size_t> root_at_node(graph_.topology().nodes().size(), kNobody);
     for (size_t port = 0; port < root_of_.size(); ++port) {
       if (!is_unexplained(port) ||
-          find_next(port, [&](size_t exit) { return layout_.can_follow(port, exit); })) {
+          find_next(port, [&](size_t exit) { return graph_.can_follow(port, exit); })) {
         continue;
       }
       ends.push_back(port);
     }
     // A switch's port makes the better name, and its counter the better witness.
-    std::stable_partition(ends.begin(), ends.end(), [this](size_t port) { return layout_.on_switch(port); });
+    std::stable_partition(ends.begin(), ends.end(), [this](size_t port) { return graph_.on_switch(port); });
     for (const size_t port : ends) {
-      size_t& root = root_at_node[layout_.next_node(port)];
+      size_t& root = root_at_node[graph_.next_node(port)];
       if (root == kNobody) {
         root = roots_.size();
         describe_blind_spot(add_root(port, Cause::kUnknown));
@@ -205,10 +205,10 @@ class Blame {
   }
 
   void describe_blind_spot(Root& root) const {
-    if (layout_.faces_end_node(root.port)) {
+    if (graph_.faces_end_node(root.port)) {
       return;
     }
-    const std::vector<size_t> exits = layout_.exits(layout_.next_node(root.port));
+    const std::vector<size_t> exits = graph_.exits(graph_.next_node(root.port));
     root.evidence.next_switch_silent = std::all_of(exits.begin(), exits.end(), [this](size_t exit) {
       return pressures_[exit].waiting == Waiting::kUnread;
     });
@@ -216,13 +216,13 @@ class Blame {
       const Waiting waiting = pressures_[exit].waiting;
       if (!root.evidence.next_switch_silent &&
           (waiting == Waiting::kUnread || waiting == Waiting::kPerhaps) &&
-          layout_.can_follow(root.port, exit)) {
+          graph_.can_follow(root.port, exit)) {
         root.evidence.blind_ports.push_back(exit);
       }
     }
   }
 
-  const Layout& layout_;
+  const FlowGraph& graph_;
   const std::vector<Pressure>& pressures_;
   std::vector<Root>& roots_;
   std::vector<size_t> root_of_;  // For each port, an index into roots_.
@@ -230,8 +230,8 @@ class Blame {
 
 }  // namespace
 
-void assign_blame(const Layout& layout, const std::vector<Pressure>& pressures, std::vector<Root>& roots) {
-  Blame(layout, pressures, roots).assign();
+void assign_blame(const FlowGraph& graph, const std::vector<Pressure>& pressures, std::vector<Root>& roots) {
+  Blame(graph, pressures, roots).assign();
 }
 
 }  // namespace ibscope

@@ -13,18 +13,18 @@ constexpr double kLeastShareFromFeeders = 0.25;
 
 class SwitchExaminer {
  public:
-  SwitchExaminer(const Layout& layout, const std::vector<Pressure>& pressures,
+  SwitchExaminer(const FlowGraph& graph, const std::vector<Pressure>& pressures,
                  const std::vector<bool>& at_line_rate, const CongestionThresholds& thresholds, size_t node)
-      : layout_(layout),
+      : graph_(graph),
         pressures_(pressures),
         at_line_rate_(at_line_rate),
         thresholds_(thresholds),
-        exits_(layout.exits(node)) {
-    for (const size_t port : layout.feeders(node)) {
+        exits_(graph.exits(node)) {
+    for (const size_t port : graph.feeders(node)) {
       if (at_line_rate[port]) {
         line_rate_feeders_.push_back(port);
       } else if (pressures[port].may_wait() && pressures[port].carries_traffic()) {
-        feeders_.push_back({port, pressures[port].bytes_per_second.value_or(layout.capacity(port))});
+        feeders_.push_back({port, pressures[port].bytes_per_second.value_or(graph.capacity(port))});
       }
     }
   }
@@ -33,7 +33,7 @@ class SwitchExaminer {
     std::vector<size_t> busy;
     for (const size_t port : exits_) {
       const Pressure& pressure = pressures_[port];
-      const bool last_hop = layout_.faces_end_node(port);
+      const bool last_hop = graph_.faces_end_node(port);
       if (pressure.busy && (last_hop || !pressure.stalled())) {
         busy.push_back(port);
         continue;
@@ -86,7 +86,7 @@ class SwitchExaminer {
     std::vector<size_t> passing;
     for (const size_t feeder : line_rate_feeders_) {
       const auto exit = std::find_if(busy.rbegin(), busy.rend(), [&](size_t port) {
-        return at_line_rate_[port] && layout_.can_follow(feeder, port);
+        return at_line_rate_[port] && graph_.can_follow(feeder, port);
       });
       if (exit != busy.rend()) {
         passing.push_back(*exit);
@@ -99,7 +99,7 @@ class SwitchExaminer {
   bool is_sole_explanation(size_t exit, Waiting waiting) const {
     return std::any_of(feeders_.begin(), feeders_.end(), [&](const Feeder& feeder) {
       return !feeder.explained && pressures_[feeder.port].waiting == waiting &&
-             layout_.can_follow(feeder.port, exit);
+             graph_.can_follow(feeder.port, exit);
     });
   }
 
@@ -112,7 +112,7 @@ class SwitchExaminer {
     double delivered = 0;
     bool any_waits_so = false;
     for (const Feeder& feeder : feeders_) {
-      if (pressures_[feeder.port].waiting >= waiting && layout_.can_follow(feeder.port, exit)) {
+      if (pressures_[feeder.port].waiting >= waiting && graph_.can_follow(feeder.port, exit)) {
         delivered += feeder.unplaced_bytes;
         any_waits_so = any_waits_so || pressures_[feeder.port].waiting == waiting;
       }
@@ -125,7 +125,7 @@ class SwitchExaminer {
   // Takes what a congested exit sends out of what its feeders deliver.
   void account_for(size_t exit, bool explains_stalls = true) {
     const auto feeds = [&](const Feeder& feeder) {
-      return layout_.can_follow(feeder.port, exit) && (explains_stalls || !pressures_[feeder.port].stalled());
+      return graph_.can_follow(feeder.port, exit) && (explains_stalls || !pressures_[feeder.port].stalled());
     };
     double delivered = 0;
     for (const Feeder& feeder : feeders_) {
@@ -139,18 +139,18 @@ class SwitchExaminer {
       }
       // Even against the direction of travel, as in a credit loop.
       feeder.explained = feeder.explained || (pressures_[exit].frozen() && pressures_[feeder.port].frozen() &&
-                                              !layout_.turns_back(feeder.port, exit));
+                                              !graph_.turns_back(feeder.port, exit));
     }
   }
 
   Root root_at(size_t port, bool suspected) const {
     Root root{.port = port, .suspected = suspected};
-    if (layout_.faces_end_node(port)) {
+    if (graph_.faces_end_node(port)) {
       root.cause = pressures_[port].busy ? Cause::kReceiverLinkFull : Cause::kSlowReceiver;
     } else {
       compare_with_siblings(root);
     }
-    if (const Degradation& degradation = layout_.degradation(port)) {
+    if (const Degradation& degradation = graph_.degradation(port)) {
       root.evidence.proper_rate = degradation.proper_rate;
     }
     if (root.evidence.proper_rate || root.evidence.siblings_lost) {
@@ -160,16 +160,16 @@ class SwitchExaminer {
   }
 
   void compare_with_siblings(Root& root) const {
-    const Layout::Siblings siblings = layout_.siblings(root.port);
+    const FlowGraph::Siblings siblings = graph_.siblings(root.port);
     double capacity = 0;
     double used = 0;
     double taken = 0;
     for (const size_t port : siblings.working) {
       if (const std::optional<double> utilisation = pressures_[port].utilisation) {
-        capacity += layout_.capacity(port);
-        used += *utilisation * layout_.capacity(port);
+        capacity += graph_.capacity(port);
+        used += *utilisation * graph_.capacity(port);
         // A stalled link has no room either.
-        taken += occupancy(port) * layout_.capacity(port);
+        taken += occupancy(port) * graph_.capacity(port);
       }
     }
     root.evidence.siblings = siblings.working.size();
@@ -178,12 +178,12 @@ class SwitchExaminer {
       root.evidence.sibling_utilisation = used / capacity;
     }
     // The siblings have room if spreading the load evenly, the root's included, would leave no link busy.
-    const double own_capacity = layout_.capacity(root.port);
+    const double own_capacity = graph_.capacity(root.port);
     const double evened = (taken + occupancy(root.port) * own_capacity) / (capacity + own_capacity);
     root.cause = evened < thresholds_.busy ? Cause::kUnevenRouting : Cause::kOversubscribed;
   }
 
-  const Layout& layout_;
+  const FlowGraph& graph_;
   const std::vector<Pressure>& pressures_;
   const std::vector<bool>& at_line_rate_;
   const CongestionThresholds& thresholds_;
@@ -194,13 +194,13 @@ class SwitchExaminer {
 
 }  // namespace
 
-std::vector<Root> find_bottlenecks(const Layout& layout, const std::vector<Pressure>& pressures,
+std::vector<Root> find_bottlenecks(const FlowGraph& graph, const std::vector<Pressure>& pressures,
                                    const CongestionThresholds& thresholds) {
-  const std::vector<bool> at_line_rate = find_line_rate_paths(layout, pressures);
+  const std::vector<bool> at_line_rate = find_line_rate_paths(graph, pressures);
   std::vector<Root> roots;
-  for (size_t node = 0; node < layout.topology().nodes().size(); ++node) {
-    if (layout.topology().nodes()[node].is_switch()) {
-      SwitchExaminer(layout, pressures, at_line_rate, thresholds, node).add_roots(roots);
+  for (size_t node = 0; node < graph.topology().nodes().size(); ++node) {
+    if (graph.topology().nodes()[node].is_switch()) {
+      SwitchExaminer(graph, pressures, at_line_rate, thresholds, node).add_roots(roots);
     }
   }
   return roots;

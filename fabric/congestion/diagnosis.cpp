@@ -9,21 +9,21 @@ namespace ibscope {
 namespace {
 
 struct RootDescriber {
-  const Layout& layout;
+  const FlowGraph& graph;
   const std::vector<Pressure>& pressures;
   const FabricRates& rates;
 
   std::optional<double> loss_at(size_t port) const {
     const std::optional<double> share = pressures[port].stall_share;
-    return share ? std::optional(*share * layout.capacity(port)) : std::nullopt;
+    return share ? std::optional(*share * graph.capacity(port)) : std::nullopt;
   }
 
   // The end nodes on a switch that are sending to it, or else receiving from it.
   std::vector<size_t> active_end_nodes(size_t node, bool sending) const {
     std::vector<size_t> nodes;
-    for (const size_t port : layout.exits(node)) {
-      if (layout.faces_end_node(port) && pressures[sending ? *layout.peer(port) : port].carries_traffic()) {
-        nodes.push_back(layout.next_node(port));
+    for (const size_t port : graph.exits(node)) {
+      if (graph.faces_end_node(port) && pressures[sending ? *graph.peer(port) : port].carries_traffic()) {
+        nodes.push_back(graph.next_node(port));
       }
     }
     std::sort(nodes.begin(), nodes.end());
@@ -32,25 +32,25 @@ struct RootDescriber {
   }
 
   std::vector<size_t> senders_through(size_t port) const {
-    const size_t node = layout.topology().node_index_of(port);
-    return layout.on_switch(port) ? active_end_nodes(node, true) : std::vector{node};
+    const size_t node = graph.topology().node_index_of(port);
+    return graph.on_switch(port) ? active_end_nodes(node, true) : std::vector{node};
   }
 
   std::vector<size_t> end_nodes_of_root(size_t port) const {
-    if (layout.faces_end_node(port)) {
-      return {layout.next_node(port)};
+    if (graph.faces_end_node(port)) {
+      return {graph.next_node(port)};
     }
-    return layout.heading(port) == Layout::Heading::kDown ? active_end_nodes(layout.next_node(port), false)
-                                                          : senders_through(port);
+    return graph.heading(port) == FlowGraph::Heading::kDown ? active_end_nodes(graph.next_node(port), false)
+                                                            : senders_through(port);
   }
 
   void count_feeders(Root& root) const {
-    if (!layout.on_switch(root.port)) {
+    if (!graph.on_switch(root.port)) {
       return;
     }
-    for (const size_t feeder : layout.feeders(layout.topology().node_index_of(root.port))) {
+    for (const size_t feeder : graph.feeders(graph.topology().node_index_of(root.port))) {
       const Pressure& pressure = pressures[feeder];
-      if (pressure.may_wait() && pressure.carries_traffic() && layout.can_follow(feeder, root.port)) {
+      if (pressure.may_wait() && pressure.carries_traffic() && graph.can_follow(feeder, root.port)) {
         ++(pressure.stalled() ? root.evidence.stalled_feeders : root.evidence.suspected_feeders);
       }
     }
@@ -93,12 +93,12 @@ size_t Root::stalled_victims() const {
 
 std::vector<Root> diagnose(const FabricRates& rates, const CongestionThresholds& thresholds,
                            const TopologyHealth* health) {
-  const Layout layout(*rates.topology, health);
-  const std::vector<Pressure> pressures = read_pressures(layout, rates, thresholds);
-  std::vector<Root> roots = find_bottlenecks(layout, pressures, thresholds);
-  assign_blame(layout, pressures, roots);
+  const FlowGraph graph(*rates.topology, health);
+  const std::vector<Pressure> pressures = read_pressures(graph, rates, thresholds);
+  std::vector<Root> roots = find_bottlenecks(graph, pressures, thresholds);
+  assign_blame(graph, pressures, roots);
   for (Root& root : roots) {
-    RootDescriber{layout, pressures, rates}.describe(root);
+    RootDescriber{graph, pressures, rates}.describe(root);
     sort_by_loss(root.victims);
   }
   sort_by_loss(roots);

@@ -56,13 +56,13 @@ bool Pressure::frozen() const {
   return stalled() && utilisation.value_or(1) < kFrozenBelow;
 }
 
-std::vector<Pressure> read_pressures(const Layout& layout, const FabricRates& rates,
+std::vector<Pressure> read_pressures(const FlowGraph& graph, const FabricRates& rates,
                                      const CongestionThresholds& thresholds) {
   std::vector<Pressure> pressures(rates.ports.size());
   for (size_t port = 0; port < pressures.size(); ++port) {
-    if (const std::optional<size_t> peer = layout.peer(port)) {
+    if (const std::optional<size_t> peer = graph.peer(port)) {
       pressures[port] = pressure_of(rates.ports[port], rates.ports[*peer],
-                                    layout.topology().ports()[port].rate.value(), thresholds);
+                                    graph.topology().ports()[port].rate.value(), thresholds);
     }
   }
   return pressures;

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "fabric/congestion/diagnosis.h"
-#include "fabric/congestion/layout.h"
+#include "fabric/congestion/flow_graph.h"
 
 namespace ibscope {
 
@@ -35,7 +35,7 @@ struct Pressure {
 };
 
 // One for each port. Those without a working link count as unread.
-std::vector<Pressure> read_pressures(const Layout& layout, const FabricRates& rates,
+std::vector<Pressure> read_pressures(const FlowGraph& graph, const FabricRates& rates,
                                      const CongestionThresholds& thresholds);
 
 }  // namespace ibscope

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "fabric/counters/identity_check.h"
+#include "fabric/polling/identity_check.h"
 #include "support/log.h"
 
 namespace ibscope {
@@ -38,7 +38,7 @@ class Clearer::Round {
   void run(Engines engines, const std::stop_token& stop) {
     confirm_doubted(engines.smp, stop);
     for (size_t index = 0; index < steps_.size(); ++index) {
-      if (const Visit& visit = *steps_[index].visit; !visit.agent->in_doubt) {
+      if (const Visit& visit = *steps_[index].visit; !visit.agent->identity_unverified) {
         batch_.add({.lid = visit.agent->lid,
                     .attribute = perf_attribute::kPortCounters,
                     .port_select = port_of(visit).id.number,
@@ -50,7 +50,7 @@ class Clearer::Round {
 
     confirm_doubted(engines.smp, stop);
     for (const Step& step : steps_) {
-      if (step.held_back && !step.visit->agent->in_doubt) {
+      if (step.held_back && !step.visit->agent->identity_unverified) {
         accept(step);
       }
     }
@@ -67,11 +67,11 @@ class Clearer::Round {
 
   static Reading reading_of(const Step& step) { return {step.values, step.values.known(), step.time}; }
 
-  const Port& port_of(const Visit& visit) const { return clearer_.roster_.topology().ports()[visit.port]; }
+  const Port& port_of(const Visit& visit) const { return clearer_.endpoints_.topology().ports()[visit.port]; }
 
   void doubt(Agent& agent) {
-    if (clearer_.settings_.allow_smps && !agent.in_doubt) {
-      agent.in_doubt = true;
+    if (clearer_.settings_.allow_smps && !agent.identity_unverified) {
+      agent.identity_unverified = true;
       doubted_.push_back(&agent);
       clearer_.budget_spent_until_ += clearer_.mad_cost_;
     }
@@ -85,7 +85,7 @@ class Clearer::Round {
   void handle(const Request& request, const Reply& reply) {
     Step& step = steps_[request.tag];
     Agent& agent = *step.visit->agent;
-    PortHistory& history = clearer_.roster_.history(step.visit->port);
+    PortAccumulator& history = clearer_.endpoints_.history(step.visit->port);
     Request next = request;
     if (request.clear_bits != 0) {
       next.clear_bits = 0;
@@ -102,7 +102,7 @@ class Clearer::Round {
       doubt(agent);
     }
     // It may be another node's port, which is not ours to clear.
-    step.held_back = agent.in_doubt;
+    step.held_back = agent.identity_unverified;
     if (step.held_back) {
       return;
     }
@@ -123,7 +123,7 @@ class Clearer::Round {
   }
 
   void accept(const Step& step) {
-    PortHistory& history = clearer_.roster_.history(step.visit->port);
+    PortAccumulator& history = clearer_.endpoints_.history(step.visit->port);
     history.accept(reading_of(step), clearer_.clears_);
     step.visit->due = history.next_visit_due();
   }
@@ -134,9 +134,9 @@ class Clearer::Round {
   std::vector<Agent*> doubted_;
 };
 
-Clearer::Clearer(Roster& roster, Clock& clock, const MadSettings& settings, unsigned mads_per_second,
-                 ClearCounts& clears)
-    : roster_(roster),
+Clearer::Clearer(EndpointTable& endpoints, Clock& clock, const MadSettings& settings,
+                 unsigned mads_per_second, ClearCounts& clears)
+    : endpoints_(endpoints),
       clock_(clock),
       settings_(settings),
       mad_cost_(Duration(1s) / mads_per_second),
@@ -147,9 +147,9 @@ void Clearer::plan(const Sweep& sweep, TimePoint horizon) {
   if (!settings_.allow_clears) {
     return;
   }
-  for (Agent& agent : roster_.agents()) {
+  for (Agent& agent : endpoints_.agents()) {
     for (const size_t port : agent.ports) {
-      const TimePoint due = roster_.history(port).next_visit_due();
+      const TimePoint due = endpoints_.history(port).next_visit_due();
       if (due < horizon && !sweep.ports[port].totals.known().empty()) {
         visits_.push_back({port, &agent, due});
       }
@@ -168,7 +168,7 @@ bool Clearer::is_planned(size_t port) const {
 TimePoint Clearer::next_due() const {
   TimePoint due = TimePoint::max();
   for (const Visit& visit : visits_) {
-    if (!visit.agent->in_doubt) {
+    if (!visit.agent->identity_unverified) {
       due = std::min(due, visit.due);
     }
   }
@@ -179,7 +179,7 @@ void Clearer::visit_due(Engines engines, const std::stop_token& stop) {
   const TimePoint now = clock_.now();
   std::vector<Visit*> due;
   for (Visit& visit : visits_) {
-    if (visit.due <= now && !visit.agent->in_doubt) {
+    if (visit.due <= now && !visit.agent->identity_unverified) {
       due.push_back(&visit);
     }
   }

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "fabric/access.h"
-#include "fabric/counters/roster.h"
+#include "fabric/counters/endpoint_table.h"
 
 namespace ibscope {
 
@@ -11,7 +11,7 @@ namespace ibscope {
 // A clear is a Get, a Set and a Get: the first banks the value, and the last shows whether the Set worked.
 class Clearer {
  public:
-  Clearer(Roster& roster, Clock& clock, const MadSettings& settings, unsigned mads_per_second,
+  Clearer(EndpointTable& endpoints, Clock& clock, const MadSettings& settings, unsigned mads_per_second,
           ClearCounts& clears);
 
   // After a sweep: forgets the old plan, and takes on the ports that need a visit before `horizon`.
@@ -31,7 +31,7 @@ class Clearer {
   };
   class Round;
 
-  Roster& roster_;
+  EndpointTable& endpoints_;
   Clock& clock_;
   const MadSettings& settings_;
   const Duration mad_cost_;

@@ -34,13 +34,13 @@ void prefetch(const PortSample& sample) {
 
 }  // namespace
 
-SweepReads::SweepReads(Roster& roster, Engine& engine, Sweep& sweep)
-    : roster_(roster), engine_(engine), sweep_(sweep), contact_(roster.agents().size()) {}
+SweepReads::SweepReads(EndpointTable& endpoints, Engine& engine, Sweep& sweep)
+    : endpoints_(endpoints), engine_(engine), sweep_(sweep), contact_(endpoints.agents().size()) {}
 
 void SweepReads::read_counters(const Deadline& deadline) {
   std::vector<Agent*> agents;
-  for (Agent& agent : roster_.agents()) {
-    if (!agent.benched && !agent.ports.empty()) {
+  for (Agent& agent : endpoints_.agents()) {
+    if (!agent.quarantined && !agent.ports.empty()) {
       agents.push_back(&agent);
     }
   }
@@ -63,7 +63,7 @@ void SweepReads::read_capabilities(const std::vector<Agent*>& agents, const Dead
   Batch batch([this](const Request& request, const Reply& reply) {
     note(request.tag, reply);
     if (reply.ok() || reply.outcome == Outcome::kUnsupported) {
-      roster_.agents()[request.tag].capabilities =
+      endpoints_.agents()[request.tag].capabilities =
           reply.ok() ? PerfCapabilities::decode(reply.data) : PerfCapabilities();
     }
   });
@@ -79,7 +79,7 @@ void SweepReads::read_capabilities(const std::vector<Agent*>& agents, const Dead
 }
 
 void SweepReads::read_ports(const std::vector<Agent*>& agents, const Deadline& deadline) {
-  std::vector<CounterSources> sources(agents.empty() ? 0 : roster_.agents().size());
+  std::vector<CounterSources> sources(agents.empty() ? 0 : endpoints_.agents().size());
   Batch batch([&](const Request& request, const Reply& reply) {
     const size_t agent = agent_in(request);
     const bool extended = request.attribute == perf_attribute::kPortCountersExtended;
@@ -119,7 +119,7 @@ void SweepReads::add_requests(const Agent& agent, const CounterSources& wanted, 
   }
   for (const size_t port : agent.ports) {
     Request request{.lid = agent.lid,
-                    .port_select = roster_.topology().ports()[port].id.number,
+                    .port_select = endpoints_.topology().ports()[port].id.number,
                     .tag = make_tag(index_of(agent), port)};
     if (extended_left > 0) {
       --extended_left;
@@ -149,23 +149,23 @@ bool SweepReads::gives_up_on_extended(Agent& agent) {
 
 void SweepReads::read_ticks(const std::vector<Agent*>& agents, const Deadline& deadline) {
   Batch batch([this](const Request& request, const Reply& reply) {
-    Agent& agent = roster_.agents()[agent_in(request)];
+    Agent& agent = endpoints_.agents()[agent_in(request)];
     Agent::Tick& tick = agent.ticks[item_in(request)];
     if (reply.ok()) {
       tick.value = decode_tick(reply.data);
     }
     const bool settled = reply.ok() || reply.outcome == Outcome::kUnsupported ||
-                         documented_tick(roster_.topology().nodes()[agent.node]);
+                         documented_tick(endpoints_.topology().nodes()[agent.node]);
     tick.ask_again = settled ? TimePoint::max() : reply.time + kGapAfterIgnoredTickQuery;
   });
   for (Agent* agent : agents) {
-    const Node& node = roster_.topology().nodes()[agent->node];
+    const Node& node = endpoints_.topology().nodes()[agent->node];
     // A query that the switch does not handle can go on to its subnet manager, and this one crashes OpenSM.
     if (!node.is_switch() || node.runs_subnet_manager) {
       continue;
     }
     for (const size_t index : agent->ports) {
-      const Port& port = roster_.topology().ports()[index];
+      const Port& port = endpoints_.topology().ports()[index];
       if (port.link == LinkStatus::kDown || !port.rate) {
         continue;
       }

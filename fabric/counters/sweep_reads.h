@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "fabric/counters/roster.h"
+#include "fabric/counters/endpoint_table.h"
 #include "fabric/mad/engine.h"
 
 namespace ibscope {
@@ -10,7 +10,7 @@ namespace ibscope {
 // The PerfMgt queries of one sweep. They leave raw values in the sweep's samples.
 class SweepReads {
  public:
-  SweepReads(Roster& roster, Engine& engine, Sweep& sweep);
+  SweepReads(EndpointTable& endpoints, Engine& engine, Sweep& sweep);
 
   void read_counters(const Deadline& deadline);
   // Each reply replaces what was read before.
@@ -31,14 +31,14 @@ class SweepReads {
     bool refused_extended = false;
   };
 
-  size_t index_of(const Agent& agent) const { return &agent - roster_.agents().data(); }
+  size_t index_of(const Agent& agent) const { return &agent - endpoints_.agents().data(); }
   void note(size_t agent, const Reply& reply);
   void read_capabilities(const std::vector<Agent*>& agents, const Deadline& deadline);
   void add_requests(const Agent& agent, const CounterSources& wanted, Batch& batch);
   bool gives_up_on_extended(Agent& agent);
   void run(Batch& batch, const Deadline& deadline);
 
-  Roster& roster_;
+  EndpointTable& endpoints_;
   Engine& engine_;
   Sweep& sweep_;
   std::vector<Contact> contact_;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "fabric/counters/identity_check.h"
+#include "fabric/polling/identity_check.h"
 #include "support/log.h"
 
 namespace ibscope {
@@ -37,9 +37,9 @@ bool check_identities(const std::vector<Agent*>& agents, Engine& smp, const Dead
     return false;
   }
   // LIDs move in groups, and a reading can be another node's and still look right.
-  std::erase_if(new_cases, [](const Agent* agent) { return agent->in_doubt; });
+  std::erase_if(new_cases, [](const Agent* agent) { return agent->identity_unverified; });
   for (Agent* agent : new_cases) {
-    agent->in_doubt = true;
+    agent->identity_unverified = true;
   }
   resolve_doubts(new_cases, smp, deadline);
   return true;
@@ -62,22 +62,22 @@ std::optional<uint8_t> reported_tick(const Agent& agent, LinkRate rate) {
 
 }  // namespace
 
-Sweeper::Sweeper(FabricAccess& access, Clock& clock, SweepSettings settings, Ledger saved,
+Sweeper::Sweeper(FabricAccess& access, Clock& clock, SweepSettings settings, SavedCounters saved,
                  Topology before_restart)
     : access_(access),
       clock_(clock),
       settings_(settings),
-      roster_(std::move(saved), settings.switches_only),
-      bench_(roster_, clock, access.settings()),
-      clearer_(roster_, clock, access.settings(), settings.clear_mads_per_second, clears_),
+      endpoints_(std::move(saved), settings.switches_only),
+      quarantine_(endpoints_, clock, access.settings()),
+      clearer_(endpoints_, clock, access.settings(), settings.clear_mads_per_second, clears_),
       before_restart_(std::move(before_restart)) {}
 
 Sweep Sweeper::sweep(std::shared_ptr<const Topology> topology, const Deadline& deadline) {
   entry_.reset();
   clearer_.cancel();
-  const Entry entry = access_.entry();
+  const LocalPortPair entry = access_.entry();
   const Engines engines = access_.engines(entry);
-  roster_.adopt(topology);
+  endpoints_.adopt(topology);
 
   Sweep sweep;
   sweep.ports.resize(topology->ports().size());
@@ -85,7 +85,7 @@ Sweep Sweeper::sweep(std::shared_ptr<const Topology> topology, const Deadline& d
   sweep.started = clock_.now();
   sweep.switches_only = settings_.switches_only;
 
-  SweepReads reads(roster_, engines.perf, sweep);
+  SweepReads reads(endpoints_, engines.perf, sweep);
   reads.read_counters(deadline);
   // Even a sweep that ran out of time must settle what it has read.
   const Deadline settling{std::max(deadline.time, clock_.now() + access_.settings().retry_cycle()),
@@ -95,7 +95,7 @@ Sweep Sweeper::sweep(std::shared_ptr<const Topology> topology, const Deadline& d
   for (Agent* agent : trusted) {
     accumulate(*agent, sweep);
   }
-  record_attendance(reads, entry.gsi, sweep);
+  update_reachability(reads, entry.gsi, sweep);
   if (!sweep.finished) {
     put_longest_unread_first();
   } else if (sweep.fabric_answered) {
@@ -116,12 +116,12 @@ std::vector<Agent*> Sweeper::trusted_agents(Sweep& sweep, SweepReads& reads, Eng
   const bool can_ask = access_.settings().allow_smps;
   std::vector<Agent*> agents;
   std::vector<Agent*> implausible;
-  for (Agent& agent : roster_.agents()) {
+  for (Agent& agent : endpoints_.agents()) {
     if (has_readings(agent, sweep)) {
       agents.push_back(&agent);
-      agent.in_doubt = agent.shares_lid || (can_ask && agent.in_doubt);
+      agent.identity_unverified = agent.shares_lid || (can_ask && agent.identity_unverified);
       if (can_ask && !is_plausible(agent, sweep)) {
-        agent.in_doubt = true;
+        agent.identity_unverified = true;
         implausible.push_back(&agent);
       }
     }
@@ -130,28 +130,28 @@ std::vector<Agent*> Sweeper::trusted_agents(Sweep& sweep, SweepReads& reads, Eng
     sweep.topology_suspect = true;
   }
   // The LID may have reached its node only after the reading, which would then be another's.
-  std::erase_if(implausible, [](const Agent* agent) { return agent->in_doubt; });
+  std::erase_if(implausible, [](const Agent* agent) { return agent->identity_unverified; });
   reads.read_ports(implausible, deadline);
   for (Agent* agent : agents) {
-    if (agent->in_doubt) {
+    if (agent->identity_unverified) {
       wipe_readings(*agent, sweep);
     }
   }
-  std::erase_if(agents, [](const Agent* agent) { return agent->in_doubt; });
+  std::erase_if(agents, [](const Agent* agent) { return agent->identity_unverified; });
   return agents;
 }
 
 bool Sweeper::is_plausible(const Agent& agent, const Sweep& sweep) {
   return std::all_of(agent.ports.begin(), agent.ports.end(), [&](size_t port) {
-    return roster_.history(port).is_plausible(reading_in(sweep.ports[port], {}),
-                                              sweep.topology->ports()[port].rate);
+    return endpoints_.history(port).is_plausible(reading_in(sweep.ports[port], {}),
+                                                 sweep.topology->ports()[port].rate);
   });
 }
 
 void Sweeper::put_longest_unread_first() {
-  for (Agent& agent : roster_.agents()) {
+  for (Agent& agent : endpoints_.agents()) {
     std::stable_sort(agent.ports.begin(), agent.ports.end(), [this](size_t left, size_t right) {
-      return roster_.history(left).last_read() < roster_.history(right).last_read();
+      return endpoints_.history(left).last_read() < endpoints_.history(right).last_read();
     });
   }
 }
@@ -160,7 +160,7 @@ std::optional<double> Sweeper::tick_seconds(const Agent& agent, std::optional<Li
   if (!rate) {
     return std::nullopt;
   }
-  return seconds_per_tick(roster_.topology().nodes()[agent.node], *rate, reported_tick(agent, *rate),
+  return seconds_per_tick(endpoints_.topology().nodes()[agent.node], *rate, reported_tick(agent, *rate),
                           settings_.ticks);
 }
 
@@ -173,7 +173,7 @@ void Sweeper::accumulate(Agent& agent, Sweep& sweep) {
     if (sample.totals.known().empty()) {
       continue;
     }
-    PortHistory& history = roster_.history(port);
+    PortAccumulator& history = endpoints_.history(port);
     const Port& link_end = sweep.topology->ports()[port];
     if (const std::optional<size_t> old = before_restart_.find_port(link_end.id)) {
       history.wait().assume_past_tick(tick_seconds(agent, before_restart_.ports()[*old].rate).value_or(0));
@@ -186,10 +186,10 @@ void Sweeper::accumulate(Agent& agent, Sweep& sweep) {
   agent.has_been_read = true;
 }
 
-void Sweeper::record_attendance(const SweepReads& reads, const LocalPort& own_port, Sweep& sweep) {
+void Sweeper::update_reachability(const SweepReads& reads, const LocalPort& own_port, Sweep& sweep) {
   bool others_exist = false;
   bool others_answered = false;
-  for (const Agent& agent : roster_.agents()) {
+  for (const Agent& agent : endpoints_.agents()) {
     if (!agent.ports.empty() && agent.id.guid != own_port.node_guid) {
       others_exist = true;
       others_answered = others_answered || reads.answered(agent);
@@ -197,15 +197,15 @@ void Sweeper::record_attendance(const SweepReads& reads, const LocalPort& own_po
   }
   sweep.fabric_answered = others_answered || !others_exist;
 
-  for (Agent& agent : roster_.agents()) {
+  for (Agent& agent : endpoints_.agents()) {
     sweep.ports_wanted += agent.ports.size();
     if (has_readings(agent, sweep)) {
       agent.absence = {};
       continue;
     }
-    if (reads.answered(agent) && !agent.in_doubt) {
+    if (reads.answered(agent) && !agent.identity_unverified) {
       agent.absence.sweeps_unanswered = 0;
-    } else if (sweep.fabric_answered && (agent.benched || reads.was_tried(agent))) {
+    } else if (sweep.fabric_answered && (agent.quarantined || reads.was_tried(agent))) {
       ++agent.absence.sweeps_unanswered;
     }
     if (reads.was_tried(agent)) {
@@ -215,12 +215,12 @@ void Sweeper::record_attendance(const SweepReads& reads, const LocalPort& own_po
         sweep.topology_suspect = true;
       }
       // Its LID may be given away while it is gone.
-      agent.in_doubt = agent.in_doubt || !reads.answered(agent);
-      bench_.add(agent);
+      agent.identity_unverified = agent.identity_unverified || !reads.answered(agent);
+      quarantine_.add(agent);
     }
   }
-  bench_.set_outage(!sweep.fabric_answered, own_port);
-  sweep.reachable = bench_.reachability();
+  quarantine_.set_outage(!sweep.fabric_answered, own_port);
+  sweep.reachable = quarantine_.reachability();
 }
 
 void Sweeper::work_until(const Deadline& next_sweep) {
@@ -229,7 +229,7 @@ void Sweeper::work_until(const Deadline& next_sweep) {
   }
   const Engines engines = access_.engines(*entry_);
   const Deadline end{std::max(next_sweep.time, clock_.now() + kLeastProbeTime), next_sweep.stop};
-  bench_.start_probes(engines);
+  quarantine_.start_probes(engines);
   while (!end.passed(clock_)) {
     if (clearer_.next_due() <= clock_.now()) {
       clearer_.visit_due(engines, end.stop);
@@ -237,11 +237,11 @@ void Sweeper::work_until(const Deadline& next_sweep) {
     const TimePoint now = clock_.now();
     const TimePoint next_visit = clearer_.next_due();
     const TimePoint pause_until = std::clamp(std::min(next_visit, end.time), now + 1ms, now + kProbeSlice);
-    if (!bench_.finish_probes({pause_until, end.stop})) {
+    if (!quarantine_.finish_probes({pause_until, end.stop})) {
       continue;
     }
-    if (bench_.has_backlog()) {
-      bench_.start_probes(engines);
+    if (quarantine_.has_backlog()) {
+      quarantine_.start_probes(engines);
     } else if (next_visit < end.time) {
       clock_.sleep_until(next_visit, end.stop);
     } else {
@@ -250,11 +250,11 @@ void Sweeper::work_until(const Deadline& next_sweep) {
   }
 }
 
-Ledger Sweeper::ledger() {
-  Ledger ledger;
-  const std::vector<Port>& ports = roster_.topology().ports();
+SavedCounters Sweeper::ledger() {
+  SavedCounters ledger;
+  const std::vector<Port>& ports = endpoints_.topology().ports();
   for (size_t port = 0; port < ports.size(); ++port) {
-    roster_.history(port).save(ports[port].id, clearer_.is_planned(port), ledger);
+    endpoints_.history(port).save(ports[port].id, clearer_.is_planned(port), ledger);
   }
   return ledger;
 }

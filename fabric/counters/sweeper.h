@@ -1,9 +1,9 @@
 #pragma once
 
 #include "fabric/access.h"
-#include "fabric/counters/bench.h"
 #include "fabric/counters/clearer.h"
-#include "fabric/counters/roster.h"
+#include "fabric/counters/endpoint_table.h"
+#include "fabric/counters/quarantine.h"
 #include "fabric/counters/sweep_reads.h"
 
 namespace ibscope {
@@ -18,7 +18,8 @@ struct SweepSettings {
 class Sweeper {
  public:
   // `before_restart` shows at what rates the wait ticks so far were counted.
-  Sweeper(FabricAccess& access, Clock& clock, SweepSettings settings, Ledger saved, Topology before_restart);
+  Sweeper(FabricAccess& access, Clock& clock, SweepSettings settings, SavedCounters saved,
+          Topology before_restart);
 
   // Throws Error if our own port or its device fails.
   Sweep sweep(std::shared_ptr<const Topology> topology, const Deadline& deadline);
@@ -27,7 +28,7 @@ class Sweeper {
   void work_until(const Deadline& next_sweep);
 
   // What must be on disk before the last sweep is published.
-  Ledger ledger();
+  SavedCounters ledger();
   const ClearCounts& clears() const { return clears_; }
 
  private:
@@ -36,17 +37,17 @@ class Sweeper {
   void put_longest_unread_first();
   std::optional<double> tick_seconds(const Agent& agent, std::optional<LinkRate> rate) const;
   void accumulate(Agent& agent, Sweep& sweep);
-  void record_attendance(const SweepReads& reads, const LocalPort& own_port, Sweep& sweep);
+  void update_reachability(const SweepReads& reads, const LocalPort& own_port, Sweep& sweep);
 
   FabricAccess& access_;
   Clock& clock_;
   const SweepSettings settings_;
   ClearCounts clears_;
-  Roster roster_;
-  Bench bench_;
+  EndpointTable endpoints_;
+  Quarantine quarantine_;
   Clearer clearer_;
-  Topology before_restart_;     // Until a sweep has read the fabric.
-  std::optional<Entry> entry_;  // Of the last sweep, unless that failed.
+  Topology before_restart_;             // Until a sweep has read the fabric.
+  std::optional<LocalPortPair> entry_;  // Of the last sweep, unless that failed.
   std::optional<TimePoint> last_start_;
 };
 

@@ -47,7 +47,7 @@ std::optional<double> seconds_per_tick(const Node& node, LinkRate rate, std::opt
   return bytes > 0 ? std::optional(bytes / rate.bytes_per_second()) : std::nullopt;
 }
 
-WaitSeconds::WaitSeconds(const Ledger::WaitBase& saved)
+WaitSeconds::WaitSeconds(const SavedCounters::WaitBase& saved)
     : base_ticks_(saved.ticks), base_seconds_(saved.seconds), seconds_per_tick_(saved.seconds_per_tick) {}
 
 double WaitSeconds::update(uint64_t ticks, double seconds_per_tick) {
@@ -65,11 +65,11 @@ double WaitSeconds::update(uint64_t ticks, double seconds_per_tick) {
   return seconds_at(ticks);
 }
 
-std::optional<Ledger::WaitBase> WaitSeconds::to_save() const {
+std::optional<SavedCounters::WaitBase> WaitSeconds::to_save() const {
   if (base_ticks_ == 0) {
     return std::nullopt;
   }
-  return Ledger::WaitBase{{}, base_ticks_, base_seconds_, seconds_per_tick_};
+  return SavedCounters::WaitBase{{}, base_ticks_, base_seconds_, seconds_per_tick_};
 }
 
 // In this form rounding can never make the result fall, which Prometheus would read as a reset.

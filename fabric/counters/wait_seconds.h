@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "fabric/model/topology.h"
-#include "fabric/state/ledger.h"
+#include "fabric/state/saved_counters.h"
 
 namespace ibscope {
 
@@ -24,7 +24,7 @@ std::optional<double> seconds_per_tick(const Node& node, LinkRate rate, std::opt
 class WaitSeconds {
  public:
   WaitSeconds() = default;
-  explicit WaitSeconds(const Ledger::WaitBase& saved);
+  explicit WaitSeconds(const SavedCounters::WaitBase& saved);
 
   double update(uint64_t ticks, double seconds_per_tick);
   // For the ticks counted before a restart. It does nothing if their length is known already.
@@ -33,7 +33,7 @@ class WaitSeconds {
   }
 
   // Nothing while the seconds follow from the ticks alone.
-  std::optional<Ledger::WaitBase> to_save() const;
+  std::optional<SavedCounters::WaitBase> to_save() const;
 
  private:
   double seconds_at(uint64_t ticks) const;

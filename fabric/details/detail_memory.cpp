@@ -2,13 +2,13 @@
 
 namespace ibscope {
 
-DetailMemory DetailMemory::from_ledger(const Ledger& ledger) {
+DetailMemory DetailMemory::from_saved(const SavedCounters& ledger) {
   std::map<std::string, size_t> slot_by_key;
   for (size_t slot = 0; slot < kDetailSlotCount; ++slot) {
     slot_by_key[detail_slots()[slot].key()] = slot;
   }
   DetailMemory memory;
-  for (const Ledger::Count& count : ledger.counts) {
+  for (const SavedCounters::Count& count : ledger.counts) {
     const std::optional<PortId> id = parse_port_id(count.port);
     const auto slot = slot_by_key.find(count.counter);
     if (id && slot != slot_by_key.end() && count.last <= detail_slots()[slot->second].maximum()) {
@@ -21,8 +21,8 @@ DetailMemory DetailMemory::from_ledger(const Ledger& ledger) {
   return memory;
 }
 
-Ledger DetailMemory::to_ledger() const {
-  Ledger ledger;
+SavedCounters DetailMemory::to_saved() const {
+  SavedCounters ledger;
   for (const auto& [id, port] : ports) {
     for (size_t slot = 0; port.counters && slot < kDetailSlotCount; ++slot) {
       const NarrowCounter counter = port.counters->at(slot);

@@ -4,8 +4,8 @@
 #include <memory>
 
 #include "fabric/details/detail_counters.h"
-#include "fabric/inquiry/contact.h"
-#include "fabric/state/ledger.h"
+#include "fabric/polling/contact.h"
+#include "fabric/state/saved_counters.h"
 
 namespace ibscope {
 
@@ -46,9 +46,9 @@ struct DetailMemory {
   DetailAttributeSet answered_somewhere;
 
   // Entries that make no sense are passed over.
-  static DetailMemory from_ledger(const Ledger& ledger);
+  static DetailMemory from_saved(const SavedCounters& ledger);
   // Only counters that have been cleared: the others are whole in the hardware.
-  Ledger to_ledger() const;
+  SavedCounters to_saved() const;
 
   void forget_all_but(const Topology& topology);
 };

@@ -107,7 +107,7 @@ DetailReader::DetailReader(const Setting& setting, DetailMemory& memory)
       memory_(memory),
       kept_(topology_.ports().size()) {}
 
-bool DetailReader::read(std::span<const Contact> group, std::span<Inquiry::Response> responses) {
+bool DetailReader::read(std::span<const Contact> group, std::span<BackgroundScan::Response> responses) {
   start_drafts(group);
   for (size_t index = 0; index < kDetailAttributeCount; ++index) {
     const auto attribute = static_cast<DetailAttribute>(index);
@@ -121,7 +121,7 @@ bool DetailReader::read(std::span<const Contact> group, std::span<Inquiry::Respo
   }
   // Silence about an optional attribute is a kind of answer, if the device then proves to be there.
   std::transform(devices_.begin(), devices_.end(), responses.begin(), [](const DeviceDraft& device) {
-    return device.asked ? Inquiry::Response::kAnswered : Inquiry::Response::kNotAsked;
+    return device.asked ? BackgroundScan::Response::kAnswered : BackgroundScan::Response::kNotAsked;
   });
   return true;
 }

@@ -2,12 +2,12 @@
 
 #include "fabric/access.h"
 #include "fabric/details/detail_memory.h"
-#include "fabric/inquiry/inquiry.h"
+#include "fabric/polling/background_scan.h"
 
 namespace ibscope {
 
 // One reading of the optional counters of the ports that a sweep has read. It only sends Gets.
-class DetailReader : public Inquiry::Reader {
+class DetailReader : public BackgroundScan::Reader {
  public:
   struct Setting {
     const Sweep& sweep;
@@ -19,7 +19,7 @@ class DetailReader : public Inquiry::Reader {
 
   DetailReader(const Setting& setting, DetailMemory& memory);
 
-  bool read(std::span<const Contact> group, std::span<Inquiry::Response> responses) override;
+  bool read(std::span<const Contact> group, std::span<BackgroundScan::Response> responses) override;
   void keep(size_t member) override;
 
   // For each port of the sweep; null where nothing was kept.

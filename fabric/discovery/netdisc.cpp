@@ -27,21 +27,21 @@ SmpData port_info_without_key(const ibnd_port_t& port) {
   return info;
 }
 
-void record_node(const ibnd_node_t& node, Survey& survey) {
+void record_node(const ibnd_node_t& node, RawTopology& raw) {
   const bool has_port0 = node.type == IB_NODE_SWITCH && node.ports[0] != nullptr;
-  survey.nodes.push_back({.node_info = copy_smp_data(node.info),
-                          .description = copy_smp_data(node.nodedesc),
-                          .port0_info = has_port0 ? port_info_without_key(*node.ports[0]) : SmpData{}});
+  raw.nodes.push_back({.node_info = copy_smp_data(node.info),
+                       .description = copy_smp_data(node.nodedesc),
+                       .port0_info = has_port0 ? port_info_without_key(*node.ports[0]) : SmpData{}});
   for (int number = 1; number <= node.numports; ++number) {
     if (const ibnd_port_t* port = node.ports[number]) {
       const ibnd_port_t* peer = port->remoteport;
-      survey.ports.push_back({.node_guid = node.guid,
-                              .port_guid = port->guid,
-                              .peer_guid = peer != nullptr ? peer->node->guid : 0,
-                              .number = static_cast<uint32_t>(number),
-                              .peer_number = peer != nullptr ? static_cast<uint32_t>(peer->portnum) : 0,
-                              .port_info = port_info_without_key(*port),
-                              .mellanox_info = copy_smp_data(port->ext_info)});
+      raw.ports.push_back({.node_guid = node.guid,
+                           .port_guid = port->guid,
+                           .peer_guid = peer != nullptr ? peer->node->guid : 0,
+                           .number = static_cast<uint32_t>(number),
+                           .peer_number = peer != nullptr ? static_cast<uint32_t>(peer->portnum) : 0,
+                           .port_info = port_info_without_key(*port),
+                           .mellanox_info = copy_smp_data(port->ext_info)});
     }
   }
 }
@@ -96,7 +96,7 @@ std::vector<Guid> find_duplicate_guids(ibnd_fabric_t& fabric, WalkOrder& order) 
 
 }  // namespace
 
-Survey discover(WalkOrder order) {
+RawTopology discover(WalkOrder order) {
   order.device.back() = '\0';
   ibnd_config config{};
   config.max_smps = order.smps_in_flight;
@@ -110,12 +110,12 @@ Survey discover(WalkOrder order) {
   if (!fabric) {
     throw Error("libibnetdisc could not discover the fabric");
   }
-  Survey survey;
+  RawTopology raw;
   for (const ibnd_node_t* node = fabric->nodes; node != nullptr; node = node->next) {
-    record_node(*node, survey);
+    record_node(*node, raw);
   }
-  survey.duplicate_guids = find_duplicate_guids(*fabric, order);
-  return survey;
+  raw.duplicate_guids = find_duplicate_guids(*fabric, order);
+  return raw;
 }
 
 }  // namespace ibscope

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "fabric/discovery/survey.h"
+#include "fabric/discovery/raw_topology.h"
 
 namespace ibscope {
 
@@ -17,6 +17,6 @@ struct WalkOrder {
 };
 
 // Walks with libibnetdisc in this process. Only the walker may call it. Throws Error.
-Survey discover(WalkOrder order);
+RawTopology discover(WalkOrder order);
 
 }  // namespace ibscope

@@ -42,7 +42,7 @@ void walk_and_report() {
 
 }  // namespace
 
-Survey walk_in_child(const LocalPort& from, const MadSettings& settings, const Deadline& deadline) {
+RawTopology walk_in_child(const LocalPort& from, const MadSettings& settings, const Deadline& deadline) {
   WalkOrder order{.m_key = settings.m_key,
                   .port = from.number,
                   .timeout_ms = static_cast<uint32_t>(
@@ -51,13 +51,13 @@ Survey walk_in_child(const LocalPort& from, const MadSettings& settings, const D
                   .smps_in_flight = std::min(settings.smp_window, kMaxWalkSmpsInFlight)};
   from.device.copy(order.device.data(), order.device.size() - 1);
   // By this path it is the same program even after an upgrade has replaced the file.
-  return survey_from(run_command({.program = "/proc/self/exe",
-                                  .arguments = {"ibscope", std::string(kWalkerArgument)},
-                                  .input = {reinterpret_cast<const char*>(&order), sizeof order}},
-                                 deadline));
+  return raw_topology_from(run_command({.program = "/proc/self/exe",
+                                        .arguments = {"ibscope", std::string(kWalkerArgument)},
+                                        .input = {reinterpret_cast<const char*>(&order), sizeof order}},
+                                       deadline));
 }
 
-Survey survey_from(const CommandResult& walker) {
+RawTopology raw_topology_from(const CommandResult& walker) {
   const std::vector<std::string_view> complaints = split_lines(trim(walker.errors));
   for (const std::string_view line : complaints) {
     log::debug("walker: {}", line);
@@ -72,7 +72,7 @@ Survey survey_from(const CommandResult& walker) {
     throw Error(
         fmt::format("the walk failed: {}", complaints.empty() ? "no reason given" : complaints.back()));
   }
-  return parse_survey(walker.output);
+  return parse_raw_topology(walker.output);
 }
 
 std::optional<int> run_walker_if_asked(int argc, char** argv) {

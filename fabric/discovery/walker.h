@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "fabric/discovery/survey.h"
+#include "fabric/discovery/raw_topology.h"
 #include "fabric/mad/local_port.h"
 #include "fabric/mad/settings.h"
 #include "support/subprocess.h"
@@ -11,10 +11,10 @@
 namespace ibscope {
 
 // Starts this same program as the walker. Throws Error if it fails, crashes or misses the deadline.
-Survey walk_in_child(const LocalPort& from, const MadSettings& settings, const Deadline& deadline);
+RawTopology walk_in_child(const LocalPort& from, const MadSettings& settings, const Deadline& deadline);
 
 // What the parent makes of the walker's end. Throws Error.
-Survey survey_from(const CommandResult& walker);
+RawTopology raw_topology_from(const CommandResult& walker);
 
 // If this process was started as the walker, walks and gives the exit status.
 std::optional<int> run_walker_if_asked(int argc, char** argv);

@@ -25,20 +25,20 @@ constexpr size_t kMaxOverdueSmps = 16;
 
 }  // namespace
 
-Engine::Job::Job(Engine& engine, Batch& batch) : engine_(engine), batch_(batch) {
+Engine::BatchHandle::BatchHandle(Engine& engine, Batch& batch) : engine_(engine), batch_(batch) {
   if (!batch.done()) {
     engine.open();
   }
   const std::lock_guard lock(engine.mutex_);
   batch.start({.retries = engine.services_.settings.retries,
                .in_flight_per_node = engine.class_ == MadClass::kPerf ? 2U : 1U});
-  const auto first_lower = std::find_if(engine.jobs_.begin(), engine.jobs_.end(), [&](const Job* other) {
-    return other->batch_.priority_ > batch.priority_;
-  });
+  const auto first_lower =
+      std::find_if(engine.jobs_.begin(), engine.jobs_.end(),
+                   [&](const BatchHandle* other) { return other->batch_.priority_ > batch.priority_; });
   engine.jobs_.insert(first_lower, this);
 }
 
-Engine::Job::~Job() {
+Engine::BatchHandle::~BatchHandle() {
   const std::lock_guard lock(engine_.mutex_);
   std::erase(engine_.jobs_, this);
   for (Attempt& attempt : engine_.in_flight_) {
@@ -72,7 +72,7 @@ void Engine::open() {
   }
 }
 
-bool Engine::wait(Job& job, const Deadline& deadline) {
+bool Engine::wait(BatchHandle& job, const Deadline& deadline) {
   std::unique_lock lock(mutex_);
   const auto must_wait = [&] {
     return !job.batch_.done() && job.failure_.empty() && !deadline.passed(services_.clock);
@@ -139,7 +139,7 @@ bool Engine::receive_one(std::unique_lock<std::mutex>& lock, Duration wait, Time
 bool Engine::refill_can_wait(TimePoint now) {
   return class_ == MadClass::kPerf && in_flight_.size() - overdue_ > (window() + 1) / 2 &&
          now - first_from(window_start_)->sent < kLongestRefillDelay &&
-         std::none_of(jobs_.begin(), jobs_.end(), [](const Job* job) { return job->batch_.urgent_; });
+         std::none_of(jobs_.begin(), jobs_.end(), [](const BatchHandle* job) { return job->batch_.urgent_; });
 }
 
 size_t Engine::window() const {
@@ -148,7 +148,7 @@ size_t Engine::window() const {
 
 // False if the rate limit held something back.
 bool Engine::send_all_that_may_go(TimePoint now) {
-  for (Job* job : jobs_) {
+  for (BatchHandle* job : jobs_) {
     while (window_has_room(now) && job->batch_.has_ready(now)) {
       if (!services_.pacer.try_take(now)) {
         return false;
@@ -180,7 +180,7 @@ bool Engine::window_has_room(TimePoint now) {
   return true;
 }
 
-void Engine::send(Job& job, TimePoint now) {
+void Engine::send(BatchHandle& job, TimePoint now) {
   const MadSettings& settings = services_.settings;
   const Batch::Pending pending = job.batch_.take();
   const Request& request = pending.request;
@@ -267,7 +267,7 @@ TimePoint Engine::first_expiry() const {
 }
 
 void Engine::end_all_jobs(const std::string& reason) {
-  for (Job* job : jobs_) {
+  for (BatchHandle* job : jobs_) {
     if (!job->batch_.done()) {
       job->failure_ = reason;
     }

@@ -27,13 +27,13 @@ class Engine {
     MadObserver& observer;
   };
 
-  // A batch in progress. It advances whenever any caller waits, and is cancelled when the Job goes.
-  class Job {
+  // A batch in progress. It advances whenever any caller waits, and is cancelled when the BatchHandle goes.
+  class BatchHandle {
    public:
-    Job(Engine& engine, Batch& batch);
-    Job(const Job&) = delete;
-    Job& operator=(const Job&) = delete;
-    ~Job();
+    BatchHandle(Engine& engine, Batch& batch);
+    BatchHandle(const BatchHandle&) = delete;
+    BatchHandle& operator=(const BatchHandle&) = delete;
+    ~BatchHandle();
 
     // True once the batch is done. Throws Error if the handle failed; the next job reopens it.
     bool wait(const Deadline& deadline) { return engine_.wait(*this, deadline); }
@@ -49,7 +49,7 @@ class Engine {
   ~Engine() { drain(); }
 
   // False if the deadline came first; what was unfinished then is dropped, unreported.
-  bool run(Batch& batch, const Deadline& deadline) { return Job(*this, batch).wait(deadline); }
+  bool run(Batch& batch, const Deadline& deadline) { return BatchHandle(*this, batch).wait(deadline); }
 
   // Jobs do this by themselves. Throws Error, with advice for the operator.
   void open();
@@ -61,21 +61,21 @@ class Engine {
  private:
   struct Attempt {
     uint64_t sequence = 0;
-    Job* job = nullptr;  // Null once cancelled; the MAD is still out there.
+    BatchHandle* job = nullptr;  // Null once cancelled; the MAD is still out there.
     Batch::Pending pending;
     TimePoint sent;
     bool silence_expected = false;
   };
   using Attempts = std::deque<Attempt>;  // By sequence number, so also by age.
 
-  bool wait(Job& job, const Deadline& deadline);
+  bool wait(BatchHandle& job, const Deadline& deadline);
   void step(std::unique_lock<std::mutex>& lock, TimePoint until);
   bool receive_one(std::unique_lock<std::mutex>& lock, Duration wait, TimePoint& now);
   bool refill_can_wait(TimePoint now);
   bool send_all_that_may_go(TimePoint now);
   size_t window() const;
   bool window_has_room(TimePoint now);
-  void send(Job& job, TimePoint now);
+  void send(BatchHandle& job, TimePoint now);
   void handle(const Received& received, TimePoint now);
   void time_out(const Attempts::iterator& attempt, TimePoint now);
   Attempts::iterator first_from(uint64_t sequence);
@@ -91,7 +91,7 @@ class Engine {
   std::condition_variable progress_;
   bool driven_ = false;
   std::unique_ptr<Transport> transport_;
-  std::vector<Job*> jobs_;  // Sweeps first.
+  std::vector<BatchHandle*> jobs_;  // Sweeps first.
   Attempts in_flight_;
   uint64_t next_sequence_ = 1;
   uint64_t newest_answered_ = 0;

@@ -19,8 +19,8 @@ std::string list_names(const std::vector<LocalPort>& ports) {
   return names;
 }
 
-Entry pair_devices(const std::vector<LocalPort>& ports, const LocalPort& chosen) {
-  Entry entry{chosen, chosen};
+LocalPortPair pair_devices(const std::vector<LocalPort>& ports, const LocalPort& chosen) {
+  LocalPortPair entry{chosen, chosen};
   for (const LocalPort& other : ports) {
     if (other.port_guid != chosen.port_guid || other.device == chosen.device) {
       continue;
@@ -40,7 +40,7 @@ std::string LocalPort::name() const {
   return fmt::format("{} port {}", device, number);
 }
 
-Entry choose_entry(const std::vector<LocalPort>& ports, const PortChoice& choice) {
+LocalPortPair choose_local_ports(const std::vector<LocalPort>& ports, const PortChoice& choice) {
   if (ports.empty()) {
     throw Unavailable(fmt::format(
         "no InfiniBand port to reach a fabric through: this host shows no RDMA device; load the adapter's "

@@ -30,12 +30,12 @@ struct PortChoice {
 };
 
 // The way into the fabric. The two are one port, except on a multi-plane adapter.
-struct Entry {
+struct LocalPortPair {
   LocalPort gsi;  // For PerfMgt.
   LocalPort smi;  // For SMPs.
 };
 
 // The first active InfiniBand port that fits the choice. Throws Error, saying what to do, if there is none.
-Entry choose_entry(const std::vector<LocalPort>& ports, const PortChoice& choice);
+LocalPortPair choose_local_ports(const std::vector<LocalPort>& ports, const PortChoice& choice);
 
 }  // namespace ibscope

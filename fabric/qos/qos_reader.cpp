@@ -20,7 +20,7 @@ QosReader::QosReader(const Topology& topology, Engine& smp, bool all_input_ports
   result_.profile_of_port.resize(topology.ports().size());
 }
 
-bool QosReader::read(std::span<const Contact> group, std::span<Inquiry::Response> responses) {
+bool QosReader::read(std::span<const Contact> group, std::span<BackgroundScan::Response> responses) {
   drafts_.clear();
   first_draft_ = {0};
   Batch batch([&](const Request& request, const Reply& reply) { handle(request, reply, batch); },
@@ -171,7 +171,7 @@ std::span<QosReader::Draft> QosReader::drafts_of(size_t member) {
   return std::span(drafts_).subspan(first_draft_[member], first_draft_[member + 1] - first_draft_[member]);
 }
 
-Inquiry::Response QosReader::response_of(size_t member) {
+BackgroundScan::Response QosReader::response_of(size_t member) {
   const std::span<const Draft> drafts = drafts_of(member);
   const auto ended = [&](Outcome outcome) {
     return static_cast<size_t>(std::count_if(drafts.begin(), drafts.end(), [&](const Draft& draft) {
@@ -179,13 +179,13 @@ Inquiry::Response QosReader::response_of(size_t member) {
     }));
   };
   if (drafts.empty()) {
-    return Inquiry::Response::kNotAsked;
+    return BackgroundScan::Response::kNotAsked;
   }
   if (ended(Outcome::kUnsupported) == drafts.size()) {
-    return Inquiry::Response::kRefused;
+    return BackgroundScan::Response::kRefused;
   }
-  return ended(Outcome::kOk) == 0 && ended(Outcome::kSilent) > 0 ? Inquiry::Response::kIgnored
-                                                                 : Inquiry::Response::kAnswered;
+  return ended(Outcome::kOk) == 0 && ended(Outcome::kSilent) > 0 ? BackgroundScan::Response::kIgnored
+                                                                 : BackgroundScan::Response::kAnswered;
 }
 
 }  // namespace ibscope

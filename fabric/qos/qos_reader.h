@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "fabric/inquiry/inquiry.h"
+#include "fabric/polling/background_scan.h"
 #include "fabric/qos/fabric_qos.h"
 
 namespace ibscope {
@@ -12,12 +12,12 @@ bool has_qos_settings(const Topology& topology, size_t port);
 
 // One reading of the QoS settings of all linked ports. Each port's SMPs follow one another, so a port that
 // fails costs no more of them.
-class QosReader : public Inquiry::Reader {
+class QosReader : public BackgroundScan::Reader {
  public:
   // A switch has an SL2VL row for each input and output port. One is read for each output, or all.
   QosReader(const Topology& topology, Engine& smp, bool all_input_ports, const Deadline& deadline);
 
-  bool read(std::span<const Contact> group, std::span<Inquiry::Response> responses) override;
+  bool read(std::span<const Contact> group, std::span<BackgroundScan::Response> responses) override;
   void keep(size_t member) override;
 
   FabricQos take_result() { return std::move(result_); }
@@ -38,7 +38,7 @@ class QosReader : public Inquiry::Reader {
   void plan_tables(const Request& port_info, Draft& draft) const;
   std::vector<uint8_t> input_ports(size_t output) const;
   std::span<Draft> drafts_of(size_t member);
-  Inquiry::Response response_of(size_t member);
+  BackgroundScan::Response response_of(size_t member);
 
   const Topology& topology_;
   Engine& smp_;

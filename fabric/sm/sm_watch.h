@@ -2,8 +2,8 @@
 
 #include <map>
 
-#include "fabric/inquiry/contact.h"
 #include "fabric/mad/engine.h"
+#include "fabric/polling/contact.h"
 #include "fabric/sm/sm_info.h"
 
 namespace ibscope {

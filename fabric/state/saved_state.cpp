@@ -136,8 +136,8 @@ class NodeTaker {
   std::exception_ptr first_failure_;
 };
 
-Ledger ledger_from_json(const Json& json) {
-  Ledger ledger;
+SavedCounters ledger_from_json(const Json& json) {
+  SavedCounters ledger;
   for (const Json& count : array_in(json.at("counts"))) {
     ledger.counts.push_back({string_in(count.at(0)), string_in(count.at(1)),
                              whole_number<uint64_t>(count.at(2)), whole_number<uint64_t>(count.at(3))});
@@ -159,13 +159,13 @@ void append_element(std::string& elements, const Json& element) {
   elements += compact(element);
 }
 
-std::string render_ledger(const Ledger& ledger) {
+std::string render_ledger(const SavedCounters& ledger) {
   std::string counts;
-  for (const Ledger::Count& count : ledger.counts) {
+  for (const SavedCounters::Count& count : ledger.counts) {
     append_element(counts, Json::array({count.port, count.counter, count.banked, count.last}));
   }
   std::string bases;
-  for (const Ledger::WaitBase& base : ledger.wait_bases) {
+  for (const SavedCounters::WaitBase& base : ledger.wait_bases) {
     append_element(bases, Json::array({base.port, base.ticks, base.seconds, base.seconds_per_tick}));
   }
   return fmt::format(R"({{"counts":[{}],"wait_bases":[{}]}})", counts, bases);
@@ -190,9 +190,9 @@ SavedState parse_state(std::string_view text) {
     if (version != kStateVersion) {
       throw Error("bad version");
     }
-    SavedState state{.topology = nodes.finish(json.at("nodes")), .ledgers = {}};
+    SavedState state{.topology = nodes.finish(json.at("nodes")), .counters = {}};
     for (const auto& [collector, ledger] : json.at("ledgers").get_ref<const Json::object_t&>()) {
-      state.ledgers[collector] = ledger_from_json(ledger);
+      state.counters[collector] = ledger_from_json(ledger);
     }
     return state;
   } catch (const Json::parse_error& error) {
@@ -225,7 +225,8 @@ std::string render_topology(const Topology& topology) {
   return nodes;
 }
 
-std::string render_state(std::string_view rendered_topology, const std::map<std::string, Ledger>& ledgers) {
+std::string render_state(std::string_view rendered_topology,
+                         const std::map<std::string, SavedCounters>& ledgers) {
   std::string members;
   for (const auto& [collector, ledger] : ledgers) {
     members +=

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "fabric/model/topology.h"
-#include "fabric/state/ledger.h"
+#include "fabric/state/saved_counters.h"
 #include "support/error.h"
 
 // The state file's format, which docs/counters.md describes.
@@ -15,7 +15,7 @@ constexpr int kStateVersion = 1;
 
 struct SavedState {
   Topology topology;
-  std::map<std::string, Ledger> ledgers;  // By collector.
+  std::map<std::string, SavedCounters> counters;  // By collector.
 };
 
 class NewerStateError : public Error {
@@ -28,6 +28,7 @@ SavedState parse_state(std::string_view text);
 
 // In two steps, because the topology is large and seldom changes.
 std::string render_topology(const Topology& topology);
-std::string render_state(std::string_view rendered_topology, const std::map<std::string, Ledger>& ledgers);
+std::string render_state(std::string_view rendered_topology,
+                         const std::map<std::string, SavedCounters>& saved_counters);
 
 }  // namespace ibscope

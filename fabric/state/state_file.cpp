@@ -73,10 +73,10 @@ Topology StateFile::take_topology() {
   return std::exchange(state_.topology, {});
 }
 
-Ledger StateFile::ledger(const std::string& collector) const {
+SavedCounters StateFile::ledger(const std::string& collector) const {
   const std::lock_guard lock(mutex_);
-  const auto found = state_.ledgers.find(collector);
-  return found == state_.ledgers.end() ? Ledger() : found->second;
+  const auto found = state_.counters.find(collector);
+  return found == state_.counters.end() ? SavedCounters() : found->second;
 }
 
 void StateFile::save(const Topology& topology) {
@@ -90,12 +90,12 @@ void StateFile::save(const Topology& topology) {
   write_if(changed);
 }
 
-void StateFile::save(const std::string& collector, Ledger ledger) {
+void StateFile::save(const std::string& collector, SavedCounters ledger) {
   if (!enabled()) {
     return;
   }
   const std::lock_guard lock(mutex_);
-  Ledger& kept = state_.ledgers[collector];
+  SavedCounters& kept = state_.counters[collector];
   const bool changed = ledger != kept;
   kept = std::move(ledger);
   write_if(changed);
@@ -112,7 +112,7 @@ void StateFile::write_if(bool changed) {
     return;
   }
   try {
-    replace_file(path_, render_state(rendered_topology_, state_.ledgers));
+    replace_file(path_, render_state(rendered_topology_, state_.counters));
     last_write_ = Write::kSucceeded;
     if (failing) {
       log::info("{} is being written again", path_);

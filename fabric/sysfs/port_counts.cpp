@@ -34,8 +34,8 @@ bool shows_wide_traffic(const DevicePort& port) {
 
 }  // namespace
 
-PortCounts::PortCounts(const Ledger& saved, double bytes_per_tick) : bytes_per_tick_(bytes_per_tick) {
-  for (const Ledger::Count& count : saved.counts) {
+PortCounts::PortCounts(const SavedCounters& saved, double bytes_per_tick) : bytes_per_tick_(bytes_per_tick) {
+  for (const SavedCounters::Count& count : saved.counts) {
     for (const CounterSpec& spec : kCounters) {
       const auto index = static_cast<size_t>(spec.id);
       if (count.counter == spec.label) {
@@ -45,7 +45,7 @@ PortCounts::PortCounts(const Ledger& saved, double bytes_per_tick) : bytes_per_t
       }
     }
   }
-  for (const Ledger::WaitBase& base : saved.wait_bases) {
+  for (const SavedCounters::WaitBase& base : saved.wait_bases) {
     ports_[base.port].wait = WaitSeconds(base);
   }
 }
@@ -55,8 +55,9 @@ PortTotals PortCounts::update(const Device& device, const DevicePort& port, cons
   history.traffic_is_wide = history.traffic_is_wide || shows_wide_traffic(port);
   PortTotals totals;
   for (const CounterSpec& spec : kCounters) {
-    const Tally::Readings readings = readings_of(spec, device, port, by_mad, history);
-    const Tally::Result result = history.tallies.at(static_cast<size_t>(spec.id)).update(readings);
+    const DualSourceCounter::Readings readings = readings_of(spec, device, port, by_mad, history);
+    const DualSourceCounter::Result result =
+        history.tallies.at(static_cast<size_t>(spec.id)).update(readings);
     if (result.total) {
       totals.counts.set(spec.id, *result.total);
     }
@@ -71,10 +72,11 @@ PortTotals PortCounts::update(const Device& device, const DevicePort& port, cons
   return totals;
 }
 
-Tally::Readings PortCounts::readings_of(const CounterSpec& spec, const Device& device, const DevicePort& port,
-                                        const CounterValues& by_mad, History& history) {
+DualSourceCounter::Readings PortCounts::readings_of(const CounterSpec& spec, const Device& device,
+                                                    const DevicePort& port, const CounterValues& by_mad,
+                                                    History& history) {
   const bool started = history.tallies.at(static_cast<size_t>(spec.id)).started();
-  Tally::Readings readings{.file = find_number(port.counters, spec.sysfs_file)};
+  DualSourceCounter::Readings readings{.file = find_number(port.counters, spec.sysfs_file)};
   if (spec.group == CounterGroup::kWait || spec.group == CounterGroup::kError) {
     readings.wide = by_mad.get(spec.id);
     readings.file_maximum = spec.narrow.maximum();
@@ -95,7 +97,7 @@ Tally::Readings PortCounts::readings_of(const CounterSpec& spec, const Device& d
   if (!started && !readings.file && !readings.wide && statistic) {
     history.from_driver.add(spec.id);
   }
-  return history.from_driver.has(spec.id) ? Tally::Readings{.wide = statistic} : readings;
+  return history.from_driver.has(spec.id) ? DualSourceCounter::Readings{.wide = statistic} : readings;
 }
 
 std::optional<double> PortCounts::wait_seconds(const DevicePort& port, const PortTotals& totals,
@@ -112,11 +114,11 @@ std::optional<double> PortCounts::wait_seconds(const DevicePort& port, const Por
   return history.wait.update(*ticks, history.seconds_per_tick);
 }
 
-Ledger PortCounts::to_save() const {
-  Ledger ledger;
+SavedCounters PortCounts::to_save() const {
+  SavedCounters ledger;
   for (const auto& [port, history] : ports_) {
     for (const CounterSpec& spec : kCounters) {
-      const Tally& tally = history.tallies.at(static_cast<size_t>(spec.id));
+      const DualSourceCounter& tally = history.tallies.at(static_cast<size_t>(spec.id));
       if (const NarrowCounter& file = tally.file_counter(); file.banked != 0) {
         ledger.counts.push_back({port, std::string(spec.label), file.banked, file.last});
       } else if (tally.only_wide_will_do() && spec.sysfs_wide_file.empty()) {
@@ -124,7 +126,7 @@ Ledger PortCounts::to_save() const {
         ledger.counts.push_back({port, std::string(spec.label).append(kOnWideSource)});
       }
     }
-    if (std::optional<Ledger::WaitBase> base = history.wait.to_save()) {
+    if (std::optional<SavedCounters::WaitBase> base = history.wait.to_save()) {
       base->port = port;
       ledger.wait_bases.push_back(std::move(*base));
     }

@@ -2,7 +2,7 @@
 
 #include "fabric/counters/wait_seconds.h"
 #include "fabric/sysfs/device.h"
-#include "fabric/sysfs/tally.h"
+#include "fabric/sysfs/dual_source_counter.h"
 
 namespace ibscope::sysfs {
 
@@ -20,16 +20,16 @@ struct PortTotals {
 class PortCounts {
  public:
   // `bytes_per_tick` is the capacity lost for each count of PortXmitWait, or 0 if that is not known.
-  PortCounts(const Ledger& saved, double bytes_per_tick);
+  PortCounts(const SavedCounters& saved, double bytes_per_tick);
 
   // `by_mad` has the 64-bit counters that the port has just given, if any.
   PortTotals update(const Device& device, const DevicePort& port, const CounterValues& by_mad);
 
-  Ledger to_save() const;
+  SavedCounters to_save() const;
 
  private:
   struct History {
-    std::array<Tally, kCounterCount> tallies;
+    std::array<DualSourceCounter, kCounterCount> tallies;
     CounterSet from_driver;
     bool traffic_is_wide = false;
     uint64_t clears = 0;
@@ -37,8 +37,9 @@ class PortCounts {
     double seconds_per_tick = 0;
   };
 
-  static Tally::Readings readings_of(const CounterSpec& spec, const Device& device, const DevicePort& port,
-                                     const CounterValues& by_mad, History& history);
+  static DualSourceCounter::Readings readings_of(const CounterSpec& spec, const Device& device,
+                                                 const DevicePort& port, const CounterValues& by_mad,
+                                                 History& history);
   std::optional<double> wait_seconds(const DevicePort& port, const PortTotals& totals,
                                      History& history) const;
 

@@ -81,7 +81,7 @@ class WideReader::Query {
   }
 
   Batch batch_;
-  std::optional<Engine::Job> job_;
+  std::optional<Engine::BatchHandle> job_;
   bool over_ = false;
   bool answered_ = false;
   std::string failure_ = "no usable reply";

@@ -29,8 +29,8 @@ SmpData without_key(SmpData port_info) {
   return port_info;
 }
 
-Survey::NodeRecord survey_node(const Node& node) {
-  Survey::NodeRecord record{.node_info = node_info(node, 1)};
+RawTopology::NodeRecord survey_node(const Node& node) {
+  RawTopology::NodeRecord record{.node_info = node_info(node, 1)};
   std::copy_n(node.description.begin(), std::min(kSmpDataBytes, node.description.size()),
               record.description.begin());
   if (node.is_switch()) {
@@ -199,21 +199,22 @@ std::optional<TimePoint> Fabric::carry_out(Exchange& exchange) {
                        : std::optional(target->busy_until + round_trip / 2 + exchange.extra_delay);
 }
 
-Survey Fabric::walk(const LocalPort& /*from*/, const MadSettings& settings, const Deadline& /*deadline*/) {
+RawTopology Fabric::walk(const LocalPort& /*from*/, const MadSettings& settings,
+                         const Deadline& /*deadline*/) {
   const auto held = lock();
-  Survey survey;
+  RawTopology raw;
   const auto add_port = [&](PortId id, std::optional<PortId> peer) {
-    survey.ports.push_back({.node_guid = id.guid,
-                            .port_guid = node(id.guid).port_guid(id.number),
-                            .peer_guid = peer ? peer->guid : 0,
-                            .number = id.number,
-                            .peer_number = peer ? peer->number : 0U,
-                            .port_info = without_key(port_info(node(id.guid), id.number)),
-                            .mellanox_info = mellanox_port_info(port(id))});
+    raw.ports.push_back({.node_guid = id.guid,
+                         .port_guid = node(id.guid).port_guid(id.number),
+                         .peer_guid = peer ? peer->guid : 0,
+                         .number = id.number,
+                         .peer_number = peer ? peer->number : 0U,
+                         .port_info = without_key(port_info(node(id.guid), id.number)),
+                         .mellanox_info = mellanox_port_info(port(id))});
   };
   std::set<Guid> found{own_guid_};
   std::deque<PortId> exits{{own_guid_, 1}};
-  survey.nodes.push_back(survey_node(node(own_guid_)));
+  raw.nodes.push_back(survey_node(node(own_guid_)));
   for (; !exits.empty(); exits.pop_front()) {
     std::optional<PortId> peer = port(exits.front()).peer;
     if (peer && ignores_smps(node(peer->guid), settings.m_key)) {
@@ -226,7 +227,7 @@ Survey Fabric::walk(const LocalPort& /*from*/, const MadSettings& settings, cons
     const Node& reached = node(peer->guid);
     const bool is_new = found.insert(reached.guid).second;
     if (is_new) {
-      survey.nodes.push_back(survey_node(reached));
+      raw.nodes.push_back(survey_node(reached));
     }
     if (!reached.is_switch()) {
       add_port(*peer, exits.front());
@@ -236,9 +237,9 @@ Survey Fabric::walk(const LocalPort& /*from*/, const MadSettings& settings, cons
     }
   }
   if (on_walk) {
-    on_walk(survey);
+    on_walk(raw);
   }
-  return survey;
+  return raw;
 }
 
 void build_fat_tree(Fabric& fabric, unsigned pods, uint8_t switch_ports) {

@@ -55,7 +55,7 @@ class Fabric : public Hardware {
 
   std::vector<LocalPort> local_ports(const std::string& device) override;
   std::unique_ptr<Transport> open(const LocalPort& port, MadClass mad_class) override;
-  Survey walk(const LocalPort& from, const MadSettings& settings, const Deadline& deadline) override;
+  RawTopology walk(const LocalPort& from, const MadSettings& settings, const Deadline& deadline) override;
 
   Duration round_trip = std::chrono::microseconds(50);
   Duration service_time = std::chrono::microseconds(100);  // A node serves one MAD at a time.
@@ -64,7 +64,7 @@ class Fabric : public Hardware {
   // Sees every reply before it leaves. Attributes that devices do not know come with a refusal, which a test
   // can turn into an answer. Setting `lost` loses the reply.
   std::function<void(Exchange&)> on_reply;
-  std::function<void(Survey&)> on_walk;  // May throw.
+  std::function<void(RawTopology&)> on_walk;  // May throw.
 
   std::string device_name = "fake0";
   std::string smi_device_name;  // If set, the adapter is multi-plane, and only this sub-device takes SMPs.

@@ -8,10 +8,10 @@
 #include <cstdlib>
 #include <ctime>
 
-#include "collectors/congestion.h"
+#include "collectors/congestion/collector.h"
 #include "collectors/context.h"
-#include "collectors/perf.h"
-#include "collectors/topology.h"
+#include "collectors/perf/collector.h"
+#include "collectors/topology/collector.h"
 #include "lab/fake/fabric.h"
 #include "lab/fake/simulated_clock.h"
 #include "metrics/registry.h"

@@ -1,14 +1,14 @@
 #include <cstdlib>
 
-#include "exporter/terminal/report_text.h"
-#include "exporter/terminal/top_table.h"
+#include "exporter/cli/report_text.h"
+#include "exporter/cli/top_table.h"
 #include "support/error.h"
 #include "support/text.h"
 
 namespace {
 
 using namespace ibscope;
-using namespace ibscope::terminal;
+using namespace ibscope::cli;
 
 void require_printable(const auto& draw) {
   try {

@@ -1,4 +1,4 @@
-#include "fabric/discovery/node_name_map.h"
+#include "fabric/formats/node_name_map.h"
 
 #include <cstdlib>
 

@@ -1,4 +1,4 @@
-#include "fabric/discovery/saved_topology.h"
+#include "fabric/formats/saved_topology.h"
 
 #include <cstdlib>
 

@@ -1,7 +1,7 @@
 #include <cstdlib>
 
-#include "exporter/http.h"
-#include "exporter/options.h"
+#include "exporter/http/message.h"
+#include "exporter/runtime/options.h"
 #include "support/error.h"
 #include "support/text.h"
 

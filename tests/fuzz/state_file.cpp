@@ -1,6 +1,6 @@
 #include <cstdlib>
 
-#include "fabric/discovery/memory.h"
+#include "fabric/discovery/merge.h"
 #include "fabric/state/saved_state.h"
 
 // What can be read must be written again, and read back the same.
@@ -16,6 +16,6 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   if (again.topology != state.topology || again.ledgers != state.ledgers) {
     std::abort();
   }
-  remember(state.topology, {}, WallTime(), std::chrono::hours(24));
+  merge_with_previous(state.topology, {}, WallTime(), std::chrono::hours(24));
   return 0;
 }

@@ -1,22 +1,22 @@
-#include "fabric/discovery/survey.h"
+#include "fabric/discovery/raw_topology.h"
 
 #include <cstdlib>
 
-#include "fabric/discovery/memory.h"
+#include "fabric/discovery/merge.h"
 #include "support/error.h"
 
 // Whatever the devices say, a walk's links have two ends, and it can follow itself.
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace ibscope;
   try {
-    const Topology topology = to_topology(parse_survey({reinterpret_cast<const char*>(data), size}));
+    const Topology topology = to_topology(parse_raw_topology({reinterpret_cast<const char*>(data), size}));
     for (size_t port = 0; port < topology.ports().size(); ++port) {
       if (const std::optional<size_t> peer = topology.peer_of(port);
           peer && topology.peer_of(*peer) != port) {
         std::abort();
       }
     }
-    if (remember(topology, topology, WallTime(), std::chrono::hours(24)) != topology) {
+    if (merge_with_previous(topology, topology, WallTime(), std::chrono::hours(24)) != topology) {
       std::abort();
     }
   } catch (const Error&) {

@@ -1,19 +1,19 @@
 #include <cstdlib>
 
-#include "exporter/web/config.h"
+#include "exporter/http/config.h"
 #include "support/error.h"
 
 // The text as a web configuration, and as an Authorization header.
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace ibscope;
   const std::string text(reinterpret_cast<const char*>(data), size);
-  if (const std::optional<web::Credentials> credentials = web::parse_basic_authorization(text)) {
+  if (const std::optional<http::Credentials> credentials = http::parse_basic_authorization(text)) {
     if ((credentials->user + credentials->password).find('\0') != std::string::npos) {
       std::abort();
     }
   }
   try {
-    for (const auto& [name, value] : web::parse_config(text, "web.yml").headers) {
+    for (const auto& [name, value] : http::parse_config(text, "web.yml").headers) {
       if ((name + value).find_first_of("\r\n") != std::string::npos) {
         std::abort();
       }

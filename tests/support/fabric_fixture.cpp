@@ -2,8 +2,8 @@
 
 #include <utility>
 
-#include "collectors/perf.h"
-#include "collectors/topology.h"
+#include "collectors/perf/collector.h"
+#include "collectors/topology/collector.h"
 
 namespace ibscope::test {
 

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "fabric/discovery/memory.h"
+#include "fabric/discovery/merge.h"
 
 namespace ibscope::test {
 
@@ -94,7 +94,7 @@ Topology Sketch::topology() const {
 }
 
 Topology Sketch::after(const Topology& before) const {
-  return remember(before, topology(), WallTime(), std::chrono::hours(1));
+  return merge_with_previous(before, topology(), WallTime(), std::chrono::hours(1));
 }
 
 }  // namespace ibscope::test

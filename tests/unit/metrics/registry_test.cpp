@@ -60,16 +60,17 @@ TEST(Gzip, StringsPartsTogetherAsOneMember) {
   std::string incompressible(1 << 20, '\0');
   std::generate(incompressible.begin(), incompressible.end(), [&] { return static_cast<char>(random()); });
   size_t reads = 0;
-  const Parts parts{std::make_shared<Part>(counting_snapshot(100000, reads)),
-                    std::make_shared<Part>(Snapshot()), std::make_shared<Part>(incompressible),
-                    std::make_shared<Part>(""), std::make_shared<Part>("end\n")};
+  const Parts parts{std::make_shared<CachedExposition>(counting_snapshot(100000, reads)),
+                    std::make_shared<CachedExposition>(Snapshot()),
+                    std::make_shared<CachedExposition>(incompressible),
+                    std::make_shared<CachedExposition>(""), std::make_shared<CachedExposition>("end\n")};
   EXPECT_TRUE(gunzip(written_by(write_gzip, parts)) == written_by(write_text, parts));
   EXPECT_EQ(gunzip(written_by(write_gzip, {})), "");
 }
 
 TEST(Gzip, CompressesAPartOnlyOnce) {
   size_t reads = 0;
-  const Parts parts{std::make_shared<Part>(counting_snapshot(10, reads))};
+  const Parts parts{std::make_shared<CachedExposition>(counting_snapshot(10, reads))};
   EXPECT_EQ(written_by(write_gzip, parts), written_by(write_gzip, parts));
   EXPECT_EQ(reads, 10U);
 }
@@ -124,7 +125,7 @@ TEST(Gzip, AReplacedPartKeepsNoCompressedCopy) {
 }
 
 TEST(Shards, HoldEachSeriesOnceWithItsHeaderAndAreAboutEqual) {
-  const Parts parts{std::make_shared<Part>(sliced_snapshot())};
+  const Parts parts{std::make_shared<CachedExposition>(sliced_snapshot())};
   std::vector<std::string> series;
   for (uint32_t index = 0; index < 3; ++index) {
     const Shard shard{.count = 3, .index = index};
@@ -150,7 +151,7 @@ TEST(Shards, HoldEachSeriesOnceWithItsHeaderAndAreAboutEqual) {
 
 TEST(Shards, ShareCompressedTextForTheLastTwoCounts) {
   size_t reads = 0;
-  const Parts parts{std::make_shared<Part>(counting_snapshot(1, reads))};
+  const Parts parts{std::make_shared<CachedExposition>(counting_snapshot(1, reads))};
   const auto compresses = [&](uint32_t count) {
     reads = 0;
     written_by(write_gzip, parts, {.count = count, .index = 0});

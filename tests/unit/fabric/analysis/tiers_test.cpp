@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <random>
 
-#include "fabric/discovery/saved_topology.h"
+#include "fabric/formats/saved_topology.h"
 #include "tests/support/files.h"
 #include "tests/support/sketch.h"
 

@@ -1,0 +1,154 @@
+#include "collectors/sysfs/collector.h"
+
+#include <regex.h>
+
+#include "collectors/compat/node_exporter.h"
+#include "collectors/context.h"
+#include "collectors/sysfs/metrics.h"
+#include "fabric/sysfs/directory.h"
+#include "fabric/sysfs/local_sweep.h"
+#include "fabric/sysfs/wide_reader.h"
+#include "support/error.h"
+#include "support/log.h"
+
+namespace ibscope {
+namespace {
+
+constexpr const char* kSysfsName = "sysfs";
+constexpr std::string_view kUsualSysfsRoot = "/sys";
+// Of a run's time. The files' share is used up only by a stuck device, and the rest is left for the state
+// file.
+constexpr double kFilesDoneBy = 0.6;
+constexpr double kMadsDoneBy = 0.85;
+
+class DevicePattern {
+ public:
+  explicit DevicePattern(const std::string& pattern) {
+    if (const int code = regcomp(&compiled_, pattern.c_str(), REG_EXTENDED | REG_NOSUB); code != 0) {
+      std::array<char, 128> reason{};
+      regerror(code, &compiled_, reason.data(), reason.size());
+      throw Error(fmt::format("expected a POSIX extended regular expression, such as ^mlx5_[01]$ ({})",
+                              reason.data()));
+    }
+  }
+  DevicePattern(const DevicePattern&) = delete;
+  DevicePattern& operator=(const DevicePattern&) = delete;
+  ~DevicePattern() { regfree(&compiled_); }
+
+  bool matches(const std::string& name) const {
+    return regexec(&compiled_, name.c_str(), 0, nullptr, 0) == 0;
+  }
+
+ private:
+  regex_t compiled_{};
+};
+
+struct SysfsSettings {
+  std::string root{kUsualSysfsRoot};
+  std::shared_ptr<const DevicePattern> include;
+  std::shared_ptr<const DevicePattern> exclude;
+
+  bool wants(const std::string& device) const {
+    return (!include || include->matches(device)) && !(exclude && exclude->matches(device));
+  }
+};
+
+Flag device_pattern_flag(std::string name, std::shared_ptr<const DevicePattern>& pattern, std::string help) {
+  return {std::move(name), "REGEX", std::move(help), "", [&pattern](std::string_view text) {
+            pattern = text.empty() ? nullptr : std::make_shared<const DevicePattern>(std::string(text));
+          }};
+}
+
+Deadline share_of(const Deadline& deadline, TimePoint start, double share) {
+  return {start + std::chrono::duration_cast<Duration>((deadline.time - start) * share), deadline.stop};
+}
+
+void log_new_failures(const sysfs::Device& device) {
+  if (const std::vector<std::string>& failures = device.new_failures; !failures.empty()) {
+    log::warn("leaving out what cannot be read: {}{}", failures.front(),
+              failures.size() == 1 ? "" : fmt::format(", and {} more of its files", failures.size() - 1));
+  }
+}
+
+std::string describe_unresponsive(const std::vector<sysfs::UnresponsiveDevice>& devices) {
+  if (devices.empty()) {
+    return {};
+  }
+  return fmt::format(
+      "{}{} did not answer in time: look for firmware errors in the kernel's log, or raise "
+      "--collector.sysfs.timeout",
+      sysfs::distinct_text(devices.front().name),
+      devices.size() == 1 ? "" : fmt::format(" and {} more", devices.size() - 1));
+}
+
+class SysfsCollector final : public Collector {
+ public:
+  SysfsCollector(Context& context, const SysfsSettings& settings)
+      : context_(context),
+        files_(
+            settings.root, [settings](const std::string& device) { return settings.wants(device); },
+            context.clock),
+        mads_(context.fabric, context.clock),
+        counts_(context.state.ledger(kSysfsName), context.settings.ticks.adapter_bytes) {}
+
+  Collected collect(const Deadline& deadline) override {
+    const TimePoint start = context_.clock.now();
+    const sysfs::HostReading host = files_.read(share_of(deadline, start, kFilesDoneBy));
+    auto by_mad = mads_.read(host.devices, share_of(deadline, start, kMadsDoneBy));
+
+    Collected collected{.failure = describe_unresponsive(host.unresponsive)};
+    const auto local = std::make_shared<sysfs::LocalSweep>();
+    add_host_metrics(host, collected.snapshot);
+    for (const sysfs::Device& device : host.devices) {
+      log_new_failures(device);
+      add_device_metrics(device, collected.snapshot);
+      for (const sysfs::DevicePort& port : device.ports) {
+        const sysfs::PortTotals totals = counts_.update(device, port, by_mad[{device.name, port.number}]);
+        add_local_port_metrics(device, port, totals, collected.snapshot);
+        local->add(device, port, totals, start);
+      }
+      if (context_.settings.compat.node_exporter) {
+        compat::add_node_exporter_device(device, collected.snapshot);
+      }
+    }
+    context_.state.save(kSysfsName, counts_.to_save());
+    if (const std::shared_ptr<const sysfs::LocalSweep> before = context_.local.get()) {
+      local->follow(*before, start);
+    }
+    context_.local.set(local);
+    return collected;
+  }
+
+ private:
+  Context& context_;
+  sysfs::HostReader files_;
+  sysfs::WideReader mads_;
+  sysfs::PortCounts counts_;
+};
+
+}  // namespace
+
+CollectorSpec sysfs_collector() {
+  using namespace std::chrono_literals;
+  const auto settings = std::make_shared<SysfsSettings>();
+  const auto create = [settings](Context& context) {
+    if (const sysfs::Directory root(settings->root); !root && settings->root != kUsualSysfsRoot) {
+      throw Error(fmt::format("--path.sysfs: {}: cannot open: {}", settings->root, errno_text(root.error())));
+    }
+    return std::make_unique<SysfsCollector>(context, *settings);
+  };
+  return {
+      .name = kSysfsName,
+      .summary = "This host's adapters: counters, link state, identity and PCIe link",
+      .reach = Reach::kThisHost,
+      .schedule = {.trigger = Trigger::kScrape, .interval = 1s, .timeout = 2s},
+      .flags = {text_flag("path.sysfs", "DIR", settings->root, "Where sysfs is mounted"),
+                device_pattern_flag("collector.sysfs.device-include", settings->include,
+                                    "Read only the devices whose names match"),
+                device_pattern_flag("collector.sysfs.device-exclude", settings->exclude,
+                                    "Leave out the devices whose names match")},
+      .create = create,
+  };
+}
+
+}  // namespace ibscope

@@ -1,0 +1,162 @@
+#include "collectors/sysfs/metrics.h"
+
+namespace ibscope {
+namespace {
+
+namespace local_metric {
+
+using metrics::Metric;
+using enum metrics::Type;
+
+constexpr Metric kDevices{"infiniband_local_devices", kGauge,
+                          "RDMA devices of this host that the device flags let through."};
+constexpr Metric kResponding{"infiniband_local_device_responding", kGauge,
+                             "1 if the device's files were read in time, else 0."};
+constexpr Metric kDeviceInfo{"infiniband_local_device_info", kGauge,
+                             "The device's identity, firmware and place in the host."};
+constexpr Metric kReadErrors{"infiniband_local_read_errors_total", kCounter,
+                             "Reads of the device's files that failed or gave no usable value."};
+constexpr Metric kPcieSpeed{"infiniband_local_pcie_transfers_per_second", kGauge,
+                            "The speed of each lane of the PCIe link (current_link_speed)."};
+constexpr Metric kPcieMaxSpeed{"infiniband_local_pcie_max_transfers_per_second", kGauge,
+                               "The highest PCIe lane speed that the device supports (max_link_speed)."};
+constexpr Metric kPcieLanes{"infiniband_local_pcie_lanes", kGauge,
+                            "The width of the PCIe link (current_link_width)."};
+constexpr Metric kPcieMaxLanes{"infiniband_local_pcie_max_lanes", kGauge,
+                               "The widest PCIe link that the device supports (max_link_width)."};
+constexpr Metric kHwStat{"infiniband_local_hw_stat", kUntyped,
+                         "A file of hw_counters, as the driver gives it."};
+constexpr Metric kPortInfo{"infiniband_local_port_info", kGauge,
+                           "The port's addresses, link layer, speed and width."};
+constexpr Metric kUp{"infiniband_local_up", kGauge, "1 if the port is Active, else 0."};
+constexpr Metric kState{"infiniband_local_state_id", kGauge, "PortState: 1 Down, 2 Init, 3 Armed, 4 Active."};
+constexpr Metric kPhysicalState{"infiniband_local_physical_state_id", kGauge,
+                                "PortPhysicalState: 1 Sleep, 2 Polling, 3 Disabled, 4 Training, 5 LinkUp, "
+                                "6 LinkErrorRecovery, 7 PhyTest."};
+constexpr Metric kCapacity{"infiniband_local_capacity_bytes_per_second", kGauge,
+                           "The link's data rate after line coding."};
+constexpr Metric kTransmitFlits{"infiniband_local_transmit_flits_total", kCounter,
+                                "Flits sent by an Omni-Path port (PortXmitData)."};
+constexpr Metric kReceiveFlits{"infiniband_local_receive_flits_total", kCounter,
+                               "Flits received by an Omni-Path port (PortRcvData)."};
+constexpr Metric kWaitSeconds{"infiniband_local_transmit_wait_seconds_total", kCounter,
+                              "Time in which the port had data to send and sent none (PortXmitWait)."};
+constexpr Metric kSaturated{"infiniband_local_reading_saturated", kGauge,
+                            "1 while this counter is stuck at its maximum, so that its rate is unknown."};
+constexpr Metric kClears{"infiniband_local_clears_total", kCounter,
+                         "Times that one of the port's counters was found to have been cleared."};
+
+}  // namespace local_metric
+
+template <typename T>
+void add_if_known(metrics::Snapshot& snapshot, const metrics::Metric& metric, const metrics::Labels& labels,
+                  const std::optional<T>& value) {
+  if (value) {
+    snapshot.add(metric, labels, *value);
+  }
+}
+
+std::string guid_if_assigned(Guid guid) {
+  return guid == 0 ? "" : format_guid(guid);
+}
+
+std::string lid_if_assigned(Lid lid) {
+  return lid == 0 ? "" : std::to_string(lid);
+}
+
+void add_hw_stats(const sysfs::Numbers& files, const metrics::Labels& labels, metrics::Snapshot& snapshot) {
+  for (const auto& [name, value] : files) {
+    snapshot.add(local_metric::kHwStat, labels.with({{"counter", sysfs::distinct_text(name)}}), value);
+  }
+}
+
+void add_local_counter(const CounterSpec& spec, const sysfs::DevicePort& port,
+                       const sysfs::PortTotals& totals, const metrics::Labels& labels,
+                       metrics::Snapshot& snapshot) {
+  const std::optional<uint64_t> count = totals.counts.get(spec.id);
+  if (!count) {
+    return;
+  }
+  const uint8_t scale = totals.unscaled.has(spec.id) ? 1 : spec.scale;
+  if (scale != 1 && port.protocol == sysfs::Protocol::kOmniPath) {
+    snapshot.add(spec.id == Counter::kXmitData ? local_metric::kTransmitFlits : local_metric::kReceiveFlits,
+                 labels, *count);
+    return;
+  }
+  const std::string name = std::string("infiniband_local_").append(spec.metric);
+  snapshot.add({name, metrics::Type::kCounter, spec.help},
+               spec.group == CounterGroup::kError ? labels.with({{"counter", spec.label}}) : labels,
+               metrics::Integer{*count} * scale);
+}
+
+}  // namespace
+
+metrics::Labels local_device_labels(const std::string& name, Guid guid) {
+  return metrics::Labels{{"device", sysfs::distinct_text(name)}}.about(guid);
+}
+
+void add_host_metrics(const sysfs::HostReading& host, metrics::Snapshot& snapshot) {
+  snapshot.add(local_metric::kDevices, {}, host.devices.size() + host.unresponsive.size());
+  for (const sysfs::Device& device : host.devices) {
+    snapshot.add(local_metric::kResponding, local_device_labels(device.name, device.guid), 1);
+  }
+  for (const sysfs::UnresponsiveDevice& device : host.unresponsive) {
+    snapshot.add(local_metric::kResponding, local_device_labels(device.name, device.last_guid), 0);
+  }
+}
+
+void add_device_metrics(const sysfs::Device& device, metrics::Snapshot& snapshot) {
+  const metrics::Labels labels = local_device_labels(device.name, device.guid);
+  snapshot.add(local_metric::kDeviceInfo,
+               labels.with({{"guid", guid_if_assigned(device.guid)},
+                            {"system_image_guid", guid_if_assigned(device.system_image_guid)},
+                            {"description", device.description},
+                            {"node_type", device.node_type},
+                            {"firmware_version", device.firmware},
+                            {"board_id", device.board},
+                            {"hca_type", device.model},
+                            {"hardware_revision", device.revision},
+                            {"driver", device.driver},
+                            {"pci_address", device.pci_address},
+                            {"numa_node", device.numa_node ? std::to_string(*device.numa_node) : ""}}),
+               1);
+  snapshot.add(local_metric::kReadErrors, labels, device.read_errors);
+  add_if_known(snapshot, local_metric::kPcieSpeed, labels, device.pcie.transfers_per_second);
+  add_if_known(snapshot, local_metric::kPcieMaxSpeed, labels, device.pcie_maximum.transfers_per_second);
+  add_if_known(snapshot, local_metric::kPcieLanes, labels, device.pcie.lanes);
+  add_if_known(snapshot, local_metric::kPcieMaxLanes, labels, device.pcie_maximum.lanes);
+  add_hw_stats(device.hw_counters, labels, snapshot);
+}
+
+void add_local_port_metrics(const sysfs::Device& device, const sysfs::DevicePort& port,
+                            const sysfs::PortTotals& totals, metrics::Snapshot& snapshot) {
+  const metrics::Labels labels =
+      local_device_labels(device.name, device.guid).with({{"port", std::to_string(port.number)}});
+  const std::optional<LinkRate> rate = port.link_rate();
+  snapshot.add(local_metric::kPortInfo,
+               labels.with({{"guid", guid_if_assigned(device.guid)},
+                            {"port_guid", guid_if_assigned(port.guid)},
+                            {"link_layer", port.link_layer},
+                            {"lid", lid_if_assigned(port.lid)},
+                            {"sm_lid", lid_if_assigned(port.sm_lid)},
+                            {"speed", rate ? to_string(rate->speed) : ""},
+                            {"width", rate ? rate->width() : ""}}),
+               1);
+  if (port.state) {
+    snapshot.add(local_metric::kUp, labels, port.active() ? 1 : 0);
+    snapshot.add(local_metric::kState, labels, *port.state);
+  }
+  add_if_known(snapshot, local_metric::kPhysicalState, labels, port.physical_state);
+  add_if_known(snapshot, local_metric::kCapacity, labels, port.bytes_per_second());
+  for (const CounterSpec& spec : kCounters) {
+    add_local_counter(spec, port, totals, labels, snapshot);
+    if (totals.saturated.has(spec.id)) {
+      snapshot.add(local_metric::kSaturated, labels.with({{"counter", spec.label}}), 1);
+    }
+  }
+  add_if_known(snapshot, local_metric::kWaitSeconds, labels, totals.wait_seconds);
+  snapshot.add(local_metric::kClears, labels, totals.clears);
+  add_hw_stats(port.hw_counters, labels, snapshot);
+}
+
+}  // namespace ibscope

@@ -1,0 +1,98 @@
+#include "collectors/topology/link_metrics.h"
+
+#include <algorithm>
+
+#include "fabric/analysis/links.h"
+#include "fabric/analysis/uplinks.h"
+
+namespace ibscope {
+namespace {
+
+using metrics::Metric;
+using metrics::Type;
+
+constexpr Metric kTierCount{"infiniband_topology_tiers", Type::kGauge,
+                            "How many tiers of switches the fabric has; 0 if it is not a tree."};
+constexpr Metric kPortDegraded{"infiniband_port_degraded", Type::kGauge,
+                               "1 while the link runs at a lower rate than it should."};
+constexpr Metric kPortNotActive{"infiniband_port_not_active", Type::kGauge,
+                                "1 while the link is physically up but the port is not Active."};
+constexpr Metric kPortAboveLeaf{"infiniband_port_above_leaf", Type::kGauge,
+                                "1 while this port of a host is linked to a spine or a core."};
+constexpr Metric kOversubscription{"infiniband_switch_oversubscription_ratio", Type::kGauge,
+                                   "Working downlink capacity over working uplink capacity."};
+constexpr Metric kUplinkCapacity{"infiniband_switch_uplink_capacity_ratio", Type::kGauge,
+                                 "Working uplink capacity over what it should be."};
+constexpr Metric kCablingMismatch{"infiniband_cabling_mismatch", Type::kGauge,
+                                  "1 while the port's link differs from the expected topology."};
+constexpr Metric kExpectedLinks{"infiniband_topology_expected_links", Type::kGauge,
+                                "Links in the expected topology."};
+
+std::string_view inactive_state_name(PortState state) {
+  if (state == PortState::kInit) {
+    return "init";
+  }
+  return state == PortState::kArmed ? "armed" : "down";
+}
+
+void add_port_findings(const LabelledTopology& fabric, const std::vector<Degradation>& degraded,
+                       metrics::Snapshot& snapshot) {
+  for (size_t index = 0; index < degraded.size(); ++index) {
+    const metrics::Labels& labels = (*fabric.port_labels)[index];
+    const Degradation& link = degraded[index];
+    for (const auto& [applies, reason] : {std::pair{link.width, "width"},
+                                          {link.speed, "speed"},
+                                          {link.slower_than_siblings, "slower_than_siblings"}}) {
+      if (applies) {
+        snapshot.add(kPortDegraded, labels.with({{"reason", reason}}), 1);
+      }
+    }
+    if (const Port& port = fabric.topology->ports()[index]; is_up_but_not_active(port)) {
+      snapshot.add(kPortNotActive, labels.with({{"state", inactive_state_name(port.state)}}), 1);
+    }
+  }
+}
+
+void add_uplinks(const LabelledTopology& fabric, const SwitchUplinks& uplinks, metrics::Snapshot& snapshot) {
+  const metrics::Labels& labels = (*fabric.node_labels)[uplinks.node];
+  snapshot.add(kUplinkCapacity, labels.with({{"basis", to_string(uplinks.basis)}}), uplinks.capacity_ratio());
+  if (const std::optional<double> ratio = uplinks.oversubscription()) {
+    snapshot.add(kOversubscription, labels, *ratio);
+  }
+}
+
+void add_cabling(const Topology& topology, const TopologyHealth& health, metrics::Snapshot& snapshot) {
+  const ExpectedCabling& expected = *health.expected;
+  snapshot.add(kExpectedLinks, {}, expected.link_count);
+  for (const auto& [port, problem] : health.mismatches) {
+    // A node that has never been seen goes by its name in the file.
+    const Topology& source = topology.find_node(port.guid) ? topology : expected.topology;
+    snapshot.add(kCablingMismatch,
+                 metrics::Labels{{"guid", format_guid(port.guid)},
+                                 {"port", std::to_string(port.number)},
+                                 {"name", source.nodes()[source.find_node(port.guid).value()].name},
+                                 {"problem", to_string(problem)}}
+                     .about(port.guid),
+                 1);
+  }
+}
+
+}  // namespace
+
+void add_topology_health(const LabelledTopology& fabric, metrics::Snapshot& snapshot) {
+  const Topology& topology = *fabric.topology;
+  const std::vector<Tier>& tiers = fabric.health.tiers;
+  snapshot.add(kTierCount, {}, tiers.empty() ? kNoTier : *std::max_element(tiers.begin(), tiers.end()));
+  add_port_findings(fabric, fabric.health.degraded, snapshot);
+  for (const size_t port : find_hosts_above_leaves(topology, tiers)) {
+    snapshot.add(kPortAboveLeaf, (*fabric.port_labels)[port], 1);
+  }
+  for (const SwitchUplinks& uplinks : fabric.health.uplinks) {
+    add_uplinks(fabric, uplinks, snapshot);
+  }
+  if (fabric.health.expected) {
+    add_cabling(topology, fabric.health, snapshot);
+  }
+}
+
+}  // namespace ibscope

@@ -1,0 +1,94 @@
+#include "collectors/topology/metrics.h"
+
+#include <fmt/core.h>
+
+namespace ibscope {
+namespace {
+
+using metrics::Metric;
+using metrics::Type;
+using metrics::Value;
+
+constexpr Metric kNodeInfo{"infiniband_node_info", Type::kGauge, "A node of the fabric."};
+constexpr Metric kDuplicateGuid{"infiniband_node_duplicate_guid", Type::kGauge,
+                                "1 while several nodes have this GUID, and their counters are withheld."};
+constexpr Metric kLinkInfo{"infiniband_link_info", Type::kGauge,
+                           "One end of a link, with the other end. A link that is down keeps its last peer."};
+constexpr Metric kPortUp{"infiniband_port_up", Type::kGauge,
+                         "1 if the port is Active; 0 if it has or had a link and is not."};
+constexpr Metric kPortCapacity{"infiniband_port_capacity_bytes_per_second", Type::kGauge,
+                               "The link's data rate after line coding."};
+
+// A saved file may not have them.
+std::string id_label(uint32_t id) {
+  return id == 0 ? "" : fmt::format("{:#x}", id);
+}
+
+void add_nodes(const std::shared_ptr<const LabelledTopology>& fabric, metrics::Snapshot& snapshot) {
+  const auto describe = [fabric](size_t index) -> metrics::Labels {
+    const Node& node = fabric->topology->nodes()[index];
+    return {{"kind", to_string(node.kind)},
+            {"host", fabric->health.hosts[index]},
+            {"tier", tier_name(fabric->health.tiers[index])},
+            {"vendor_id", id_label(node.vendor_id)},
+            {"device_id", id_label(node.device_id)}};
+  };
+  snapshot.add(kNodeInfo, {fabric->node_labels, {}, [](size_t /*node*/) { return Value(1); }, describe});
+  for (size_t index = 0; index < fabric->topology->nodes().size(); ++index) {
+    if (fabric->topology->nodes()[index].duplicate_guid) {
+      snapshot.add(kDuplicateGuid, (*fabric->node_labels)[index], 1);
+    }
+  }
+}
+
+void add_links(const LabelledTopology& fabric, metrics::Snapshot& snapshot) {
+  const std::shared_ptr<const Topology>& topology = fabric.topology;
+  const auto linked = [topology](size_t index) {
+    return topology->peer_of(index) ? std::optional<Value>(1) : std::nullopt;
+  };
+  const auto describe = [topology](size_t index) -> metrics::Labels {
+    const Port& port = topology->ports()[index];
+    const size_t peer = topology->peer_of(index).value();
+    const Node& peer_node = topology->node_of(peer);
+    return {{"peer_guid", format_guid(peer_node.guid)},
+            {"peer_port", std::to_string(topology->ports()[peer].id.number)},
+            {"peer_name", peer_node.name},
+            {"peer_kind", to_string(peer_node.kind)},
+            {"lid", is_unicast(port.lid) ? std::to_string(port.lid) : ""},
+            {"speed", port.rate ? to_string(port.rate->speed) : ""},
+            {"width", port.rate ? port.rate->width() : ""}};
+  };
+  snapshot.add(kLinkInfo, {fabric.port_labels, {}, linked, describe});
+}
+
+void add_ports(const LabelledTopology& fabric, metrics::Snapshot& snapshot) {
+  const std::shared_ptr<const Topology>& topology = fabric.topology;
+  const auto up = [topology](size_t index) -> std::optional<Value> {
+    const Port& port = topology->ports()[index];
+    if (port.link == LinkStatus::kNone || port.state == PortState::kUnknown) {
+      return std::nullopt;
+    }
+    return port.state == PortState::kActive;
+  };
+  const auto capacity = [topology](size_t index) -> std::optional<Value> {
+    const Port& port = topology->ports()[index];
+    if (!port.rate || port.link == LinkStatus::kDown ||
+        topology->node_of(index).presence == Presence::kLeft) {
+      return std::nullopt;
+    }
+    return port.rate->bytes_per_second();
+  };
+  snapshot.add(kPortUp, {fabric.port_labels, {}, up});
+  snapshot.add(kPortCapacity, {fabric.port_labels, {}, capacity});
+}
+
+}  // namespace
+
+void add_topology_metrics(const std::shared_ptr<const LabelledTopology>& fabric,
+                          metrics::Snapshot& snapshot) {
+  add_nodes(fabric, snapshot);
+  add_links(*fabric, snapshot);
+  add_ports(*fabric, snapshot);
+}
+
+}  // namespace ibscope

@@ -1,0 +1,171 @@
+#include "exporter/cli/answers.h"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "support/error.h"
+#include "support/text.h"
+
+namespace ibscope::cli {
+namespace {
+
+// Never copied or printed: both recurse as deep as the server likes.
+using Document = nlohmann::json;
+
+// What is absent counts as null.
+const Document& member(const Document& object, const char* key) {
+  static const Document kNull;
+  const auto found = object.find(key);
+  return found == object.end() ? kNull : *found;
+}
+
+std::string text_in(const Document& object, const char* key) {
+  const Document& value = member(object, key);
+  return value.is_null() ? "" : printable(value.get_ref<const std::string&>());
+}
+
+std::optional<double> number_in(const Document& object, const char* key) {
+  const Document& value = member(object, key);
+  return value.is_null() ? std::nullopt : std::optional(value.get<double>());
+}
+
+unsigned count_in(const Document& object, const char* key) {
+  return static_cast<unsigned>(std::clamp<double>(object.at(key).get<double>(), 0, UINT32_MAX));
+}
+
+const Document::array_t& list_in(const Document& object, const char* key) {
+  return object.at(key).get_ref<const Document::array_t&>();
+}
+
+std::string name_in(const Document& node) {
+  const std::string name = text_in(node, "name");
+  return name.empty() ? text_in(node, "guid") : name;
+}
+
+template <typename Result>
+Result read_answer(const ApiResponse& reply, Result (*read)(const Document&)) {
+  const Document document = Document::parse(reply.body, nullptr, false);
+  if (reply.status != 200) {
+    if (!member(document, "error").is_string()) {
+      throw Error(fmt::format("the server answered with status {}: is --url that of an ibscope exporter?",
+                              reply.status));
+    }
+    if (reply.status == 503) {
+      throw Unavailable(text_in(document, "error"));
+    }
+    throw Error(text_in(document, "error"));
+  }
+  try {
+    return read(document);
+  } catch (const Document::exception&) {
+    throw Error("the answer is not that of an ibscope exporter: check --url");
+  }
+}
+
+PortLine port_line_from(const Document& port) {
+  PortLine line;
+  line.name = name_in(port);
+  line.number = count_in(port, "port");
+  if (const Document& peer = member(port, "peer"); !peer.is_null()) {
+    line.peer = fmt::format("{}/{}", name_in(peer), count_in(peer, "port"));
+  }
+  line.rate = text_in(port, "width") + text_in(port, "speed");
+  line.transmit = number_in(port, "transmit_bytes_per_second");
+  line.receive = number_in(port, "receive_bytes_per_second");
+  line.utilisation = number_in(port, "utilisation_ratio");
+  line.stall = number_in(port, "stall_ratio");
+  line.wait_ticks = number_in(port, "wait_ticks_per_second");
+  line.role = text_in(port, "congestion");
+  line.down = member(port, "up") == false;
+  line.degraded = !member(port, "degraded").empty();
+  line.errors_rising = !member(port, "rising_errors").empty();
+  for (const Document& counter : member(port, "stuck_counters")) {
+    (counter == "port_xmit_wait" ? line.wait_stuck : line.others_stuck) = true;
+  }
+  for (const Document& job : member(port, "jobs")) {
+    line.jobs.push_back(text_in(job, "id"));
+  }
+  return line;
+}
+
+PortTable port_table_from(const Document& document) {
+  PortTable table;
+  table.local = text_in(document, "scope") == "local";
+  table.port_count = count_in(document, "port_count");
+  table.interval = number_in(document, "interval_seconds");
+  table.age = number_in(document, "age_seconds");
+  for (const char* name : table.local ? std::vector{"sysfs"} : std::vector{"topology", "perf"}) {
+    const Document& collector = member(member(document, "collectors"), name);
+    const std::string state = collector.is_null() ? "off" : text_in(collector, "state");
+    if (const std::string error = text_in(collector, "error"); state != "ok") {
+      table.troubles.push_back(
+          fmt::format("The {} collector is {}{}{}", name, state, error.empty() ? "." : ": ", error));
+    }
+  }
+  for (const Document& port : list_in(document, "ports")) {
+    table.ports.push_back(port_line_from(port));
+  }
+  return table;
+}
+
+RootList root_list_from(const Document& document) {
+  RootList list{count_in(document, "root_count"),
+                count_in(document, "unmeasured_port_count"),
+                count_in(document, "unpolled_port_count"),
+                {}};
+  for (const Document& root : list_in(document, "roots")) {
+    list.roots.push_back({.place = fmt::format("{} port {}", name_in(root), count_in(root, "port")),
+                          .cause = text_in(root, "cause"),
+                          .advice = text_in(root, "advice"),
+                          .suspected = root.at("suspected").get<bool>()});
+  }
+  return list;
+}
+
+// A word that we do not know must not pass for OK.
+api::Severity severity_named(const std::string& word, const std::array<std::string_view, 4>& names) {
+  const auto* found = std::find(names.begin(), names.end(), word);
+  return found == names.end() ? api::Severity::kUnknown : static_cast<api::Severity>(found - names.begin());
+}
+
+api::Report report_from(const Document& document) {
+  api::Report report{.status = severity_named(text_in(document, "status"), api::kStatusNames),
+                     .summary = text_in(document, "summary"),
+                     .finding_count = count_in(document, "finding_count")};
+  for (const Document& finding : list_in(document, "findings")) {
+    report.findings.push_back({.severity = severity_named(text_in(finding, "severity"), api::kSeverityNames),
+                               .check = text_in(finding, "check"),
+                               .kind = text_in(finding, "kind"),
+                               .summary = text_in(finding, "summary"),
+                               .advice = text_in(finding, "advice"),
+                               .guid = text_in(finding, "guid"),
+                               .name = text_in(finding, "name"),
+                               .port = member(finding, "port").is_null()
+                                           ? std::nullopt
+                                           : std::optional(count_in(finding, "port"))});
+  }
+  for (const Document& check : list_in(document, "checked")) {
+    report.checked.push_back(printable(check.get_ref<const std::string&>()));
+  }
+  for (const Document& skipped : list_in(document, "skipped")) {
+    report.skipped.push_back({text_in(skipped, "check"), text_in(skipped, "reason")});
+  }
+  return report;
+}
+
+}  // namespace
+
+PortTable read_ports(const ApiResponse& reply) {
+  return read_answer(reply, port_table_from);
+}
+
+RootList read_roots(const ApiResponse& reply) {
+  return read_answer(reply, root_list_from);
+}
+
+api::Report read_report(const ApiResponse& reply) {
+  return read_answer(reply, report_from);
+}
+
+}  // namespace ibscope::cli

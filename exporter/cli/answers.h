@@ -1,0 +1,60 @@
+#pragma once
+
+#include "exporter/api/report.h"
+
+// The API's answers as the commands read them. All text is printable, whatever the server sent.
+namespace ibscope::cli {
+
+struct ApiResponse {
+  int status = 0;
+  std::string body;
+};
+
+struct PortLine {
+  std::string name;  // Else the GUID.
+  unsigned number = 0;
+  std::string peer;  // With its port.
+  std::string rate;
+  std::optional<double> transmit;
+  std::optional<double> receive;
+  std::optional<double> utilisation;
+  std::optional<double> stall;
+  std::optional<double> wait_ticks;
+  std::string role;
+  bool down = false;
+  bool degraded = false;
+  bool wait_stuck = false;
+  bool others_stuck = false;
+  bool errors_rising = false;
+  std::vector<std::string> jobs;
+};
+
+struct PortTable {
+  bool local = false;
+  size_t port_count = 0;
+  std::optional<double> interval;  // Nothing if there are no rates.
+  std::optional<double> age;
+  std::vector<std::string> troubles;  // Of the collectors that the table rests on.
+  std::vector<PortLine> ports;
+};
+
+struct RootLine {
+  std::string place;
+  std::string cause;
+  std::string advice;
+  bool suspected = false;
+};
+
+struct RootList {
+  size_t root_count = 0;
+  size_t unmeasured_ports = 0;
+  size_t unpolled_ports = 0;
+  std::vector<RootLine> roots;
+};
+
+// These throw Error, with the server's reason if it gave one; Unavailable if it has no current data.
+PortTable read_ports(const ApiResponse& reply);
+RootList read_roots(const ApiResponse& reply);
+api::Report read_report(const ApiResponse& reply);
+
+}  // namespace ibscope::cli

@@ -1,0 +1,118 @@
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "exporter/api/parameters.h"
+#include "exporter/cli/commands.h"
+#include "exporter/cli/events.h"
+#include "exporter/cli/report_text.h"
+#include "exporter/cli/screen.h"
+#include "exporter/cli/source_flags.h"
+#include "exporter/runtime/exit_guard.h"
+#include "support/error.h"
+#include "support/text.h"
+
+namespace ibscope::cli {
+namespace {
+
+constexpr std::string_view kCheckIntroduction =
+    R"(ibscope check says what is wrong with the fabric and what to do about it, the worst first.
+
+Usage:
+  ibscope check                     Read the fabric for a few seconds, and report
+  ibscope check --url=HOST:9315     Ask an exporter, which also knows what has changed lately
+  ibscope check --json --skip=qos   For programs, and without one of the checks
+
+It exits with 0 for OK, 1 for WARNING, 2 for CRITICAL, and 3 when it cannot tell.
+)";
+
+// A first reading, and two diagnoses that agree.
+constexpr unsigned kSweepsToNameARoot = 3;
+constexpr size_t kWidestReport = 110;
+
+class CheckCommand {
+ public:
+  // A report of bad flags has to be JSON too, if that was asked for.
+  explicit CheckCommand(const std::vector<std::string>& arguments)
+      : arguments_(arguments), json_(std::count(arguments.begin(), arguments.end(), "--json") > 0) {}
+
+  int run() {
+    api::Report report;
+    try {
+      if (const std::optional<std::string> help = flags_.parse(arguments_, own_flags())) {
+        print(std::string(kCheckIntroduction) + *help);
+        return EXIT_SUCCESS;
+      }
+      report = examine();
+    } catch (const Interrupted&) {
+      report.summary = "interrupted";
+    } catch (const std::exception& error) {
+      report.summary = printable(error.what());
+    }
+    const int status = nagios_exit_status(show(report) ? report.status : api::Severity::kUnknown);
+    exit_soon_regardless(status);
+    return status;
+  }
+
+ private:
+  FlagGroup own_flags() {
+    const auto add_skipped = [this](std::string_view text) {
+      api::parse_choice(text, api::kCheckNames);
+      skipped_.emplace_back(text);
+    };
+    return {
+        "The report",
+        {switch_flag("json", json_, "Print JSON"),
+         {"skip", "CHECK", "Leave out congestion, links, errors, counters, qos or subnet_manager; repeatable",
+          "", add_skipped, true},
+         number_flag("limit", limit_, 1, 100000, "The most findings of each kind to list")}};
+  }
+
+  api::Report examine() {
+    NamedValues query = flags_.scope();
+    query.emplace_back("limit", std::to_string(limit_));
+    std::vector<std::string> unneeded;
+    for (const std::string& check : skipped_) {
+      query.emplace_back("skip", check);
+      if (check == "qos" || check == "subnet_manager") {
+        unneeded.emplace_back(check == "qos" ? "--no-collector.qos" : "--no-collector.sm");
+      }
+    }
+    events_.emplace(false);
+    source_ = flags_.open(unneeded, kSweepsToNameARoot);
+    asker_.emplace(*source_, *events_);
+    ProgressLine progress;
+    asker_->warm_up(flags_.timeout, [&](const std::string& stage) { progress.show(stage); });
+    return read_report(asker_->get("/api/v1/check", query));
+  }
+
+  bool show(const api::Report& report) const {
+    const size_t width =
+        isatty(STDOUT_FILENO) == 1 ? std::min(window_size().columns, kWidestReport) : kAnyWidth;
+    try {
+      print(json_ ? report_as_json(report) : join_lines(draw_report(report, width), wants_colour()));
+      return true;
+    } catch (const Error& error) {
+      log::error("{}", error.what());
+      return false;
+    }
+  }
+
+  const std::vector<std::string>& arguments_;
+  bool json_;
+  unsigned limit_ = 10;
+  std::vector<std::string> skipped_;
+  SourceFlags flags_{std::chrono::seconds(1)};
+  // These outlast the report, since stopping them may hang.
+  std::optional<Events> events_;
+  std::unique_ptr<Source> source_;
+  std::optional<Asker> asker_;
+};
+
+}  // namespace
+
+int run_check(const std::vector<std::string>& arguments) {
+  return CheckCommand(arguments).run();
+}
+
+}  // namespace ibscope::cli

@@ -1,0 +1,103 @@
+#include "exporter/cli/events.h"
+
+#include <fmt/core.h>
+#include <poll.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+
+#include "exporter/cli/screen.h"
+#include "support/error.h"
+
+namespace ibscope::cli {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Duration kPollingPause = 20ms;
+// A small fabric is done by then, and a log or a cron job is spared the lines.
+constexpr Duration kQuietWhenLogged = 5s;
+
+void tell(const std::string& text) {
+  static_cast<void>(std::fputs(text.c_str(), stderr));
+}
+
+}  // namespace
+
+Events::Events(bool full_screen) {
+  sigset_t signals;
+  sigemptyset(&signals);
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT}) {
+    sigaddset(&signals, signal);
+  }
+  if (full_screen) {
+    sigaddset(&signals, SIGWINCH);
+    sigaddset(&signals, SIGTSTP);
+  }
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
+  signals_ = FileDescriptor(signalfd(-1, &signals, SFD_CLOEXEC));
+  if (!signals_) {
+    throw Error("cannot watch for signals: " + errno_text(errno));
+  }
+}
+
+void Events::wait(TimePoint until) {
+  const auto left = std::chrono::ceil<std::chrono::milliseconds>(
+      std::clamp<Duration>(until - system_clock().now(), 0s, 1h));
+  std::array<pollfd, 2> watched{{{signals_.get(), POLLIN, 0}, {on_key ? STDIN_FILENO : -1, POLLIN, 0}}};
+  if (poll(watched.data(), watched.size(), static_cast<int>(left.count())) <= 0) {
+    return;
+  }
+  if (signalfd_siginfo signal{};
+      watched[0].revents != 0 && read(signals_.get(), &signal, sizeof signal) > 0) {
+    if (signal.ssi_signo != SIGWINCH && signal.ssi_signo != SIGTSTP) {
+      throw Interrupted();
+    }
+    on_window_signal(static_cast<int>(signal.ssi_signo));
+  } else if (char key = 0; watched[1].revents != 0) {
+    if (read(STDIN_FILENO, &key, 1) != 1) {
+      throw Interrupted();
+    }
+    on_key(key);
+  }
+}
+
+void Asker::warm_up(Duration timeout, const std::function<void(const std::string&)>& show) {
+  const TimePoint give_up = system_clock().now() + timeout;
+  for (std::string stage = source_.progress(); !stage.empty() && system_clock().now() < give_up;
+       stage = source_.progress()) {
+    show(stage);
+    events_.wait(system_clock().now() + kPollingPause);
+  }
+}
+
+ApiResponse Asker::get(const std::string& path, const NamedValues& query) {
+  reply_ = std::async(std::launch::async,
+                      [this, path, query] { return source_.get(path, query, stop_.get_token()); });
+  while (reply_.wait_for(kPollingPause) != std::future_status::ready) {
+    events_.wait(system_clock().now());
+  }
+  return reply_.get();
+}
+
+ProgressLine::~ProgressLine() {
+  if (!shown_.empty() && is_capable_terminal(STDERR_FILENO)) {
+    tell("\r\x1b[K");
+  }
+}
+
+void ProgressLine::show(const std::string& stage) {
+  const Duration elapsed = system_clock().now() - start_;
+  const bool live = is_capable_terminal(STDERR_FILENO);
+  const std::string text =
+      live ? fmt::format("\r\x1b[K{} ({} s)", stage, elapsed / 1s) : fmt::format("ibscope: {}\n", stage);
+  if (text != shown_ && (live || elapsed >= kQuietWhenLogged)) {
+    tell(text);
+    shown_ = text;
+  }
+}
+
+}  // namespace ibscope::cli

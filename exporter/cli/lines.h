@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+// Text as a terminal lays it out. It must be printable already.
+namespace ibscope::cli {
+
+enum class Style : uint8_t { kPlain, kHeading, kGood, kCaution, kAlarm };
+
+struct Line {
+  std::string text;
+  Style style = Style::kPlain;
+};
+
+using Lines = std::vector<Line>;
+
+constexpr size_t kAnyWidth = SIZE_MAX;
+
+// In a terminal's columns.
+size_t width_of(std::string_view text);
+// Ends in "~" if it had to be cut.
+std::string cut_to(std::string_view text, size_t width);
+// Between words. The first line starts with `lead`, and the others are indented as far.
+void add_wrapped(Lines& lines, std::string_view lead, std::string_view text, size_t width, Style style);
+
+std::string with_colour(const Line& line);
+std::string join_lines(const Lines& lines, bool colour);
+
+}  // namespace ibscope::cli

@@ -1,0 +1,82 @@
+#include "exporter/cli/report_text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "exporter/api/words.h"
+
+namespace ibscope::cli {
+namespace {
+
+struct SeverityLook {
+  std::string_view status;
+  std::string_view lead;
+  Style style;
+  int exit_status;
+};
+
+const SeverityLook& look_of(api::Severity severity) {
+  static constexpr std::array<SeverityLook, 4> kLooks{{{"OK", "note      ", Style::kPlain, 0},
+                                                       {"UNKNOWN", "UNKNOWN   ", Style::kCaution, 3},
+                                                       {"WARNING", "WARNING   ", Style::kCaution, 1},
+                                                       {"CRITICAL", "CRITICAL  ", Style::kAlarm, 2}}};
+  return kLooks.at(static_cast<size_t>(severity));
+}
+
+}  // namespace
+
+Lines draw_report(const api::Report& report, size_t width) {
+  const SeverityLook& overall = look_of(report.status);
+  Lines lines{{fmt::format("{}: {}", overall.status, report.summary),
+               report.status == api::Severity::kNote ? Style::kGood : overall.style}};
+  const std::string indent(overall.lead.size(), ' ');
+  for (const api::Finding& finding : report.findings) {
+    if (finding.summary != report.summary || !finding.advice.empty()) {
+      const SeverityLook& look = look_of(finding.severity);
+      lines.emplace_back();
+      add_wrapped(lines, look.lead, finding.summary, width, look.style);
+      add_wrapped(lines, indent, finding.advice, width, Style::kPlain);
+    }
+  }
+
+  Lines ending;
+  if (report.finding_count > report.findings.size()) {
+    ending.push_back(
+        {fmt::format("Not shown: {}; see --limit.",
+                     api::count_of(report.finding_count - report.findings.size(), "more finding"))});
+  }
+  if (!report.checked.empty()) {
+    ending.push_back({fmt::format("Checked: {}.", fmt::join(report.checked, ", "))});
+  }
+  for (const api::SkippedCheck& skipped : report.skipped) {
+    ending.push_back({fmt::format("Not checked: {} ({}).", skipped.check, skipped.reason)});
+  }
+  if (!ending.empty()) {
+    lines.emplace_back();
+    lines.insert(lines.end(), ending.begin(), ending.end());
+  }
+  // Nagios takes what follows a bar for performance data, and any host can put one in its name.
+  for (Line& line : lines) {
+    std::replace(line.text.begin(), line.text.end(), '|', '/');
+  }
+  return lines;
+}
+
+std::string report_as_json(const api::Report& report) {
+  std::string text;
+  const metrics::Sink sink = [&](std::string_view piece) {
+    text += piece;
+    return true;
+  };
+  api::JsonWriter json(sink);
+  json.object([&] { api::write_report_fields(json, report); });
+  json.finish();
+  return text;
+}
+
+int nagios_exit_status(api::Severity status) {
+  return look_of(status).exit_status;
+}
+
+}  // namespace ibscope::cli

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <memory>
+
+#include "exporter/cli/answers.h"
+#include "exporter/http/message.h"
+#include "exporter/runtime/options.h"
+
+namespace ibscope::cli {
+
+// Where a command gets the API's answers.
+class Source {
+ public:
+  virtual ~Source() = default;
+
+  // What it is busy with, in words; empty once it is worth asking.
+  virtual std::string progress() const { return {}; }
+  // Throws Error.
+  virtual ApiResponse get(const std::string& path, const NamedValues& query, const std::stop_token& stop) = 0;
+};
+
+// What an exporter with TLS or basic auth takes. Any of it may be empty.
+struct RemoteAccess {
+  std::string ca_file;
+  std::string cert_file;
+  std::string key_file;
+  std::string user;
+  std::string password_file;
+
+  bool uses_tls() const { return !ca_file.empty() || !cert_file.empty() || !key_file.empty(); }
+};
+
+// A running exporter. Throws Error for a bad URL or file.
+std::unique_ptr<Source> remote_source(const std::string& url, Duration timeout, const RemoteAccess& access);
+
+struct WarmUp {
+  unsigned sweeps = 2;
+  Duration interval = {};
+};
+
+// Starts the collectors in this process. Throws Error for a bad file or setting.
+std::unique_ptr<Source> direct_source(const Options& options, WarmUp warm_up);
+
+// Empty once the collectors have done enough, or have failed.
+std::string describe_progress(const std::vector<CollectorStatus>& statuses, WarmUp warm_up);
+
+}  // namespace ibscope::cli

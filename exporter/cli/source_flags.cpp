@@ -1,0 +1,123 @@
+#include "exporter/cli/source_flags.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "collectors/all.h"
+#include "support/error.h"
+
+namespace ibscope::cli {
+namespace {
+
+constexpr std::chrono::seconds kUsualRequestTimeout{10};
+
+constexpr std::array<std::string_view, 8> kReadingFlagPrefixes{
+    "--fabric.",    "--topology.",     "--node-name-map", "--wait-tick.",
+    "--collector.", "--no-collector.", "--path.sysfs",    "--log.level"};
+
+constexpr std::string_view kReadingHelp = R"(
+Without --url it reads the fabric itself, which takes the same rights as the exporter. It clears no
+counter and keeps no state file. These flags of the exporter apply then; see ibscope --help:
+  --fabric.*  --topology.file  --topology.expected  --node-name-map  --wait-tick.*
+  --collector.*  --no-collector.*  --path.sysfs  --log.level
+)";
+
+void require_reading_flags(const std::vector<std::string>& arguments, bool remote) {
+  for (const std::string& argument : arguments) {
+    // Without its value, which may be a key that was meant for a file.
+    const std::string name = argument.substr(0, argument.find('='));
+    const bool known = std::any_of(kReadingFlagPrefixes.begin(), kReadingFlagPrefixes.end(),
+                                   [&](std::string_view prefix) { return name.starts_with(prefix); });
+    if (!known && (remote || name.starts_with('-'))) {
+      throw Error(
+          fmt::format("unknown {} '{}'; see --help", name.starts_with('-') ? "flag" : "argument", name));
+    }
+    if (remote) {
+      throw Error(fmt::format("{} cannot be used with --url: the exporter has its own settings", name));
+    }
+  }
+}
+
+FlagGroup access_flags(RemoteAccess& access) {
+  return {"For an exporter with TLS or basic auth",
+          {text_flag("tls.ca-file", "FILE", access.ca_file,
+                     "Who signed its certificate [the system's authorities]"),
+           text_flag("tls.cert-file", "FILE", access.cert_file, "A client certificate"),
+           text_flag("tls.key-file", "FILE", access.key_file, "Its key [in the certificate's file]"),
+           text_flag("auth.user", "NAME", access.user, "The user for basic auth"),
+           text_flag("auth.password-file", "FILE", access.password_file, "Holds that user's password")}};
+}
+
+void require_sound_access(const RemoteAccess& access, bool remote) {
+  if (access.user.empty() != access.password_file.empty()) {
+    throw Error("--auth.user and --auth.password-file go together");
+  }
+  if (!access.key_file.empty() && access.cert_file.empty()) {
+    throw Error("--tls.key-file needs --tls.cert-file");
+  }
+  if (!remote && (access.uses_tls() || !access.user.empty())) {
+    throw Error("--tls.* and --auth.* need --url");
+  }
+}
+
+}  // namespace
+
+std::optional<std::string> SourceFlags::parse(const std::vector<std::string>& arguments, FlagGroup own) {
+  bool help = false;
+  own.flags.push_back(switch_flag("help", help, "Print this text"));
+  const FlagGroup source{
+      "Where the figures come from",
+      {text_flag("url", "URL", url, "Ask a running exporter, as in http://HOST:9315, and send no MAD"),
+       switch_flag("local-only", local_only, "Only the ports of this host, or of the exporter's"),
+       duration_flag("interval", interval, "Time between readings"),
+       duration_flag("timeout", timeout, "How long to wait for an answer [10s with --url, else 10m]")}};
+  const FlagGroup access = access_flags(access_);
+  std::vector<Flag> flags = own.flags;
+  flags.insert(flags.end(), source.flags.begin(), source.flags.end());
+  flags.insert(flags.end(), access.flags.begin(), access.flags.end());
+  exporter_arguments_ = apply_known_arguments(arguments, flags);
+  if (help) {
+    return describe_flags({own, source, access}).append(kReadingHelp);
+  }
+  require_reading_flags(exporter_arguments_, !url.empty());
+  require_sound_access(access_, !url.empty());
+  if (timeout == Duration::zero()) {
+    timeout = url.empty() ? Duration(std::chrono::minutes(10)) : kUsualRequestTimeout;
+  }
+  return std::nullopt;
+}
+
+Options SourceFlags::exporter_options(std::vector<std::string> defaults) const {
+  const auto milliseconds = std::chrono::ceil<std::chrono::milliseconds>(interval).count();
+  // What goes wrong is in the answers, and a log would run through the table.
+  defaults.emplace_back("--log.level=error");
+  if (local_only) {
+    defaults.emplace_back("--local-only");
+    defaults.push_back(fmt::format("--collector.sysfs.interval={}ms", (milliseconds + 1) / 2));
+  } else {
+    defaults.emplace_back("--no-collector.sysfs");
+    defaults.push_back(fmt::format("--collector.perf.interval={}ms", milliseconds));
+  }
+  defaults.insert(defaults.end(), exporter_arguments_.begin(), exporter_arguments_.end());
+  Options options = parse_options(defaults, all_collectors());
+  if (options.mad.allow_clears) {
+    throw Error("--collector.perf.reset-saturating is for the exporter: this command never clears a counter");
+  }
+  return options;
+}
+
+std::unique_ptr<Source> SourceFlags::open(std::vector<std::string> defaults, unsigned sweeps) const {
+  if (!url.empty()) {
+    return remote_source(url, timeout, access_);
+  }
+  const Options options = exporter_options(std::move(defaults));
+  log::set_level(options.log_level);
+  return direct_source(options, {sweeps, interval});
+}
+
+NamedValues SourceFlags::scope() const {
+  return local_only ? NamedValues{{"scope", "local"}} : NamedValues{};
+}
+
+}  // namespace ibscope::cli

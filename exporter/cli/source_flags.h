@@ -1,0 +1,33 @@
+#pragma once
+
+#include "exporter/cli/source.h"
+#include "exporter/runtime/command_line.h"
+
+namespace ibscope::cli {
+
+// The flags with which both commands choose their source.
+class SourceFlags {
+ public:
+  explicit SourceFlags(Duration usual_interval) : interval(usual_interval) {}
+
+  // Sets these flags and the command's own. Returns the help, if that was asked for. Throws Error.
+  std::optional<std::string> parse(const std::vector<std::string>& arguments, FlagGroup own);
+
+  // `defaults` are flags of the exporter, which the user's override. Nothing in the result writes anywhere.
+  Options exporter_options(std::vector<std::string> defaults) const;
+  std::unique_ptr<Source> open(std::vector<std::string> defaults, unsigned sweeps) const;
+
+  // The query's `scope`, if one is needed.
+  NamedValues scope() const;
+
+  std::string url;
+  bool local_only = false;
+  Duration interval;
+  Duration timeout = {};  // 0 for the default.
+
+ private:
+  RemoteAccess access_;
+  std::vector<std::string> exporter_arguments_;
+};
+
+}  // namespace ibscope::cli

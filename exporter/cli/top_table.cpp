@@ -1,0 +1,206 @@
+#include "exporter/cli/top_table.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "exporter/api/words.h"
+
+namespace ibscope::cli {
+namespace {
+
+constexpr size_t kColumnGap = 2;
+constexpr size_t kNarrowestName = 12;
+constexpr size_t kRoomForNotes = 14;
+// A server can send any name, and every row is padded to the longest.
+constexpr size_t kWidestCell = 100;
+
+struct TopColumn {
+  std::string_view heading;
+  bool numeric;
+  std::string (*cell)(const PortLine&);
+  size_t width = 0;
+};
+
+std::string spaced(std::string word) {
+  std::replace(word.begin(), word.end(), '_', ' ');
+  return word;
+}
+
+std::string rate_cell(std::optional<double> rate) {
+  return rate ? api::format_byte_rate(*rate) : "-";
+}
+
+std::string stall_cell(const PortLine& port) {
+  if (port.stall) {
+    return fmt::format("{:.1f}%", 100 * *port.stall);
+  }
+  if (port.wait_stuck) {
+    return "stuck";
+  }
+  return port.wait_ticks ? api::format_magnitude(*port.wait_ticks) + "/s" : "-";
+}
+
+std::string notes_cell(const PortLine& port) {
+  std::vector<std::string> notes;
+  if (!port.role.empty() && port.role != "none") {
+    notes.push_back(spaced(port.role));
+  }
+  for (const auto& [applies, note] : {std::pair{port.down, "down"},
+                                      {port.degraded, "degraded"},
+                                      {port.errors_rising, "errors"},
+                                      {port.others_stuck, "stuck counter"}}) {
+    if (applies) {
+      notes.emplace_back(note);
+    }
+  }
+  if (!port.jobs.empty()) {
+    notes.push_back("job " + api::first_few(port.jobs));
+  }
+  return fmt::format("{}", fmt::join(notes, ", "));
+}
+
+std::vector<TopColumn> measure_columns(const PortTable& table) {
+  std::vector<TopColumn> columns{
+      {table.local ? "DEVICE" : "NODE", false, [](const PortLine& port) { return port.name; }},
+      {"PORT", true, [](const PortLine& port) { return std::to_string(port.number); }},
+      {"SENDS TO", false, [](const PortLine& port) { return port.peer.empty() ? "-" : port.peer; }},
+      {"LINK", false, [](const PortLine& port) { return port.rate.empty() ? "-" : port.rate; }},
+      {"TRANSMIT", true, [](const PortLine& port) { return rate_cell(port.transmit); }, 9},
+      {"RECEIVE", true, [](const PortLine& port) { return rate_cell(port.receive); }, 9},
+      {"BUSY", true,
+       [](const PortLine& port) {
+         return port.utilisation ? fmt::format("{:.0f}%", 100 * *port.utilisation) : "-";
+       }},
+      {"STALL", true, stall_cell},
+      {"NOTES", false, notes_cell}};
+  std::erase_if(columns,
+                [&](const TopColumn& column) { return table.local && column.heading == "SENDS TO"; });
+  for (TopColumn& column : columns) {
+    column.width = std::max(column.width, column.heading.size());
+    for (const PortLine& port : table.ports) {
+      column.width = std::max(column.width, std::min(width_of(column.cell(port)), kWidestCell));
+    }
+  }
+  return columns;
+}
+
+// What matters least goes first, and then names are shortened.
+void fit_columns(std::vector<TopColumn>& columns, size_t width) {
+  const auto too_wide = [&] {
+    size_t needed = std::min(columns.back().width, kRoomForNotes);
+    for (size_t index = 0; index + 1 < columns.size(); ++index) {
+      needed += columns[index].width + kColumnGap;
+    }
+    return needed > width;
+  };
+  const auto drop_if_too_wide = [&](std::string_view heading) {
+    if (too_wide()) {
+      std::erase_if(columns, [&](const TopColumn& column) { return column.heading == heading; });
+    }
+  };
+  drop_if_too_wide("LINK");
+  drop_if_too_wide("RECEIVE");
+  while (too_wide()) {
+    const auto widest = std::max_element(
+        columns.begin(), columns.end() - 1,
+        [](const TopColumn& one, const TopColumn& other) { return one.width < other.width; });
+    if (widest->width <= kNarrowestName) {
+      break;
+    }
+    --widest->width;
+  }
+  drop_if_too_wide("TRANSMIT");
+  drop_if_too_wide("SENDS TO");
+}
+
+std::string table_row(const std::vector<TopColumn>& columns, const auto& text_of) {
+  std::string row;
+  for (const TopColumn& column : columns) {
+    const std::string text = cut_to(text_of(column), column.width);
+    const std::string padding(column.width - width_of(text), ' ');
+    row.append(column.numeric ? padding + text : text + padding).append(kColumnGap, ' ');
+  }
+  row.erase(row.find_last_not_of(' ') + 1);
+  return row;
+}
+
+Style style_of(const PortLine& port) {
+  if (port.role == "root") {
+    return Style::kAlarm;
+  }
+  const bool odd =
+      port.role == "victim" || port.role == "suspected_root" || port.degraded || port.errors_rising;
+  return odd ? Style::kCaution : Style::kPlain;
+}
+
+std::string title_of(const TopFrame& frame) {
+  const PortTable& table = frame.table;
+  const std::string rates = table.interval ? fmt::format("rates over {:.1f} s, {:.0f} s old", *table.interval,
+                                                         table.age.value_or(0))
+                                           : "no rates";
+  return fmt::format("ibscope top  {}  {}  {}  sort: {}", frame.time,
+                     api::count_of(table.port_count, table.local ? "local port" : "port"), rates,
+                     frame.order);
+}
+
+void add_congestion(Lines& lines, const RootList& list, size_t width) {
+  for (const RootLine& root : list.roots) {
+    lines.push_back({fmt::format("{} at {}: {}", root.suspected ? "Suspected congestion" : "Congestion",
+                                 root.place, spaced(root.cause)),
+                     root.suspected ? Style::kCaution : Style::kAlarm});
+    // The rest would crowd out the table.
+    if (&root == &list.roots.front()) {
+      add_wrapped(lines, "  ", root.advice, width, Style::kPlain);
+    }
+  }
+  if (list.root_count > list.roots.size()) {
+    lines.push_back({fmt::format("And {}: see ibscope check.",
+                                 api::count_of(list.root_count - list.roots.size(), "more root"))});
+  }
+  if (list.unmeasured_ports > 0) {
+    lines.push_back(
+        {fmt::format("Waits cannot be measured on {}.", api::count_of(list.unmeasured_ports, "switch port")),
+         Style::kCaution});
+  }
+  if (list.unpolled_ports > 0) {
+    lines.push_back(
+        {"Adapters are not polled, so congestion that only they feed is not seen.", Style::kCaution});
+  }
+  if (list.root_count + list.unmeasured_ports + list.unpolled_ports == 0) {
+    lines.push_back({"No congestion found.", Style::kGood});
+  }
+}
+
+}  // namespace
+
+Lines draw_top(const TopFrame& frame, size_t width) {
+  Lines lines{{title_of(frame), Style::kHeading}};
+  for (const std::string& trouble : frame.table.troubles) {
+    add_wrapped(lines, "", trouble, width, Style::kAlarm);
+  }
+  if (frame.congestion) {
+    add_congestion(lines, *frame.congestion, width);
+  } else if (!frame.why_no_congestion.empty() && frame.table.troubles.empty()) {
+    lines.push_back({fmt::format("Congestion is not known: {}.", frame.why_no_congestion), Style::kCaution});
+  }
+  lines.emplace_back();
+
+  std::vector<TopColumn> columns = measure_columns(frame.table);
+  fit_columns(columns, width);
+  lines.push_back(
+      {table_row(columns, [](const TopColumn& column) { return column.heading; }), Style::kHeading});
+  for (const PortLine& port : frame.table.ports) {
+    lines.push_back(
+        {table_row(columns, [&](const TopColumn& column) { return column.cell(port); }), style_of(port)});
+  }
+  if (frame.table.port_count == 0) {
+    lines.push_back({"No ports to show."});
+  }
+  for (Line& line : lines) {
+    line.text = cut_to(line.text, width);
+  }
+  return lines;
+}
+
+}  // namespace ibscope::cli

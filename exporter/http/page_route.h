@@ -1,0 +1,13 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "exporter/http/message.h"
+
+namespace ibscope {
+
+// The page at /, or one of its files under /page/. Nothing for any other path.
+std::optional<HttpResponse> serve_page(std::string_view path);
+
+}  // namespace ibscope

@@ -1,0 +1,199 @@
+#include "exporter/http/server.h"
+
+#include <civetweb.h>
+#include <fmt/format.h>
+#include <sys/socket.h>
+
+#include <algorithm>
+#include <charconv>
+#include <csignal>
+
+#include "exporter/http/response_writer.h"
+#include "support/error.h"
+#include "support/file.h"
+#include "support/log.h"
+
+// From cmake/civetweb.cmake, and so null with the system's library.
+extern "C" [[gnu::weak]] int ibscope_socket_of(const mg_connection* connection);
+
+namespace ibscope::http {
+namespace {
+
+Server& server_of(const mg_connection* connection) {
+  return *static_cast<Server*>(mg_get_user_data(mg_get_context(connection)));
+}
+
+const char* or_empty(const char* text) {
+  return text != nullptr ? text : "";
+}
+
+Ipv6 ipv6_support() {
+  if (mg_check_feature(MG_FEATURES_IPV6) == 0) {
+    return Ipv6::kNotInLibrary;
+  }
+  return FileDescriptor(socket(AF_INET6, SOCK_STREAM | SOCK_CLOEXEC, 0)) ? Ipv6::kAvailable
+                                                                         : Ipv6::kNotOnHost;
+}
+
+Duration time_for_response(const mg_connection* connection, Duration usual) {
+  const std::string_view text = or_empty(mg_get_header(connection, "X-Prometheus-Scrape-Timeout-Seconds"));
+  double seconds = 0;
+  std::from_chars(text.data(), text.data() + text.size(), seconds);
+  const std::chrono::duration<double> asked(seconds > 0 ? std::min(seconds, to_seconds(kLongestScrapeTimeout))
+                                                        : 0);
+  return std::max(usual, std::chrono::duration_cast<Duration>(asked));
+}
+
+// For each read and write. The watchdog's deadlines come first, wherever it can end a connection.
+std::string civetweb_timeout_ms(const Limits& limits) {
+  const Duration timeout = ibscope_socket_of == nullptr
+                               ? limits.request_time
+                               : limits.request_time + limits.response_time + kLongestScrapeTimeout;
+  return std::to_string(std::chrono::ceil<std::chrono::milliseconds>(timeout).count());
+}
+
+}  // namespace
+
+Server::Server(const std::vector<std::string>& addresses, const Limits& limits, WebSecurity& gate,
+               Handlers handlers)
+    : limits_(limits), security_(gate), handlers_(std::move(handlers)), connections_(limits) {
+  if (security_.tls()) {
+    tls_.emplace([this](int socket) {
+      connections_.open(socket);
+      return security_.tls();
+    });
+  }
+  std::vector<std::string> ports;
+  for (const std::string& address : addresses) {
+    const std::string port = to_civetweb_address(address, ipv6_support());
+    ports.push_back(port + (tls_ ? "s" : ""));
+    addresses_.push_back(port.starts_with('+') ? "[::]:" + port.substr(1) : port);
+  }
+  listen(fmt::format("{}", fmt::join(ports, ",")));
+  std::vector<mg_server_port> bound(addresses_.size());
+  mg_get_server_ports(context_, static_cast<int>(bound.size()), bound.data());
+  for (size_t index = 0; index < bound.size(); ++index) {
+    std::string& address = addresses_[index];
+    address.replace(address.rfind(':') + 1, std::string::npos, std::to_string(bound[index].port));
+  }
+}
+
+Server::~Server() {
+  mg_stop(context_);
+  mg_exit_library();
+}
+
+mg_callbacks Server::callbacks() {
+  mg_callbacks callbacks{};
+  callbacks.init_connection = [](const mg_connection* connection, void** /*data*/) {
+    server_of(connection)
+        .connections_.open(ibscope_socket_of != nullptr ? ibscope_socket_of(connection) : -1);
+    return 0;
+  };
+  callbacks.begin_request = [](mg_connection* connection) { return server_of(connection).serve(connection); };
+  callbacks.connection_close = [](const mg_connection* connection) {
+    Server& server = server_of(connection);
+    if (const std::optional<Drop> drop = server.connections_.close()) {
+      server.report(*drop);
+    }
+  };
+  callbacks.log_message = [](const mg_connection* connection, const char* message) {
+    log::debug("HTTP server: {}", message);
+    Server& server = server_of(connection);
+    std::call_once(server.complained_, [&] { server.first_complaint_ = message; });
+    return 1;
+  };
+  callbacks.external_ssl_ctx = [](void** context, void* server) {
+    const std::optional<TlsListener>& tls = static_cast<Server*>(server)->tls_;
+    *context = tls ? tls->context() : nullptr;
+    return 1;
+  };
+  return callbacks;
+}
+
+void Server::listen(const std::string& ports) {
+  // OpenSSL writes to sockets without MSG_NOSIGNAL.
+  static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
+  // Only this tells: Debian 12's library claims the feature, and would crash in the first handshake.
+  const unsigned features = tls_ ? MG_FEATURES_TLS : 0;
+  if ((mg_init_library(features) & features) != features) {
+    mg_exit_library();
+    throw Error(
+        "--web.config.file asks for TLS, which the CivetWeb library of this build cannot do; "
+        "./run build and the packages have one that can");
+  }
+  const std::string threads = std::to_string(limits_.connections);
+  const std::string timeout = civetweb_timeout_ms(limits_);
+  // clang-format off
+  std::array<const char*, 13> options{
+      "listening_ports", ports.c_str(),
+      "listen_backlog", "1024",
+      "num_threads", threads.c_str(),
+      "max_request_size", "16384",
+      "request_timeout_ms", timeout.c_str(),
+      "tcp_nodelay", "1",
+      nullptr};
+  // clang-format on
+  const mg_callbacks all = callbacks();
+  context_ = mg_start(&all, this, options.data());
+  if (context_ == nullptr) {
+    mg_exit_library();
+    throw Error(fmt::format("cannot listen on {}: {}", fmt::join(addresses_, ", "), first_complaint_));
+  }
+}
+
+int Server::serve(mg_connection* connection) {
+  // Or CivetWeb would wait, after the answer, for a body that was announced.
+  mg_disable_connection_keep_alive(connection);
+  const mg_request_info& request = *mg_get_request_info(connection);
+  const auto send = [&](std::string_view bytes) {
+    return connections_.write(
+        [&] { return mg_write(connection, bytes.data(), bytes.size()) == static_cast<int>(bytes.size()); });
+  };
+  // No exception may reach CivetWeb, which is C.
+  try {
+    HttpResponse response = respond_to(connection);
+    for (auto& header : security_.headers()) {
+      response.headers.push_back(std::move(header));
+    }
+    write_response(response, mg_get_response_code_text(connection, response.status),
+                   {.with_body = std::string_view(request.request_method) != "HEAD",
+                    .may_chunk = std::string_view(request.http_version) != "1.0"},
+                   send);
+    return response.status;
+  } catch (const std::exception& error) {
+    log::error("could not answer a request: {}", error.what());
+    return 500;
+  }
+}
+
+HttpResponse Server::respond_to(const mg_connection* connection) {
+  if (!connections_.begin_answer(time_for_response(connection, limits_.response_time))) {
+    return {.status = 503, .body = "Shutting down.\n"};
+  }
+  if (std::optional<HttpResponse> refusal =
+          security_.refusal(or_empty(mg_get_header(connection, "Authorization")))) {
+    return *std::move(refusal);
+  }
+  const mg_request_info& request = *mg_get_request_info(connection);
+  const std::string path = or_empty(request.local_uri);
+  // The health routes take no turn: their answers are ready, and fit any socket's buffer.
+  if (!path.starts_with("/-/") && !connections_.wait_for_turn()) {
+    return {.status = 503, .headers = {{"Retry-After", "1"}}, .body = "Too many requests at a time.\n"};
+  }
+  return handlers_.respond({.method = request.request_method,
+                            .path = path,
+                            .query = parse_query(or_empty(request.query_string)),
+                            .accept_encoding = or_empty(mg_get_header(connection, "Accept-Encoding"))});
+}
+
+void Server::report(Drop drop) const {
+  handlers_.count_drop(drop);
+  if (drop == Drop::kResponseTimeout) {
+    log::warn("a client did not get its whole answer in time; see --web.response-timeout");
+  } else if (drop == Drop::kBusy) {
+    log::warn("a client was turned away because too many were waiting; see --web.max-connections");
+  }
+}
+
+}  // namespace ibscope::http

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "exporter/http/connections.h"
+#include "exporter/http/web_security.h"
+
+struct mg_callbacks;
+struct mg_connection;
+struct mg_context;
+
+namespace ibscope::http {
+
+// CivetWeb, serving one handler and no files.
+class Server {
+ public:
+  struct Handlers {
+    std::function<HttpResponse(const HttpRequest&)> respond;
+    std::function<void(Drop)> count_drop;
+  };
+
+  // Throws Error if it cannot listen, or cannot do the TLS that the gate asks for.
+  Server(const std::vector<std::string>& addresses, const Limits& limits, WebSecurity& gate,
+         Handlers handlers);
+  Server(const Server&) = delete;
+  Server& operator=(const Server&) = delete;
+  // Can take CivetWeb two seconds.
+  ~Server();
+
+  // With the ports that were really bound.
+  const std::vector<std::string>& addresses() const { return addresses_; }
+
+  // Answers 503 from now on, and waits up to `patience` for responses under way.
+  void drain(Duration patience) { connections_.drain(patience); }
+
+ private:
+  static mg_callbacks callbacks();
+  void listen(const std::string& ports);
+  int serve(mg_connection* connection);
+  HttpResponse respond_to(const mg_connection* connection);
+  void report(Drop drop) const;
+
+  const Limits limits_;
+  WebSecurity& security_;
+  const Handlers handlers_;
+  Connections connections_;
+  std::optional<TlsListener> tls_;
+  mg_context* context_ = nullptr;
+  std::vector<std::string> addresses_;
+
+  std::once_flag complained_;
+  std::string first_complaint_;
+};
+
+}  // namespace ibscope::http

@@ -1,0 +1,109 @@
+#include "exporter/runtime/command_line.h"
+
+#include <fmt/core.h>
+
+// The parts that we use, which compile much faster than the whole.
+// clang-format off
+#include <CLI/App.hpp>
+#include <CLI/Formatter.hpp>
+#include <CLI/Config.hpp>
+// clang-format on
+
+#include "support/error.h"
+
+namespace ibscope {
+namespace {
+
+constexpr size_t kHelpWidth = 100;
+constexpr size_t kHelpIndent = 36;
+
+void set_flag(const Flag& flag, const std::string& value) {
+  try {
+    if (flag.value_name.empty() && value != "true" && value != "false") {
+      throw Error("expected true, false or no value");
+    }
+    if (value.empty() || value.starts_with("--")) {
+      throw Error(fmt::format("expected a value, as in --{}={}", flag.name, flag.value_name));
+    }
+    flag.set(value);
+  } catch (const Error& error) {
+    throw Error(fmt::format("bad value '{}' for --{}: {}", value, flag.name, error.what()));
+  }
+}
+
+void declare(CLI::App& app, const Flag& flag) {
+  if (flag.value_name.empty()) {
+    const std::string names = fmt::format("{1}--{0},!--no-{0}", flag.name, flag.name == "help" ? "-h," : "");
+    app.add_flag(names)->take_last()->each([&flag](const std::string& value) { set_flag(flag, value); });
+    return;
+  }
+  const auto set_all = [&flag](const CLI::results_t& values) {
+    for (const std::string& value : values) {
+      set_flag(flag, value);
+    }
+    return true;
+  };
+  app.add_option("--" + flag.name, set_all)
+      ->multi_option_policy(flag.repeatable ? CLI::MultiOptionPolicy::TakeAll
+                                            : CLI::MultiOptionPolicy::TakeLast);
+}
+
+// Goes on from a line that is already `column` wide.
+void append_wrapped(std::string& out, size_t column, std::string_view text) {
+  while (!text.empty()) {
+    out.append(kHelpIndent - column, ' ');
+    size_t length = text.size();
+    if (length > kHelpWidth - kHelpIndent) {
+      length = std::min(text.rfind(' ', kHelpWidth - kHelpIndent), text.size());
+    }
+    out.append(text.substr(0, length)) += '\n';
+    text.remove_prefix(std::min(length + 1, text.size()));
+    column = 0;
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> apply_known_arguments(const std::vector<std::string>& arguments,
+                                               const std::vector<Flag>& flags) {
+  CLI::App app;
+  app.set_help_flag();
+  app.allow_extras();
+  for (const Flag& flag : flags) {
+    declare(app, flag);
+  }
+  try {
+    app.parse(std::vector<std::string>(arguments.rbegin(), arguments.rend()));
+  } catch (const CLI::ParseError& error) {
+    throw Error(fmt::format("{}; see --help", error.what()));
+  }
+  return app.remaining();
+}
+
+void apply_arguments(const std::vector<std::string>& arguments, const std::vector<Flag>& flags) {
+  if (const std::vector<std::string> extras = apply_known_arguments(arguments, flags); !extras.empty()) {
+    // Without its value, which may be a key that was meant for a file.
+    const std::string name = extras.front().substr(0, extras.front().find('='));
+    throw Error(
+        fmt::format("unknown {} '{}'; see --help", name.starts_with('-') ? "flag" : "argument", name));
+  }
+}
+
+std::string describe_flags(const std::vector<FlagGroup>& groups) {
+  std::string out;
+  for (const FlagGroup& group : groups) {
+    out += fmt::format("\n{}\n", group.heading);
+    for (const Flag& flag : group.flags) {
+      const std::string usage =
+          fmt::format("  --{}{}{}", flag.name, flag.value_name.empty() ? "" : "=", flag.value_name);
+      const bool fits = usage.size() + 2 <= kHelpIndent;
+      out += fits ? usage : usage + '\n';
+      append_wrapped(
+          out, fits ? usage.size() : 0,
+          flag.default_text.empty() ? flag.help : fmt::format("{} [{}]", flag.help, flag.default_text));
+    }
+  }
+  return out;
+}
+
+}  // namespace ibscope

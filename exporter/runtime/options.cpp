@@ -1,0 +1,293 @@
+#include "exporter/runtime/options.h"
+
+#include <algorithm>
+
+#include "collectors/compat/modes.h"
+#include "exporter/runtime/command_line.h"
+#include "exporter/runtime/version.h"
+#include "support/error.h"
+#include "support/file.h"
+#include "support/text.h"
+
+namespace ibscope {
+namespace {
+
+constexpr std::string_view kDefaultListenAddress = ":9315";
+
+constexpr std::string_view kHelpIntroduction =
+    R"(ibscope reads every port of an InfiniBand fabric from one host, and serves the results to Prometheus.
+
+Usage:
+  ibscope                           Watch the whole fabric; metrics are at http://HOST:9315/metrics
+  ibscope --local-only              Watch only this host's ports
+  ibscope --once                    Print the metrics and exit
+  ibscope top                       Show the busiest and most stalled ports, live
+  ibscope check                     Say in plain words what is wrong, with Nagios exit codes
+
+The last two have flags of their own: see ibscope top --help and ibscope check --help.
+SIGHUP reloads --web.config.file, --node-name-map and --topology.expected.
+Durations are written 500ms, 10s or 5m. Defaults are in brackets.
+)";
+
+struct CollectorChoice {
+  CollectorSetup setup;
+  std::optional<bool> asked_for = {};
+};
+
+// What the flags say, before it is worked into Options.
+struct RawFlags {
+  bool help = false;
+  bool version = false;
+  bool local_only = false;
+  bool disable_defaults = false;
+  std::string m_key_file;
+  std::optional<unsigned> max_requests;
+  std::vector<CollectorChoice> collectors;
+};
+
+Flag custom_flag(std::string name, std::string value_name, std::string help, std::string default_text,
+                 std::function<void(std::string_view)> set) {
+  return {std::move(name), std::move(value_name), std::move(help), std::move(default_text), std::move(set)};
+}
+
+log::Level parse_log_level(std::string_view text) {
+  constexpr std::array<std::string_view, 4> kNames{"debug", "info", "warn", "error"};
+  const auto* found = std::find(kNames.begin(), kNames.end(), text);
+  if (found == kNames.end()) {
+    throw Error("expected debug, info, warn or error");
+  }
+  return static_cast<log::Level>(found - kNames.begin());
+}
+
+FlagGroup general_flags(Options& options, RawFlags& raw_flags) {
+  return {"General",
+          {switch_flag("local-only", raw_flags.local_only,
+                       "Only this host's ports: for running on every compute node"),
+           switch_flag("once", options.once, "Run each collector once, print the metrics and exit"),
+           text_flag("output", "FILE", options.output_file,
+                     "With --once, replace this file atomically instead of printing"),
+           compat_flag(options.shared.compat),
+           text_flag("state.file", "FILE", options.state_file,
+                     "Keeps accumulated counts and remembered links over a restart"),
+           custom_flag("log.level", "LEVEL", "debug, info, warn or error", "info",
+                       [&](std::string_view text) { options.log_level = parse_log_level(text); }),
+           switch_flag("version", raw_flags.version, "Print the version"),
+           switch_flag("help", raw_flags.help, "Print this text")}};
+}
+
+FlagGroup web_flags(Options& options, RawFlags& raw_flags) {
+  Flag listen = custom_flag("web.listen-address", "ADDRESS", "Where to serve; repeatable",
+                            std::string(kDefaultListenAddress),
+                            [&](std::string_view text) { options.listen_addresses.emplace_back(text); });
+  listen.repeatable = true;
+  http::Limits& limits = options.web_limits;
+  return {
+      "The server",
+      {listen,
+       text_flag("web.config.file", "FILE", options.web_config_file,
+                 "TLS and basic auth, in the format of the Prometheus exporter toolkit"),
+       number_flag("web.max-connections", limits.connections, 4, 512,
+                   "Connections served at a time, each by a thread; more wait"),
+       custom_flag("web.max-requests", "N", "Requests answered at a time, health checks aside; more wait",
+                   "an eighth of the connections",
+                   [&](std::string_view text) { raw_flags.max_requests = parse_flag_number(text, 1, 511); }),
+       duration_flag("web.request-timeout", limits.request_time,
+                     "Time for a client to send its request, TLS handshake included"),
+       duration_flag("web.response-timeout", limits.response_time,
+                     "Time for a client to read its answer; a longer scrape timeout counts, up to 1m")}};
+}
+
+FlagGroup fabric_flags(Options& options, RawFlags& raw_flags) {
+  MadSettings& mad = options.mad;
+  return {"The way into the fabric",
+          {text_flag("fabric.ca", "NAME", options.port.device,
+                     "The adapter [the first with an active InfiniBand port]"),
+           custom_flag("fabric.port", "N", "Its port", "the first active one",
+                       [&](std::string_view text) { options.port.number = parse_flag_number(text, 0, 254); }),
+           text_flag("fabric.mkey-file", "FILE", raw_flags.m_key_file,
+                     "Holds the M_Key for SMPs, as 0x and hex digits"),
+           custom_flag("fabric.pkey", "P_KEY", "The partition for PerfMgt", "0xffff, else 0x7fff",
+                       [&](std::string_view text) { mad.p_key = parse_flag_number(text, 1, 0xFFFF); }),
+           custom_flag("fabric.sl", "N", "The service level for PerfMgt", "0",
+                       [&](std::string_view text) {
+                         mad.service_level = static_cast<uint8_t>(parse_flag_number(text, 0, 15));
+                       }),
+           duration_flag("fabric.timeout", mad.timeout, "How long to wait for each reply"),
+           number_flag("fabric.retries", mad.retries, 0, 10, "How often to ask again"),
+           number_flag("fabric.perf-window", mad.perf_window, 1, 128, "PerfMgt MADs in flight"),
+           number_flag("fabric.smp-window", mad.smp_window, 1, 16,
+                       "SMPs in flight; a walk never has more than 2"),
+           number_flag("fabric.rate-limit", mad.mads_per_second, 0, 10'000'000,
+                       "Most MADs per second, walks aside; 0 is no limit"),
+           text_flag("topology.file", "FILE", options.shared.topology_file,
+                     "Take nodes and LIDs from a saved ibnetdiscover output, and send no SMP")}};
+}
+
+FlagGroup counter_flags(Options& options) {
+  TickOverrides& ticks = options.shared.ticks;
+  return {"Counters",
+          {switch_flag("collector.perf.reset-saturating", options.mad.allow_clears,
+                       "Clear narrow counters before they stick. Nothing else ever writes to the fabric"),
+           real_flag("wait-tick.adapter-bytes", ticks.adapter_bytes, 1e6,
+                     "Bytes of capacity that one PortXmitWait count stands for on adapters [unknown]"),
+           real_flag("wait-tick.switch-bytes", ticks.switch_bytes, 1e6,
+                     "The same, on switches whose tick is neither reported nor documented [unknown]")}};
+}
+
+// The flags that every collector has. With a collector called NAME they also describe themselves.
+std::vector<Flag> common_collector_flags(CollectorChoice& choice) {
+  CollectorSpec& spec = choice.setup.spec;
+  const std::string prefix = "collector." + spec.name;
+  std::vector<Flag> flags{
+      custom_flag(prefix, "", "Turn it on; --no-" + prefix + " turns it off", "",
+                  [&choice](std::string_view text) { choice.asked_for = text == "true"; }),
+      duration_flag(prefix + ".timeout", spec.schedule.timeout, "How long a run may take"),
+      duration_flag(prefix + ".max-age", choice.setup.max_age,
+                    "Results older than this are withheld [three intervals, and at least 10s]")};
+  if (spec.schedule.trigger != Trigger::kInput) {
+    flags.insert(flags.begin() + 1,
+                 duration_flag(prefix + ".interval", spec.schedule.interval, "Time between runs"));
+  }
+  return flags;
+}
+
+std::string collector_heading(const CollectorSpec& spec) {
+  std::string when = "every " + format_duration(spec.schedule.interval);
+  if (spec.schedule.trigger == Trigger::kScrape) {
+    when = "at each scrape but at most " + when;
+  } else if (spec.schedule.trigger == Trigger::kInput) {
+    when = "after each run of " + spec.input;
+  }
+  return fmt::format("Collector {} [{}, {}, timeout {}]\n  {}", spec.name, spec.on_by_default ? "on" : "off",
+                     when, format_duration(spec.schedule.timeout), spec.summary);
+}
+
+// Empty if nothing does.
+std::string_view flag_that_rules_out(const CollectorSpec& spec, const Options& options,
+                                     const RawFlags& raw_flags) {
+  if (raw_flags.local_only && spec.reach != Reach::kThisHost) {
+    return "--local-only";
+  }
+  return !options.mad.allow_smps && spec.reach == Reach::kFabricBySmp ? "--topology.file" : "";
+}
+
+std::vector<CollectorSetup> choose_collectors(const Options& options, const RawFlags& raw_flags) {
+  std::vector<CollectorSetup> setups;
+  std::vector<std::string> inputs;
+  for (auto choice = raw_flags.collectors.rbegin(); choice != raw_flags.collectors.rend(); ++choice) {
+    CollectorSetup setup = choice->setup;
+    const std::string_view obstacle = flag_that_rules_out(setup.spec, options, raw_flags);
+    if (choice->asked_for == true && !obstacle.empty()) {
+      throw Error(fmt::format("--collector.{} cannot be used with {}", setup.spec.name, obstacle));
+    }
+    const bool wanted = (setup.spec.on_by_default && !raw_flags.disable_defaults) || setup.spec.implied();
+    setup.served = choice->asked_for.value_or(wanted && obstacle.empty());
+    if (setup.served || std::find(inputs.begin(), inputs.end(), setup.spec.name) != inputs.end()) {
+      inputs.push_back(setup.spec.input);
+      setups.insert(setups.begin(), std::move(setup));
+    }
+  }
+  return setups;
+}
+
+void work_out_server(Options& options, const RawFlags& raw_flags) {
+  if (options.listen_addresses.empty()) {
+    options.listen_addresses.emplace_back(kDefaultListenAddress);
+  }
+  http::Limits& limits = options.web_limits;
+  limits.requests = raw_flags.max_requests.value_or(std::max(1U, limits.connections / 8));
+  if (limits.requests >= limits.connections) {
+    throw Error("--web.max-requests must be below --web.max-connections, to leave room for health checks");
+  }
+  if (std::max(limits.request_time, limits.response_time) > std::chrono::hours(1)) {
+    throw Error("--web.request-timeout and --web.response-timeout can be at most 1h");
+  }
+}
+
+void resolve_options(Options& options, const RawFlags& raw_flags) {
+  work_out_server(options, raw_flags);
+  if (!options.output_file.empty() && !options.once) {
+    throw Error("--output needs --once");
+  }
+  if (options.mad.timeout > std::chrono::minutes(1)) {
+    throw Error("--fabric.timeout can be at most 1m");
+  }
+  if (!raw_flags.m_key_file.empty()) {
+    options.mad.m_key = parse_m_key(read_text_file(raw_flags.m_key_file, 4096), raw_flags.m_key_file);
+  }
+  options.mad.allow_smps = options.shared.topology_file.empty();
+  options.collectors = choose_collectors(options, raw_flags);
+  const auto require = [&](bool given, std::string_view flag, std::string_view collector) {
+    if (given && std::none_of(options.collectors.begin(), options.collectors.end(),
+                              [&](const CollectorSetup& setup) { return setup.spec.name == collector; })) {
+      throw Error(fmt::format("{} needs the {} collector, which is off", flag, collector));
+    }
+  };
+  require(options.mad.allow_clears, "--collector.perf.reset-saturating", "perf");
+  require(options.shared.compat.treydock, "--compat=treydock", "topology");
+  require(options.shared.compat.node_exporter, "--compat=node_exporter", "sysfs");
+}
+
+}  // namespace
+
+Options parse_options(const std::vector<std::string>& arguments, std::vector<CollectorSpec> collectors) {
+  Options options;
+  RawFlags raw_flags;
+  for (CollectorSpec& spec : collectors) {
+    raw_flags.collectors.push_back({{std::move(spec)}});
+  }
+  std::vector<FlagGroup> groups{general_flags(options, raw_flags), web_flags(options, raw_flags),
+                                fabric_flags(options, raw_flags), counter_flags(options)};
+  const Flag disable_defaults = switch_flag("collector.disable-defaults", raw_flags.disable_defaults,
+                                            "Turn off all that are not turned on by name");
+  std::vector<Flag> flags{disable_defaults};
+  const size_t collectors_group = groups.size();
+  for (CollectorChoice& choice : raw_flags.collectors) {
+    groups.push_back({collector_heading(choice.setup.spec), choice.setup.spec.flags});
+    const std::vector<Flag> common = common_collector_flags(choice);
+    flags.insert(flags.end(), common.begin(), common.end());
+  }
+  for (const FlagGroup& group : groups) {
+    flags.insert(flags.end(), group.flags.begin(), group.flags.end());
+  }
+  apply_arguments(arguments, flags);
+
+  if (raw_flags.help) {
+    CollectorChoice any;
+    any.setup.spec.name = "NAME";
+    FlagGroup common{"Every collector", common_collector_flags(any)};
+    common.flags.push_back(disable_defaults);
+    groups.insert(groups.begin() + static_cast<std::ptrdiff_t>(collectors_group), common);
+    options.message = std::string(kHelpIntroduction) + describe_flags(groups);
+  } else if (raw_flags.version) {
+    options.message = fmt::format("ibscope {} (revision {})\n", version(), revision());
+  } else {
+    resolve_options(options, raw_flags);
+  }
+  return options;
+}
+
+uint64_t parse_m_key(std::string_view text, std::string_view file_name) {
+  std::optional<uint64_t> key;
+  size_t line_number = 0;
+  for (const std::string_view line : split_lines(text)) {
+    ++line_number;
+    const std::string_view content = trim(line.substr(0, line.find('#')));
+    if (content.empty()) {
+      continue;
+    }
+    // Digits alone could be read in two bases, and a wrong key raises traps all over the fabric.
+    const bool first_key = !key && (content.starts_with("0x") || content.starts_with("0X"));
+    key = first_key ? parse_decimal_or_hex(content) : std::nullopt;
+    if (!key) {
+      throw Error(fmt::format("{}:{}: expected just one M_Key, as 0x and up to 16 hex digits", file_name,
+                              line_number));
+    }
+  }
+  if (!key) {
+    throw Error(fmt::format("{}: holds no M_Key; write it as 0x and up to 16 hex digits", file_name));
+  }
+  return *key;
+}
+
+}  // namespace ibscope

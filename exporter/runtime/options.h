@@ -1,0 +1,36 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "collectors/context.h"
+#include "exporter/http/limits.h"
+#include "exporter/runtime/scheduler.h"
+#include "support/log.h"
+
+namespace ibscope {
+
+struct Options {
+  // If not empty, print this and exit: it is the help or the version.
+  std::string message;
+
+  std::vector<std::string> listen_addresses;
+  std::string web_config_file;
+  http::Limits web_limits;
+  bool once = false;
+  std::string output_file;
+  log::Level log_level = log::Level::kInfo;
+  std::string state_file;
+  PortChoice port;
+  MadSettings mad;
+  SharedSettings shared;
+  std::vector<CollectorSetup> collectors;  // Those that run.
+};
+
+// The arguments are without the program's name. Throws Error.
+Options parse_options(const std::vector<std::string>& arguments, std::vector<CollectorSpec> collectors);
+
+// Throws Error, which never quotes the text.
+uint64_t parse_m_key(std::string_view text, std::string_view file_name);
+
+}  // namespace ibscope

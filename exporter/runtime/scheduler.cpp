@@ -1,0 +1,300 @@
+#include "exporter/runtime/scheduler.h"
+
+#include <algorithm>
+
+#include "collectors/context.h"
+#include "support/error.h"
+#include "support/log.h"
+
+namespace ibscope {
+namespace {
+
+using namespace std::chrono_literals;
+using metrics::Metric;
+using metrics::Type;
+
+constexpr Metric kCollectorSuccess{"infiniband_exporter_collector_success", Type::kGauge,
+                                   "1 if the collector's last run succeeded."};
+constexpr Metric kCollectorDuration{"infiniband_exporter_collector_duration_seconds", Type::kGauge,
+                                    "How long the collector's last run took, up to publishing."};
+constexpr Metric kCollectorLastSuccess{"infiniband_exporter_collector_last_success_timestamp_seconds",
+                                       Type::kGauge, "When the collector last succeeded, in Unix time."};
+constexpr Metric kCollectorAge{"infiniband_exporter_collector_age_seconds", Type::kGauge,
+                               "Time since the collector last succeeded."};
+constexpr Metric kCollectorRuns{"infiniband_exporter_collector_runs_total", Type::kCounter,
+                                "Runs of the collector, failed ones included."};
+
+// For a collector to notice its deadline and hand in what it has.
+constexpr Duration kGraceAfterTimeout = 500ms;
+constexpr Duration kBetweenComparedRuns = 1s;
+
+bool is_among(const std::string& name, const std::vector<std::string>& names) {
+  return std::find(names.begin(), names.end(), name) != names.end();
+}
+
+}  // namespace
+
+Scheduler::Scheduler(const std::vector<CollectorSetup>& setups, Context& context, metrics::Registry& registry)
+    : clock_(context.clock), registry_(registry) {
+  for (const CollectorSetup& setup : setups) {
+    Slot& slot = slots_.emplace_back(Slot{.setup = setup, .collector = setup.spec.create(context)});
+    for (Slot& earlier : slots_) {
+      if (earlier.setup.spec.name == setup.spec.input) {
+        slot.input = &earlier;
+      }
+    }
+    if (Schedule& schedule = slot.setup.spec.schedule;
+        schedule.trigger == Trigger::kInput && slot.input != nullptr) {
+      schedule.interval = slot.input->setup.spec.schedule.interval;
+    }
+  }
+}
+
+void Scheduler::start() {
+  for (Slot& slot : slots_) {
+    threads_.emplace_back([this, &slot](const std::stop_token& stop) { keep_running(slot, stop); });
+  }
+}
+
+void Scheduler::stop() {
+  for (std::jthread& thread : threads_) {
+    thread.request_stop();
+  }
+  threads_.clear();
+}
+
+void Scheduler::run_each_once(Duration time_between_runs) {
+  std::vector<Slot*> comparing;
+  for (Slot& slot : slots_) {
+    slot.setup.max_age = 24h;
+    run(slot, {});
+    if (time_between_runs > 0s) {
+      let_work_between_runs(slot, {clock_.now() + time_between_runs});
+    }
+    if (slot.setup.spec.schedule.trigger == Trigger::kInput && slot.input != nullptr &&
+        slot.input->successes > 0) {
+      const TimePoint due = slot.input->last_run->started + kBetweenComparedRuns;
+      clock_.sleep_until(due, {});
+      run(*slot.input, {});
+      comparing.push_back(&slot);
+    }
+  }
+  // Last, so that they can draw on what the others found.
+  for (Slot* slot : comparing) {
+    run(*slot, {});
+  }
+}
+
+void Scheduler::keep_running(Slot& slot, const std::stop_token& stop) {
+  while (wait_until_due(slot, stop)) {
+    run(slot, stop);
+    // Only this thread writes the record, so it needs no lock to read it.
+    if (slot.setup.spec.schedule.trigger == Trigger::kInterval && slot.last_run) {
+      let_work_between_runs(slot, {next_run(slot.setup.spec.schedule, *slot.last_run, false), stop});
+    }
+  }
+}
+
+bool Scheduler::wait_until_due(Slot& slot, const std::stop_token& stop) {
+  std::unique_lock lock(mutex_);
+  while (!stop.stop_requested()) {
+    const TimePoint due = due_time(slot);
+    if (due <= clock_.now()) {
+      return true;
+    }
+    changed_.wait_until(lock, stop, std::min(due, clock_.now() + 1h), [&] { return due_time(slot) != due; });
+  }
+  return false;
+}
+
+TimePoint Scheduler::due_time(const Slot& slot) const {
+  constexpr TimePoint kNow = TimePoint::min();
+  constexpr TimePoint kNever = TimePoint::max();
+  const Schedule& schedule = slot.setup.spec.schedule;
+  if (slot.input != nullptr && slot.input->runs == 0) {
+    return kNever;
+  }
+  const bool new_input = slot.input != nullptr && slot.input->successes > slot.input_successes_seen;
+  if (!slot.last_run || (new_input && slot.input_successes_seen == 0)) {
+    return kNow;
+  }
+  switch (schedule.trigger) {
+    case Trigger::kInput:
+      return slot.input != nullptr && slot.input->runs > slot.input_runs_seen ? kNow : kNever;
+    case Trigger::kScrape:
+      return slot.run_requested ? kNow : kNever;
+    case Trigger::kInterval:
+      break;
+  }
+  return next_run(schedule, *slot.last_run, slot.run_requested);
+}
+
+void Scheduler::run(Slot& slot, const std::stop_token& stop) {
+  const CollectorSpec& spec = slot.setup.spec;
+  RunRecord outcome{.started = clock_.now(), .finished = {}};
+  std::string failure;
+  std::string input_failure;
+  {
+    const std::lock_guard lock(mutex_);
+    slot.running_since = outcome.started;
+    slot.run_requested = false;
+    if (slot.input != nullptr) {
+      slot.input_successes_seen = slot.input->successes;
+      slot.input_runs_seen = slot.input->runs;
+      input_failure = slot.input->failure;
+      failure = slot.input->successes == 0 ? input_failure : "";
+    }
+  }
+  outcome.reached_fabric = failure.empty();
+  try {
+    if (failure.empty()) {
+      Collected collected = slot.collector->collect({outcome.started + spec.schedule.timeout, stop});
+      failure = std::move(collected.failure);
+      if (spec.schedule.trigger == Trigger::kInput && !failure.empty() && !input_failure.empty()) {
+        failure = input_failure;
+      }
+      const TimePoint now = clock_.now();
+      const Duration max_age = slot.setup.max_age > 0s
+                                   ? slot.setup.max_age
+                                   : default_max_age(spec.schedule, now - outcome.started);
+      if (collected.unchanged) {
+        registry_.renew(spec.name, now + max_age);
+      } else if (!stop.stop_requested()) {
+        registry_.publish(spec.name, std::move(collected.snapshot), now + max_age);
+      }
+    }
+  } catch (const std::exception& error) {
+    failure = error.what();
+    outcome.reached_fabric = dynamic_cast<const Unavailable*>(&error) == nullptr;
+  }
+  outcome.finished = clock_.now();
+  outcome.succeeded = failure.empty();
+  if (!stop.stop_requested()) {
+    record(slot, outcome, std::move(failure));
+  }
+}
+
+void Scheduler::record(Slot& slot, RunRecord run, std::string failure) {
+  const std::string& name = slot.setup.spec.name;
+  const std::lock_guard lock(mutex_);
+  // One cause is told once, however many collectors it stops and however often.
+  if (!run.succeeded &&
+      std::none_of(slots_.begin(), slots_.end(), [&](const Slot& any) { return any.failure == failure; })) {
+    log::warn("collector {} failed: {}", name, failure);
+  } else if (run.succeeded && !slot.failure.empty()) {
+    log::info("collector {} works now", name);
+  }
+  if (run.succeeded) {
+    ++slot.successes;
+    slot.last_success = run.finished;
+    slot.last_success_wall_time = clock_.wall_time();
+  } else if (run.reached_fabric) {
+    run.failures_in_a_row = (slot.last_run ? slot.last_run->failures_in_a_row : 0) + 1;
+  }
+  ++slot.runs;
+  slot.last_run = run;
+  slot.failure = std::move(failure);
+  slot.running_since.reset();
+  changed_.notify_all();
+}
+
+void Scheduler::let_work_between_runs(Slot& slot, const Deadline& until) {
+  try {
+    slot.collector->between_runs(until);
+  } catch (const std::exception& error) {
+    // If the cause lasts, the next run fails with it.
+    log::debug("collector {}, between runs: {}", slot.setup.spec.name, error.what());
+  }
+}
+
+void Scheduler::request_run(const std::string& name) {
+  const std::lock_guard lock(mutex_);
+  for (Slot& slot : slots_) {
+    slot.run_requested = slot.run_requested || slot.setup.spec.name == name;
+  }
+  changed_.notify_all();
+}
+
+std::vector<std::string> Scheduler::reload() {
+  std::vector<std::string> errors;
+  for (Slot& slot : slots_) {
+    for (std::string& error : slot.collector->reload()) {
+      errors.push_back(std::move(error));
+    }
+  }
+  return errors;
+}
+
+void Scheduler::refresh(const std::vector<std::string>& names) {
+  std::unique_lock lock(mutex_);
+  for (Slot& slot : slots_) {
+    const Schedule& schedule = slot.setup.spec.schedule;
+    const TimePoint now = clock_.now();
+    if (schedule.trigger != Trigger::kScrape || !is_among(slot.setup.spec.name, names) ||
+        (slot.last_run && now < slot.last_run->finished + schedule.interval)) {
+      continue;
+    }
+    slot.run_requested = !slot.running_since;
+    changed_.notify_all();
+    const uint64_t runs = slot.runs;
+    changed_.wait_until(lock, slot.running_since.value_or(now) + schedule.timeout + kGraceAfterTimeout,
+                        [&] { return slot.runs != runs; });
+  }
+}
+
+bool Scheduler::has_been_attempted(const std::string& name) const {
+  const std::lock_guard lock(mutex_);
+  return std::none_of(slots_.begin(), slots_.end(),
+                      [&](const Slot& slot) { return slot.setup.spec.name == name && slot.runs == 0; });
+}
+
+std::vector<std::string> Scheduler::served_names() const {
+  std::vector<std::string> names;
+  for (const Slot& slot : slots_) {
+    if (slot.setup.served) {
+      names.push_back(slot.setup.spec.name);
+    }
+  }
+  return names;
+}
+
+std::vector<CollectorStatus> Scheduler::statuses() const {
+  const std::lock_guard lock(mutex_);
+  const TimePoint now = clock_.now();
+  std::vector<CollectorStatus> statuses;
+  for (const Slot& slot : slots_) {
+    const std::string& name = slot.setup.spec.name;
+    statuses.push_back({.name = name,
+                        .runs = slot.runs,
+                        .fresh = !registry_.gather({name}, now).empty(),
+                        .age = slot.last_success ? std::optional(now - *slot.last_success) : std::nullopt,
+                        .failure = slot.failure});
+  }
+  return statuses;
+}
+
+void Scheduler::add_status(const std::vector<std::string>& names, metrics::Snapshot& snapshot) const {
+  const std::lock_guard lock(mutex_);
+  const TimePoint now = clock_.now();
+  for (const Slot& slot : slots_) {
+    if (!is_among(slot.setup.spec.name, names)) {
+      continue;
+    }
+    const metrics::Labels labels{{"collector", slot.setup.spec.name}};
+    const bool hung = slot.running_since &&
+                      now - *slot.running_since >= slot.setup.spec.schedule.timeout + kGraceAfterTimeout;
+    if (hung || slot.last_run) {
+      snapshot.add(kCollectorSuccess, labels, !hung && slot.last_run->succeeded);
+    }
+    if (slot.last_run) {
+      snapshot.add(kCollectorDuration, labels, to_seconds(slot.last_run->duration()));
+    }
+    if (slot.last_success) {
+      snapshot.add(kCollectorLastSuccess, labels, to_seconds(slot.last_success_wall_time.time_since_epoch()));
+      snapshot.add(kCollectorAge, labels, to_seconds(now - *slot.last_success));
+    }
+    snapshot.add(kCollectorRuns, labels, slot.runs);
+  }
+}
+
+}  // namespace ibscope

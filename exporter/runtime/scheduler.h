@@ -1,0 +1,80 @@
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <mutex>
+#include <optional>
+#include <thread>
+
+#include "collectors/collector.h"
+#include "exporter/runtime/collector_status.h"
+#include "exporter/runtime/timetable.h"
+#include "metrics/registry.h"
+
+namespace ibscope {
+
+struct CollectorSetup {
+  CollectorSpec spec;
+  bool served = true;     // False if it runs only as another's input.
+  Duration max_age = {};  // 0 for the default.
+};
+
+// Runs each collector on a thread of its own, times it, contains its failures and publishes what it finds.
+class Scheduler {
+ public:
+  // Each setup comes after its input. Throws what the collectors throw on creation.
+  Scheduler(const std::vector<CollectorSetup>& setups, Context& context, metrics::Registry& registry);
+  ~Scheduler() { stop(); }
+
+  void start();
+  void stop();
+  // Instead of start(): each collector once, in order, on this thread. One that compares runs of its input
+  // gets two, a second apart.
+  void run_each_once(Duration time_between_runs);
+
+  void request_run(const std::string& name);
+  // Gives the errors.
+  std::vector<std::string> reload();
+  // Brings those that run at scrape time up to date, waiting no longer than their timeouts.
+  void refresh(const std::vector<std::string>& names);
+
+  // True also for a collector that is off.
+  bool has_been_attempted(const std::string& name) const;
+  std::vector<std::string> served_names() const;
+  std::vector<CollectorStatus> statuses() const;
+  void add_status(const std::vector<std::string>& names, metrics::Snapshot& snapshot) const;
+
+ private:
+  struct Slot {
+    CollectorSetup setup;
+    std::unique_ptr<Collector> collector;
+    Slot* input = nullptr;
+
+    std::optional<RunRecord> last_run = {};
+    std::optional<TimePoint> running_since = {};
+    std::optional<TimePoint> last_success = {};
+    WallTime last_success_wall_time = {};
+    uint64_t runs = 0;
+    uint64_t successes = 0;
+    uint64_t input_successes_seen = 0;
+    uint64_t input_runs_seen = 0;
+    bool run_requested = false;
+    std::string failure = {};
+  };
+
+  void keep_running(Slot& slot, const std::stop_token& stop);
+  bool wait_until_due(Slot& slot, const std::stop_token& stop);
+  TimePoint due_time(const Slot& slot) const;
+  void run(Slot& slot, const std::stop_token& stop);
+  void record(Slot& slot, RunRecord run, std::string failure);
+  void let_work_between_runs(Slot& slot, const Deadline& until);
+
+  Clock& clock_;
+  metrics::Registry& registry_;
+  std::deque<Slot> slots_;
+  mutable std::mutex mutex_;
+  std::condition_variable_any changed_;
+  std::vector<std::jthread> threads_;
+};
+
+}  // namespace ibscope

@@ -1,0 +1,41 @@
+#include "exporter/runtime/timetable.h"
+
+#include <algorithm>
+
+namespace ibscope {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Duration kRetryWhenUnavailable = 5s;
+constexpr Duration kLeastGapBeforeEarlyRun = 10s;
+constexpr Duration kLongestBackOff = 10min;
+constexpr Duration kLeastMaxAge = 10s;
+
+Duration shortest_period(const Schedule& schedule, Duration run_duration) {
+  return schedule.max_time_share > 0
+             ? std::chrono::duration_cast<Duration>(run_duration / schedule.max_time_share)
+             : run_duration;
+}
+
+}  // namespace
+
+TimePoint next_run(const Schedule& schedule, const RunRecord& last, bool early_run_requested) {
+  Duration period = schedule.interval;
+  if (!last.reached_fabric) {
+    period = std::min(period, kRetryWhenUnavailable);
+  } else if (last.failures_in_a_row > 0 && schedule.max_time_share > 0) {
+    for (unsigned failure = 1; failure < last.failures_in_a_row && period < kLongestBackOff; ++failure) {
+      period = std::min(2 * period, kLongestBackOff);
+    }
+  } else if (early_run_requested) {
+    period = std::min(period, kLeastGapBeforeEarlyRun);
+  }
+  return last.started + std::max(period, shortest_period(schedule, last.duration()));
+}
+
+Duration default_max_age(const Schedule& schedule, Duration run_duration) {
+  return std::max(kLeastMaxAge, 3 * std::max(schedule.interval, shortest_period(schedule, run_duration)));
+}
+
+}  // namespace ibscope

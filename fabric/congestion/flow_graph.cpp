@@ -1,0 +1,97 @@
+#include "fabric/congestion/flow_graph.h"
+
+#include "fabric/analysis/links.h"
+
+namespace ibscope {
+
+FlowGraph::FlowGraph(const Topology& topology, const TopologyHealth* health)
+    : topology_(topology),
+      tiers_(health != nullptr ? health->tiers : find_tiers(topology)),
+      degraded_(health != nullptr ? health->degraded : find_degraded_links(topology, tiers_)),
+      proper_uplink_capacity_(topology.nodes().size()) {
+  for (const SwitchUplinks& uplinks :
+       health != nullptr ? health->uplinks : assess_uplinks(topology, tiers_, degraded_, nullptr)) {
+    proper_uplink_capacity_[uplinks.node] = static_cast<double>(uplinks.proper_up);
+  }
+}
+
+std::optional<size_t> FlowGraph::peer(size_t port) const {
+  const auto in_service = [this](size_t index) {
+    const Port& end = topology_.ports()[index];
+    return end.rate && end.link != LinkStatus::kDown && !is_up_but_not_active(end);
+  };
+  const std::optional<size_t> far = cabled_peer(topology_, port);
+  return far && in_service(port) && in_service(*far) ? far : std::nullopt;
+}
+
+FlowGraph::Heading FlowGraph::heading(size_t port) const {
+  if (!on_switch(port)) {
+    return Heading::kUp;
+  }
+  if (faces_end_node(port)) {
+    return Heading::kDown;
+  }
+  const Tier here = tiers_[topology_.node_index_of(port)];
+  const Tier there = tiers_[next_node(port)];
+  if (here == there || here == kNoTier || there == kNoTier) {
+    return Heading::kAcross;
+  }
+  return there > here ? Heading::kUp : Heading::kDown;
+}
+
+bool FlowGraph::turns_back(size_t feeder, size_t exit) const {
+  // An end node may well send from one of its ports to another.
+  return on_switch(feeder) ? next_node(exit) == topology_.node_index_of(feeder)
+                           : topology_.peer_of(feeder) == exit;
+}
+
+bool FlowGraph::can_follow(size_t feeder, size_t exit) const {
+  return !turns_back(feeder, exit) && (heading(feeder) != Heading::kDown || heading(exit) != Heading::kUp);
+}
+
+std::vector<size_t> FlowGraph::exits(size_t node) const {
+  std::vector<size_t> ports;
+  for (size_t port = topology_.first_port(node); port < topology_.first_port(node + 1); ++port) {
+    if (peer(port)) {
+      ports.push_back(port);
+    }
+  }
+  return ports;
+}
+
+std::vector<size_t> FlowGraph::feeders(size_t node) const {
+  std::vector<size_t> ports = exits(node);
+  for (size_t& port : ports) {
+    port = topology_.peer_of(port).value();
+  }
+  return ports;
+}
+
+FlowGraph::Siblings FlowGraph::siblings(size_t port) const {
+  const Heading way = heading(port);
+  const size_t own_end = way == Heading::kDown ? topology_.peer_of(port).value() : port;
+  const size_t node = topology_.node_index_of(own_end);
+  Siblings siblings;
+  double present = 0;
+  for (size_t other = topology_.first_port(node); other < topology_.first_port(node + 1); ++other) {
+    const std::optional<size_t> far = cabled_peer(topology_, other);
+    if (!far ||
+        (way == Heading::kAcross ? next_node(other) != next_node(port) : heading(other) != Heading::kUp)) {
+      continue;
+    }
+    if (!peer(other)) {
+      siblings.some_lost = true;
+      continue;
+    }
+    present += degraded_[other] ? degraded_[other].proper_rate.bytes_per_second() : capacity(other);
+    if (other != own_end) {
+      siblings.working.push_back(way == Heading::kDown ? *far : other);
+    }
+  }
+  // Links that were lost before we first looked show only as missing capacity.
+  siblings.some_lost =
+      siblings.some_lost || (way != Heading::kAcross && present < proper_uplink_capacity_[node]);
+  return siblings;
+}
+
+}  // namespace ibscope

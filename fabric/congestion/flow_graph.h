@@ -1,0 +1,55 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "fabric/analysis/health.h"
+
+namespace ibscope {
+
+// Which way traffic can flow through a fabric.
+class FlowGraph {
+ public:
+  enum class Heading : uint8_t { kUp, kDown, kAcross };
+
+  // The other links that could carry a link's traffic, as their sending ports.
+  struct Siblings {
+    std::vector<size_t> working;
+    bool some_lost = false;
+  };
+
+  // Without `health`, it is worked out from the topology alone.
+  FlowGraph(const Topology& topology, const TopologyHealth* health);
+
+  const Topology& topology() const { return topology_; }
+  // The far end of a link that may be carrying data.
+  std::optional<size_t> peer(size_t port) const;
+  bool on_switch(size_t port) const { return topology_.node_of(port).is_switch(); }
+  const Degradation& degradation(size_t port) const { return degraded_[port]; }
+
+  // The rest are for ports that have a peer.
+  size_t next_node(size_t port) const { return topology_.node_index_of(topology_.peer_of(port).value()); }
+  bool faces_end_node(size_t port) const { return !topology_.nodes()[next_node(port)].is_switch(); }
+  double capacity(size_t port) const { return topology_.ports()[port].rate.value().bytes_per_second(); }
+  Heading heading(size_t port) const;
+
+  // Whether `exit`, on the switch that `feeder` sends to, leads back to where the traffic came from.
+  bool turns_back(size_t feeder, size_t exit) const;
+  // Traffic never turns back, and in a tree it never goes down and then up.
+  bool can_follow(size_t feeder, size_t exit) const;
+
+  // The ports of a node that have a peer, and those peers.
+  std::vector<size_t> exits(size_t node) const;
+  std::vector<size_t> feeders(size_t node) const;
+
+  // In a tree, the lower switch's other uplinks, in the same direction. Otherwise the parallel links.
+  Siblings siblings(size_t port) const;
+
+ private:
+  const Topology& topology_;
+  std::vector<Tier> tiers_;
+  std::vector<Degradation> degraded_;
+  std::vector<double> proper_uplink_capacity_;  // For each node.
+};
+
+}  // namespace ibscope

@@ -1,0 +1,195 @@
+#include "fabric/counters/port_accumulator.h"
+
+#include <algorithm>
+
+namespace ibscope {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Duration kShortestSpacing = 20ms;
+constexpr Duration kLongestSpacing = 1h;
+constexpr Duration kFirstPauseAfterClear = 50ms;
+constexpr Duration kLongestPauseAfterClear = 10min;
+// No counter refills half its range in less.
+constexpr Duration kShortestRefill = 100ms;
+// Between readings a counter should fill a quarter of its range, which leaves room for its rate to double.
+constexpr double kRangePerReading = 0.25;
+
+}  // namespace
+
+NarrowCounter PortAccumulator::counter(Counter id) const {
+  const auto index = static_cast<size_t>(id);
+  return {banked_.empty() ? 0 : banked_[index], last_[index]};
+}
+
+void PortAccumulator::store(Counter id, NarrowCounter counter) {
+  const auto index = static_cast<size_t>(id);
+  last_[index] = counter.last;
+  if (counter.banked != 0 || !banked_.empty()) {
+    banked_.resize(kCounterCount);
+    banked_[index] = counter.banked;
+  }
+}
+
+bool PortAccumulator::is_plausible(const Reading& reading, std::optional<LinkRate> rate) const {
+  // Generous, since a device may refresh its counters only now and then. No count stands for less than a
+  // byte.
+  const double most_bytes = last_swept_ && rate
+                                ? 2 * rate->bytes_per_second() * to_seconds(reading.time - *last_swept_ + 1s)
+                                : 1e30;
+  return std::all_of(kCounters.begin(), kCounters.end(), [&](const CounterSpec& spec) {
+    const std::optional<uint64_t> value = reading.values.get(spec.id);
+    const uint64_t last = counter(spec.id).last;
+    if (!value || *value == last) {
+      return true;
+    }
+    return *value < last ? clear_sent_.has(spec.id)
+                         : static_cast<double>(*value - last) * spec.scale <= most_bytes;
+  });
+}
+
+bool PortAccumulator::shows_link_change(const CounterValues& values, LinkStatus link) const {
+  const auto rose = [&](Counter id) { return last_read_ && values.get(id) > counter(id).last; };
+  return rose(Counter::kLinkDowned) || (link == LinkStatus::kDown && rose(Counter::kRcvPackets));
+}
+
+void PortAccumulator::accept(const Reading& reading, ClearCounts& clears) {
+  bool cleared_by_us = false;
+  bool cleared_by_others = false;
+  bool stuck = false;
+  double range_filled = 0;
+  narrow_ = reading.narrow;
+  for (const CounterSpec& spec : kCounters) {
+    const std::optional<uint64_t> value = reading.values.get(spec.id);
+    NarrowCounter tracked = counter(spec.id);
+    // Most counters stand still.
+    if (!value || (*value == tracked.last && tracked.banked == 0)) {
+      continue;
+    }
+    const uint64_t before = tracked.total();
+    const bool fell = tracked.observe(*value);
+    if (fell) {
+      (clear_sent_.has(spec.id) ? cleared_by_us : cleared_by_others) = true;
+    }
+    if (!narrow_.has(spec.id)) {
+      tracked.banked = 0;
+    } else if (const uint64_t rise = tracked.total() - before; rise > 0) {
+      range_filled =
+          std::max(range_filled, static_cast<double>(rise) / static_cast<double>(spec.narrow.maximum()));
+      stuck = stuck || *value == spec.narrow.maximum();
+      // If the reading after our Set was lost, a rise may hide a clear and a refill.
+      const bool clear_may_be_hidden =
+          clear_sent_.has(spec.id) && !fell && reading.time - clear_sent_at_ > kShortestRefill;
+      if (*value == spec.narrow.maximum() || clear_may_be_hidden) {
+        missed_counts_.add(spec.id);
+      }
+    }
+    store(spec.id, tracked);
+  }
+  clears.by_us += cleared_by_us ? 1 : 0;
+  clears.by_others += cleared_by_others ? 1 : 0;
+  // The reading straight after a clear says nothing about the pace.
+  if (clear_sent_.empty()) {
+    update_spacing(range_filled, stuck, reading.time);
+  }
+  clear_sent_.remove(reading.values.known());
+  if (clears_in_vain_ > 0 && past_half().empty()) {
+    clears_in_vain_ = 0;
+  }
+  last_read_ = reading.time;
+}
+
+void PortAccumulator::update_spacing(double range_filled, bool stuck, TimePoint time) {
+  if (stuck) {
+    spacing_ = kShortestSpacing;
+  } else if (!last_read_) {
+    // The pace is not known yet. A counter that is well on its way is worth an early second look.
+    spacing_ = range_filled > kRangePerReading ? kShortestSpacing : kLongestSpacing;
+  } else {
+    // Lengthened only step by step, because stalls come in bursts.
+    double seconds = 2 * to_seconds(spacing_);
+    if (range_filled > 0) {
+      seconds = std::min(seconds, to_seconds(time - *last_read_) * kRangePerReading / range_filled);
+    }
+    seconds = std::clamp(seconds, to_seconds(kShortestSpacing), to_seconds(kLongestSpacing));
+    spacing_ = std::chrono::duration_cast<Duration>(std::chrono::duration<double>(seconds));
+  }
+}
+
+void PortAccumulator::fill(PortSample& sample, std::optional<double> seconds_per_tick) {
+  for (const CounterSpec& spec : kCounters) {
+    if (sample.totals.known().has(spec.id)) {
+      const NarrowCounter tracked = counter(spec.id);
+      const uint64_t maximum = narrow_.has(spec.id) ? spec.narrow.maximum() : UINT64_MAX;
+      sample.totals.set(spec.id, tracked.total());
+      // One that filled up and was cleared between two sweeps has missed counts just the same.
+      if (tracked.last == maximum || missed_counts_.has(spec.id)) {
+        sample.saturated.add(spec.id);
+      }
+    }
+  }
+  missed_counts_.remove(sample.totals.known());
+  last_swept_ = sample.time;
+
+  const std::optional<uint64_t> ticks = sample.totals.get(Counter::kXmitWait);
+  if (ticks && seconds_per_tick) {
+    const double seconds = wait_.update(*ticks, *seconds_per_tick);
+    if (!sample.saturated.has(Counter::kXmitWait)) {
+      sample.wait_seconds = seconds;
+    }
+  }
+}
+
+CounterSet PortAccumulator::past_half() const {
+  CounterSet counters;
+  for (const CounterSpec& spec : kCounters) {
+    if (narrow_.has(spec.id) && counter(spec.id).last > spec.narrow.maximum() / 2) {
+      counters.add(spec.id);
+    }
+  }
+  return counters;
+}
+
+void PortAccumulator::note_clear_sent(CounterSet counters, TimePoint time) {
+  clear_sent_.add(counters);
+  clear_sent_at_ = time;
+  ++clears_in_vain_;
+}
+
+TimePoint PortAccumulator::next_visit_due() const {
+  if (!last_read_) {
+    return TimePoint::max();
+  }
+  if (clears_in_vain_ > 0) {
+    const Duration pause = kFirstPauseAfterClear * (1U << std::min(clears_in_vain_ - 1, 16U));
+    return clear_sent_at_ + std::min(pause, kLongestPauseAfterClear);
+  }
+  return past_half().empty() ? *last_read_ + std::min(spacing_, kLongestSpacing) : *last_read_;
+}
+
+void PortAccumulator::save(PortId id, bool about_to_be_cleared, SavedCounters& ledger) const {
+  if (about_to_be_cleared || !banked_.empty()) {
+    for (const CounterSpec& spec : kCounters) {
+      const NarrowCounter tracked = counter(spec.id);
+      if (narrow_.has(spec.id) && (tracked.banked != 0 || (about_to_be_cleared && tracked.last != 0))) {
+        ledger.counts.push_back({to_string(id), std::string(spec.label), tracked.banked, tracked.last});
+      }
+    }
+  }
+  if (std::optional<SavedCounters::WaitBase> base = wait_.to_save()) {
+    base->port = to_string(id);
+    ledger.wait_bases.push_back(std::move(*base));
+  }
+}
+
+void PortAccumulator::restore(const SavedCounters::Count& saved) {
+  for (const CounterSpec& spec : kCounters) {
+    if (spec.label == saved.counter && spec.narrow.bits != 0 && saved.last <= spec.narrow.maximum()) {
+      store(spec.id, {saved.banked, saved.last});
+      narrow_.add(spec.id);
+    }
+  }
+}
+
+}  // namespace ibscope

@@ -1,0 +1,168 @@
+#include "fabric/discovery/merge.h"
+
+#include <unordered_set>
+
+namespace ibscope {
+namespace {
+
+const Port* port_in(const Topology& topology, std::optional<PortId> id) {
+  const std::optional<size_t> index = id ? topology.find_port(*id) : std::nullopt;
+  return index ? &topology.ports()[*index] : nullptr;
+}
+
+class Recollection {
+ public:
+  Recollection(const Topology& previous, const Topology& walked, WallTime now, Duration forget_after)
+      : previous_(previous), walked_(walked), now_(now), forget_after_(forget_after) {
+    for (const Port& port : walked.ports()) {
+      lids_in_use_.insert(port.lid);
+    }
+  }
+
+  std::vector<Node> nodes() const {
+    std::vector<Node> nodes = walked_.nodes();
+    for (const Node& old : previous_.nodes()) {
+      if (const std::optional<size_t> index = walked_.find_node(old.guid)) {
+        Node& node = nodes[*index];
+        if (is_factory_description(node.description) && !is_factory_description(old.description)) {
+          node.name = node.description = old.description;
+        }
+      } else if (!is_forgotten(old.missing_since)) {
+        Node& node = nodes.emplace_back(old);
+        node.name = node.description;
+        node.lid = unless_taken(node.lid);
+        node.duplicate_guid = false;
+        node.presence = Presence::kLeft;
+        node.missing_since = old.missing_since.value_or(now_);
+      }
+    }
+    return nodes;
+  }
+
+  std::vector<Port> ports() const {
+    std::vector<Port> ports = walked_.ports();
+    for (const Port& old : previous_.ports()) {
+      const std::optional<size_t> index = walked_.find_port(old.id);
+      const Port* reported = index ? &walked_.ports()[*index] : nullptr;
+      if (old.link == LinkStatus::kNone || (reported != nullptr && reported->peer)) {
+        continue;
+      }
+      const Port port = recall(old, reported);
+      if (is_forgotten(port.missing_since)) {
+        continue;
+      }
+      if (index) {
+        ports[*index] = port;
+      } else {
+        ports.push_back(port);
+      }
+    }
+    return ports;
+  }
+
+ private:
+  // A port that had a link, and for which the walk found no peer.
+  Port recall(const Port& old, const Port* reported) const {
+    const Port* far = port_in(walked_, old.peer);
+    const Port* old_far = port_in(previous_, old.peer);
+    const bool far_is_lost_to_us =
+        (old_far != nullptr && old_far->peer != old.id) ||
+        (far != nullptr && (far->link != LinkStatus::kUp || far->peer.has_value()));
+
+    Port port = reported != nullptr ? *reported : old;
+    if (reported == nullptr) {
+      const std::optional<size_t> node = walked_.find_node(old.id.guid);
+      const bool on_seen_switch = node && walked_.nodes()[*node].is_switch();
+      port.lid = on_seen_switch ? walked_.nodes()[*node].lid : unless_taken(old.lid);
+    }
+    if (reported != nullptr && reported->link == LinkStatus::kUp) {
+      port.peer = far_is_lost_to_us ? std::nullopt : old.peer;
+      return port;
+    }
+    if (reported == nullptr && far != nullptr && !far_is_lost_to_us) {
+      port.link = LinkStatus::kUp;
+      port.state = far->state;
+      port.rate = far->rate;
+      port.missing_since.reset();
+      return port;
+    }
+    const bool an_end_says_down = reported != nullptr || far != nullptr;
+    port.link = an_end_says_down || old.link == LinkStatus::kDown ? LinkStatus::kDown : LinkStatus::kUnseen;
+    port.state = an_end_says_down ? PortState::kDown : PortState::kUnknown;
+    port.peer = old.peer;
+    port.rate = old.rate;
+    port.missing_since = old.missing_since.value_or(now_);
+    return port;
+  }
+
+  bool is_forgotten(std::optional<WallTime> missing_since) const {
+    return missing_since && now_ - *missing_since >= forget_after_;
+  }
+
+  Lid unless_taken(Lid remembered) const { return lids_in_use_.contains(remembered) ? Lid{0} : remembered; }
+
+  const Topology& previous_;
+  const Topology& walked_;
+  const WallTime now_;
+  const Duration forget_after_;
+  std::unordered_set<Lid> lids_in_use_;
+};
+
+// A missing node has not left while some chain of links that may be up leads to it.
+std::vector<Node> with_unseen_nodes_marked(const Topology& topology) {
+  std::vector<Node> nodes = topology.nodes();
+  std::vector<size_t> frontier;
+  for (size_t node = 0; node < nodes.size(); ++node) {
+    if (nodes[node].presence == Presence::kSeen) {
+      frontier.push_back(node);
+    }
+  }
+  while (!frontier.empty()) {
+    const size_t node = frontier.back();
+    frontier.pop_back();
+    for (size_t port = topology.first_port(node); port < topology.first_port(node + 1); ++port) {
+      const LinkStatus link = topology.ports()[port].link;
+      const std::optional<size_t> peer = topology.peer_of(port);
+      const bool leads_on =
+          link == LinkStatus::kUp || (link == LinkStatus::kUnseen && nodes[node].is_switch());
+      if (leads_on && peer && nodes[topology.node_index_of(*peer)].presence == Presence::kLeft) {
+        frontier.push_back(topology.node_index_of(*peer));
+        nodes[frontier.back()].presence = Presence::kUnseen;
+      }
+    }
+  }
+  return nodes;
+}
+
+bool may_be_linked(const Port* port) {
+  return port != nullptr && port->peer &&
+         (port->link == LinkStatus::kUp || port->link == LinkStatus::kUnseen);
+}
+
+}  // namespace
+
+Topology merge_with_previous(const Topology& previous, const Topology& walked, WallTime now,
+                             Duration forget_after) {
+  const Recollection recollection(previous, walked, now, forget_after);
+  const Topology merged(recollection.nodes(), recollection.ports());
+  return {with_unseen_nodes_marked(merged), merged.ports()};
+}
+
+size_t count_link_changes(const Topology& before, const Topology& after) {
+  size_t changes = 0;
+  for (const Port& port : before.ports()) {
+    if (port.link == LinkStatus::kUp && port.peer && port.id < *port.peer) {
+      const Port* now = port_in(after, port.id);
+      changes += !may_be_linked(now) || now->peer != port.peer || now->rate != port.rate ? 1 : 0;
+    }
+  }
+  for (const Port& port : after.ports()) {
+    if (may_be_linked(&port) && port.id < *port.peer) {
+      const Port* then = port_in(before, port.id);
+      changes += !may_be_linked(then) || then->peer != port.peer ? 1 : 0;
+    }
+  }
+  return changes;
+}
+
+}  // namespace ibscope

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <filesystem>
+
+#include "collectors/sysfs/collector.h"
+#include "tests/support/files.h"
+#include "tests/support/log_capture.h"
+#include "tests/support/rig.h"
+
+namespace ibscope::test {
+
+// A sysfs tree that a test fills and changes, and the collector that reads it.
+class SysfsHost : public testing::Test {
+ protected:
+  using Files = std::map<std::string, std::string>;
+
+  std::string path(const std::string& relative) const { return root.path("class/infiniband/" + relative); }
+
+  // Each value gets the newline that the kernel adds.
+  void put(const std::string& directory, const Files& files) const {
+    for (const auto& [name, value] : files) {
+      root.write(path(directory).append("/").append(name), value + '\n');
+    }
+  }
+
+  void remove(const std::string& relative) const { std::filesystem::remove_all(path(relative)); }
+
+  // One active HDR port.
+  void add_adapter(const std::string& name) const {
+    put(name, {{"fw_ver", "20.1.2"}, {"board_id", "MT_0000000001"}, {"hca_type", "MT4123"}});
+    put(name + "/ports/1", {{"state", "4: ACTIVE"},
+                            {"phys_state", "5: LinkUp"},
+                            {"rate", "200 Gb/sec (4X HDR)"},
+                            {"link_layer", "InfiniBand"}});
+    put(name + "/ports/1/counters", {{"port_xmit_data", "1000"},
+                                     {"port_rcv_data", "2000"},
+                                     {"port_xmit_wait", "0"},
+                                     {"symbol_error", "0"}});
+  }
+
+  void start(FlagValues flags = {}) {
+    flags.emplace("path.sysfs", root.path());
+    rig.start(sysfs_collector(), flags);
+    started_ = true;
+  }
+
+  void restart() {
+    rig.restart();
+    started_ = false;
+  }
+
+  Scrape scrape() {
+    if (!started_) {
+      start();
+    }
+    return rig.scrape("sysfs");
+  }
+
+  static std::optional<double> errors(const Scrape& scrape, const std::string& counter) {
+    return scrape.value("local_errors_total", {{"counter", counter}});
+  }
+
+  TempDir root;
+  LogCapture logged;
+  Rig rig;
+
+ private:
+  bool started_ = false;
+};
+
+}  // namespace ibscope::test

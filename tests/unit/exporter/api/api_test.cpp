@@ -1,0 +1,100 @@
+#include "exporter/api/api.h"
+
+#include <gtest/gtest.h>
+
+#include "collectors/perf/collector.h"
+#include "collectors/topology/collector.h"
+#include "exporter/cli/answers.h"
+#include "tests/support/log_capture.h"
+#include "tests/support/rig.h"
+
+namespace ibscope::test {
+namespace {
+
+using namespace std::chrono_literals;
+
+// The answers are read back as the commands read them.
+class ApiOnSmallFabric : public testing::Test {
+ protected:
+  ApiOnSmallFabric() {
+    small::build(rig.fabric);
+    rig.start(topology_collector());
+    rig.start(perf_collector());
+    rig.collect("topology");
+    rig.collect("perf");
+  }
+
+  void sweep_after(Duration time) {
+    rig.clock.advance(time);
+    rig.collect("perf");
+  }
+
+  cli::ApiResponse ask(const std::string& route, const std::string& query = {}) {
+    const HttpResponse response =
+        api::respond({rig.context(), statuses}, {.path = "/api/v1/" + route, .query = parse_query(query)});
+    cli::ApiResponse reply{response.status, {}};
+    response.stream([&](std::string_view piece) {
+      reply.body += piece;
+      return true;
+    });
+    return reply;
+  }
+
+  LogCapture logged;
+  Rig rig;
+  std::vector<CollectorStatus> statuses{{"topology", 1, true, 0s}, {"perf", 2, true, 0s}};
+};
+
+TEST_F(ApiOnSmallFabric, RatesNeedTwoSweepsAndNoDiagnosis) {
+  EXPECT_FALSE(cli::read_ports(ask("ports")).ports.at(0).transmit);
+  rig.fabric.port({small::kLeft, 8}).count(Counter::kXmitData, 31'250'000'000);
+  sweep_after(10s);
+  const cli::PortTable table = cli::read_ports(ask("ports", "sort=utilisation&limit=1"));
+  EXPECT_EQ(table.port_count, 8);
+  ASSERT_EQ(table.ports.size(), 1);
+  EXPECT_EQ(table.ports[0].peer, "right/8");
+  EXPECT_NEAR(table.ports[0].utilisation.value(), 0.5, 0.001);
+  EXPECT_EQ(ask("congestion").status, 503);
+}
+
+TEST_F(ApiOnSmallFabric, WhatIsTooOldForMetricsIsWithheld) {
+  sweep_after(10s);
+  EXPECT_EQ(cli::read_report(ask("check")).status, api::Severity::kNote);
+  statuses[1].fresh = false;
+  const cli::PortTable table = cli::read_ports(ask("ports"));
+  EXPECT_FALSE(table.ports.at(0).transmit);
+  EXPECT_EQ(table.troubles, std::vector<std::string>{"The perf collector is stale."});
+  EXPECT_EQ(cli::read_report(ask("check")).status, api::Severity::kUnknown);
+  statuses[0].fresh = false;
+  EXPECT_EQ(ask("ports").status, 503);
+  EXPECT_EQ(ask("topology").status, 503);
+}
+
+TEST_F(ApiOnSmallFabric, ABurstOfErrorsIsReportedForFiveMinutes) {
+  rig.fabric.port({small::kLeft, 2}).count(Counter::kSymbolError, 7);
+  sweep_after(10s);
+  sweep_after(270s);
+  const api::Report report = cli::read_report(ask("check"));
+  EXPECT_EQ(report.status, api::Severity::kWarning);
+  EXPECT_EQ(report.findings.at(0).summary,
+            "SymbolErrorCounter rose by 7 in the last 5 minutes on left port 2 (to host-b mlx5_0 port 1).");
+  sweep_after(40s);
+  EXPECT_EQ(cli::read_report(ask("check")).finding_count, 0);
+}
+
+TEST_F(ApiOnSmallFabric, OneSecondIsTheLastSecond) {
+  rig.fabric.port({small::kLeft, 2}).count(Counter::kSymbolError, 7);
+  sweep_after(500ms);
+  EXPECT_EQ(cli::read_report(ask("check")).findings.at(0).summary,
+            "SymbolErrorCounter rose by 7 in the last second on left port 2 (to host-b mlx5_0 port 1).");
+}
+
+TEST_F(ApiOnSmallFabric, HostileNamesStayText) {
+  rig.fabric.node(small::kHostB).description = "a\"\\\x1b[2J\xff";
+  rig.collect("topology");
+  sweep_after(10s);
+  EXPECT_EQ(cli::read_ports(ask("ports", "guid=0x200")).ports.at(0).name, "a\"\\ [2J\uFFFD");
+}
+
+}  // namespace
+}  // namespace ibscope::test
