@@ -5,10 +5,11 @@ import os
 from pathlib import Path
 
 from lab.arguments import positive
-from lab.bench import crowd, fake, ingest, report, timings
+from lab.bench import against, comparison, crowd, fake, ingest, reference, report, timings
 from lab.bench.bed import prepare
 from lab.captures import SELENE, captures_directory
 from lab.fat_tree import benchmark_fabric, large_fabric
+from lab.process import LabError, built_program
 from lab.topology import Topology
 
 _PARTS = {
@@ -17,7 +18,9 @@ _PARTS = {
     "large": "48,000 ports on ibsim",
     "fake": "the fake transport, up to the largest subnet",
     "prometheus": "a real Prometheus with the rules, at 48,000 ports",
+    "against": "this tree beside --revision or --build-dir, on small unless selene or large is named",
 }
+_DEFAULT_PARTS = ["small", "selene", "large", "fake"]
 _DEFAULT_SWEEP_INTERVAL_SECONDS = 10
 # Only so that a round takes less long.
 _SMALL_SWEEP_INTERVAL_SECONDS = 2
@@ -32,7 +35,11 @@ def _part(text: str) -> str:
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parts = "; ".join(f"{name}: {what}" for name, what in _PARTS.items())
     parser.add_argument(
-        "parts", nargs="*", type=_part, metavar="PART", help=f"{parts} (default: all but that)"
+        "parts",
+        nargs="*",
+        type=_part,
+        metavar="PART",
+        help=f"{parts} (by default {', '.join(_DEFAULT_PARTS)})",
     )
     parser.add_argument(
         "--rounds", type=positive, default=15, help="times to run each (default: %(default)s)"
@@ -40,10 +47,57 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--minutes", type=positive, default=10, help="for which Prometheus runs (default: %(default)s)"
     )
+    other = parser.add_mutually_exclusive_group()
+    other.add_argument("--revision", metavar="REV", help="for against: a git revision, which is built once")
+    other.add_argument(
+        "--build-dir", type=Path, metavar="DIR", help="for against: a ready build, relative to the checkout"
+    )
 
 
 def run(options: argparse.Namespace) -> int:
-    parts = options.parts or [name for name in _PARTS if name != "prometheus"]
+    if ("against" in options.parts) != bool(options.revision or options.build_dir):
+        raise LabError("against goes together with --revision=REV or --build-dir=DIR")
+    if "against" in options.parts:
+        _compare(options)
+    else:
+        _measure(options)
+    print("\nibsim has one thread and no latency: it bounds the wire, and does not imitate it.")
+    print(f"Load average {os.getloadavg()[0]:.1f} on {len(os.sched_getaffinity(0))} processors.")
+    return 0
+
+
+def _compare(options: argparse.Namespace) -> None:
+    fabrics = {part: _fabric(part) for part in options.parts if part != "against"} or {
+        "small": _fabric("small")
+    }
+    ours = Path(built_program("ibscope")).parent
+    other = options.build_dir.resolve() if options.build_dir else reference.build_revision(options.revision)
+    if not (other / "ibscope").is_file():
+        raise LabError(f"there is no ibscope in {other}")
+    print(f"This tree: {ours}\nReference: {other}")
+    if differing := reference.differing_settings(ours, other):
+        print(f"The builds differ in {', '.join(differing)}, which can move the ratios.")
+    for part, (source, interval_seconds) in fabrics.items():
+        _announce(part)
+        with prepare(source, interval_seconds) as bed:
+            comparison.print_comparison(against.measure(bed, ours, other, options.rounds))
+
+
+def _fabric(part: str) -> tuple[Topology | Path, float]:
+    """Returns what ibsim loads for a comparison, and the time between sweeps."""
+    if part == "small":
+        return benchmark_fabric(), _SMALL_SWEEP_INTERVAL_SECONDS
+    if part == "large":
+        return large_fabric(), _DEFAULT_SWEEP_INTERVAL_SECONDS
+    if part != "selene":
+        raise LabError(f"against takes small, selene or large, and not {part}")
+    if not (capture := captures_directory() / SELENE).is_file():
+        raise LabError(f"there is no {capture}")
+    return capture, _DEFAULT_SWEEP_INTERVAL_SECONDS
+
+
+def _measure(options: argparse.Namespace) -> None:
+    parts = options.parts or _DEFAULT_PARTS
     targets: list[report.Target] = []
     small = None
     if "small" in parts:
@@ -63,9 +117,6 @@ def run(options: argparse.Namespace) -> int:
         targets += report.fake_targets(sizings[1])
     if targets:
         report.print_targets(targets)
-    print("\nibsim has one thread and no latency: it bounds the wire, and does not imitate it.")
-    print(f"Load average {os.getloadavg()[0]:.1f} on {len(os.sched_getaffinity(0))} processors.")
-    return 0
 
 
 def _announce(part: str) -> None:

@@ -54,9 +54,9 @@ def measure(bed: Bed, round_count: int) -> Timings:
         if len(os.sched_getaffinity(0)) > 1:
             with apart(bed.fabric.simulator.pid, [exporter.pid, os.getpid()]):
                 rounds_apart = _run_rounds(bed, exporter, cold_starts)
-        compressed = _scrape(exporter)
+        compressed = scrape_compressed(exporter)
         text = gzip.decompress(compressed)
-        _require_all_ports(bed, text, "a scrape")
+        require_all_ports(bed, text, "a scrape")
         series = text.count(b"\n") - text.count(b"\n#") - 1
         peak = peak_bytes(exporter.pid)
         _, exit_seconds = _timed(exporter.finish)
@@ -87,12 +87,9 @@ def _run_round(bed: Bed, exporter: Exporter, ibqueryerrors: float, once: float) 
     """A sweep, and the rest in the pause after it. None if the bare loop did not have ibsim to itself."""
     before = status(exporter)
     cpu_before = cpu_seconds(exporter.pid)
-    # Until the next sweep is over, even a slower one: asking during it would take processor time from it.
-    age = before.value("exporter_collector_age_seconds", collector="perf")
-    time.sleep(max(0.0, 1.1 * bed.sweep_interval_seconds - age))
-    swept = next_sweep(exporter, before, bed.sweep_interval_seconds / 40)
-    _, first_scrape = _timed(lambda: _scrape(exporter))
-    _, further_scrape = _timed(lambda: _scrape(exporter))
+    swept = undisturbed_sweep(bed, exporter, before)
+    _, first_scrape = _timed(lambda: scrape_compressed(exporter))
+    _, further_scrape = _timed(lambda: scrape_compressed(exporter))
     cpu = cpu_seconds(exporter.pid) - cpu_before
     mads, bare_loop = bed.fabric.run(built_program("bare_loop"), bed.port_list).split()
 
@@ -111,11 +108,19 @@ def _run_round(bed: Bed, exporter: Exporter, ibqueryerrors: float, once: float) 
     return Round(float(bare_loop), sweep, ibqueryerrors, once, first_scrape, further_scrape, cpu)
 
 
+def undisturbed_sweep(bed: Bed, exporter: Exporter, before: Scrape) -> Scrape:
+    """Returns the status after the sweep that follows `before`."""
+    # The pause outlasts even a slower sweep, since asking during it would take processor time from it.
+    age = before.value("exporter_collector_age_seconds", collector="perf")
+    time.sleep(max(0.0, 1.1 * bed.sweep_interval_seconds - age))
+    return next_sweep(exporter, before, bed.sweep_interval_seconds / 40)
+
+
 def _perf_mads(scrape: Scrape) -> int:
     return int(scrape.total("exporter_mads_sent_total", **{"class": "perf"}))
 
 
-def _scrape(exporter: Exporter) -> bytes:
+def scrape_compressed(exporter: Exporter) -> bytes:
     response = exporter.get("/metrics", {"Accept-Encoding": "gzip"})
     if response.status != 200:
         raise exporter.failure(f"answered a scrape with status {response.status}")
@@ -158,10 +163,10 @@ def _time_once(bed: Bed) -> float:
     collectors = ["--collector.disable-defaults", "--collector.topology", "--collector.perf"]
     state = f"--state.file={bed.new_state_file()}"
     text, seconds = _time_to_file(bed, built_program("ibscope"), "--once", state, *collectors)
-    _require_all_ports(bed, text, "--once")
+    require_all_ports(bed, text, "--once")
     return seconds
 
 
-def _require_all_ports(bed: Bed, text: bytes, what: str) -> None:
+def require_all_ports(bed: Bed, text: bytes, what: str) -> None:
     if (found := text.count(_PORT_SERIES)) != bed.port_count:
         raise LabError(f"{what} had {found} of {bed.port_count} ports")
