@@ -1,4 +1,4 @@
-"""The lab's modules that docs/lab.md names, and their functions, classes and methods that it names."""
+"""The lab's modules, and those of their functions, classes and methods that docs/lab.md names."""
 
 import inspect
 import pkgutil
@@ -30,11 +30,10 @@ def _defined_in(module):
 
 def observe():
     page = (REPOSITORY / "docs/lab.md").read_text()
-    modules = set(re.findall(r"(?:`|\blab\.|\./run )(\w+)", page))
     functions = set(re.findall(r"(\w+)\(", page) + re.findall(r"`(\w+)`", page)) - _NOT_FUNCTIONS
     facts = set()
     for found in pkgutil.iter_modules([str(REPOSITORY / "lab")]):
-        if found.name in modules:
+        if not found.name.startswith("_"):
             module = pkgutil.resolve_name(f"lab.{found.name}:")
             named = [name for name in _defined_in(module) if name.rpartition(".")[2] in functions]
             facts |= {module.__name__, *(f"{module.__name__}:{name}" for name in named)}
