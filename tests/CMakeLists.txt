@@ -3,7 +3,7 @@ target_compile_definitions(ibscope_tests_support PRIVATE IBSCOPE_SOURCE_DIR="${P
 
 file(GLOB_RECURSE unit_sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(unit_tests support/main.cpp ${unit_sources})
-target_link_libraries(unit_tests PRIVATE ibscope_tests_support PkgConfig::PROMETHEUS PkgConfig::DEFLATE)
+target_link_libraries(unit_tests PRIVATE ibscope_tests_support PkgConfig::PROMETHEUS PkgConfig::DEFLATE PkgConfig::NETDISC)
 # Optimising the assertions would triple the time to build them.
 target_compile_options(unit_tests PRIVATE -O0)
 add_test(NAME unit_tests COMMAND unit_tests)

@@ -48,14 +48,22 @@ struct ClassInstruments {
   prometheus::Histogram* round_trips;
 };
 
+std::vector<ClassInstruments> instruments_of_each_class(prometheus::Registry& registry) {
+  std::vector<ClassInstruments> classes;
+  classes.reserve(kMadClasses.size());
+  for (const MadClassSpec& spec : kMadClasses) {
+    classes.emplace_back(registry, std::string(spec.label));
+  }
+  return classes;
+}
+
 }  // namespace
 
 struct Instruments::Held {
-  ClassInstruments& of(MadClass mad_class) { return mad_class == MadClass::kPerf ? perf : smp; }
+  ClassInstruments& of(MadClass mad_class) { return classes[static_cast<size_t>(mad_class)]; }
 
   prometheus::Registry registry;
-  ClassInstruments perf{registry, "perf"};
-  ClassInstruments smp{registry, "smp"};
+  std::vector<ClassInstruments> classes = instruments_of_each_class(registry);
   prometheus::Gauge& reload_succeeded =
       register_family(prometheus::BuildGauge(), registry, "infiniband_exporter_config_last_reload_successful",
                       "1 if all files were good at the last SIGHUP, or there has been none.")

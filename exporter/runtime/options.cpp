@@ -5,8 +5,8 @@
 #include "collectors/compat/modes.h"
 #include "exporter/runtime/command_line.h"
 #include "exporter/runtime/version.h"
+#include "fabric/formats/key_file.h"
 #include "support/error.h"
-#include "support/file.h"
 #include "support/text.h"
 
 namespace ibscope {
@@ -114,8 +114,8 @@ FlagGroup fabric_flags(Options& options, RawFlags& raw_flags) {
                        }),
            duration_flag("fabric.timeout", mad.timeout, "How long to wait for each reply"),
            number_flag("fabric.retries", mad.retries, 0, 10, "How often to ask again"),
-           number_flag("fabric.perf-window", mad.perf_window, 1, 128, "PerfMgt MADs in flight"),
-           number_flag("fabric.smp-window", mad.smp_window, 1, 16,
+           number_flag("fabric.perf-window", mad.windows[MadClass::kPerf], 1, 128, "PerfMgt MADs in flight"),
+           number_flag("fabric.smp-window", mad.windows[MadClass::kSubnet], 1, 16,
                        "SMPs in flight; a walk never has more than 2"),
            number_flag("fabric.rate-limit", mad.mads_per_second, 0, 10'000'000,
                        "Most MADs per second, walks aside; 0 is no limit"),
@@ -190,7 +190,7 @@ std::vector<CollectorSetup> choose_collectors(const Options& options, const RawF
   return setups;
 }
 
-void work_out_server(Options& options, const RawFlags& raw_flags) {
+void resolve_server_options(Options& options, const RawFlags& raw_flags) {
   if (options.listen_addresses.empty()) {
     options.listen_addresses.emplace_back(kDefaultListenAddress);
   }
@@ -205,7 +205,7 @@ void work_out_server(Options& options, const RawFlags& raw_flags) {
 }
 
 void resolve_options(Options& options, const RawFlags& raw_flags) {
-  work_out_server(options, raw_flags);
+  resolve_server_options(options, raw_flags);
   if (!options.output_file.empty() && !options.once) {
     throw Error("--output needs --once");
   }
@@ -213,7 +213,7 @@ void resolve_options(Options& options, const RawFlags& raw_flags) {
     throw Error("--fabric.timeout can be at most 1m");
   }
   if (!raw_flags.m_key_file.empty()) {
-    options.mad.m_key = parse_m_key(read_text_file(raw_flags.m_key_file, 4096), raw_flags.m_key_file);
+    options.mad.keys.set(MadClass::kSubnet, load_m_key(raw_flags.m_key_file));
   }
   options.mad.allow_smps = options.shared.topology_file.empty();
   options.collectors = choose_collectors(options, raw_flags);
@@ -265,29 +265,6 @@ Options parse_options(const std::vector<std::string>& arguments, std::vector<Col
     resolve_options(options, raw_flags);
   }
   return options;
-}
-
-uint64_t parse_m_key(std::string_view text, std::string_view file_name) {
-  std::optional<uint64_t> key;
-  size_t line_number = 0;
-  for (const std::string_view line : split_lines(text)) {
-    ++line_number;
-    const std::string_view content = trim(line.substr(0, line.find('#')));
-    if (content.empty()) {
-      continue;
-    }
-    // Digits alone could be read in two bases, and a wrong key raises traps all over the fabric.
-    const bool first_key = !key && (content.starts_with("0x") || content.starts_with("0X"));
-    key = first_key ? parse_decimal_or_hex(content) : std::nullopt;
-    if (!key) {
-      throw Error(fmt::format("{}:{}: expected just one M_Key, as 0x and up to 16 hex digits", file_name,
-                              line_number));
-    }
-  }
-  if (!key) {
-    throw Error(fmt::format("{}: holds no M_Key; write it as 0x and up to 16 hex digits", file_name));
-  }
-  return *key;
 }
 
 }  // namespace ibscope

@@ -30,7 +30,4 @@ struct Options {
 // The arguments are without the program's name. Throws Error.
 Options parse_options(const std::vector<std::string>& arguments, std::vector<CollectorSpec> collectors);
 
-// Throws Error, which never quotes the text.
-uint64_t parse_m_key(std::string_view text, std::string_view file_name);
-
 }  // namespace ibscope

@@ -41,7 +41,7 @@ class Clearer::Round {
       if (const Visit& visit = *steps_[index].visit; !visit.agent->identity_unverified) {
         batch_.add({.lid = visit.agent->lid,
                     .attribute = perf_attribute::kPortCounters,
-                    .port_select = port_of(visit).id.number,
+                    .payload = select_port(port_of(visit).id.number),
                     .tag = index});
       }
     }
@@ -86,9 +86,11 @@ class Clearer::Round {
     Step& step = steps_[request.tag];
     Agent& agent = *step.visit->agent;
     PortAccumulator& history = clearer_.endpoints_.history(step.visit->port);
+    const uint8_t port = port_of(*step.visit).id.number;
     Request next = request;
-    if (request.clear_bits != 0) {
-      next.clear_bits = 0;
+    if (request.method == MadMethod::kSet) {
+      next.method = MadMethod::kGet;
+      next.payload = select_port(port);
       batch_.add_next(next);
       return;
     }
@@ -115,7 +117,8 @@ class Clearer::Round {
         log::warn("port {} does not let its counters be cleared; trying ever more seldom",
                   to_string(port_of(*step.visit).id));
       }
-      next.clear_bits = clear_bits_of(full);
+      next.method = MadMethod::kSet;
+      next.payload = select_counters_to_clear(port, full);
       batch_.add_next(next);
     } else if (!step.set_sent) {
       clearer_.budget_spent_until_ -= (kMadsPerClear - 1) * clearer_.mad_cost_;

@@ -71,7 +71,7 @@ void SweepReads::read_capabilities(const std::vector<Agent*>& agents, const Dead
     if (!agent->capabilities) {
       batch.add({.lid = agent->lid,
                  .attribute = perf_attribute::kClassPortInfo,
-                 .port_select = agent->id.number,
+                 .payload = select_port(agent->id.number),
                  .tag = index_of(*agent)});
     }
   }
@@ -119,7 +119,7 @@ void SweepReads::add_requests(const Agent& agent, const CounterSources& wanted, 
   }
   for (const size_t port : agent.ports) {
     Request request{.lid = agent.lid,
-                    .port_select = endpoints_.topology().ports()[port].id.number,
+                    .payload = select_port(endpoints_.topology().ports()[port].id.number),
                     .tag = make_tag(index_of(agent), port)};
     if (extended_left > 0) {
       --extended_left;
@@ -178,7 +178,7 @@ void SweepReads::read_ticks(const std::vector<Agent*>& agents, const Deadline& d
         tick->ask_again = sweep_.started;
         batch.add({.lid = agent->lid,
                    .attribute = perf_attribute::kPortSamplesControl,
-                   .port_select = port.id.number,
+                   .payload = select_port(port.id.number),
                    .tag = make_tag(index_of(*agent), tick - agent->ticks.begin())});
       }
     }

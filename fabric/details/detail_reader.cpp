@@ -6,7 +6,6 @@
 namespace ibscope {
 namespace {
 
-constexpr uint16_t kHasReedSolomonCounters = 0x4000;
 // Some devices ignore what they do not have. That looks like a lost MAD, so it is never taken as final.
 constexpr GrowingPause::Limits kPauseAfterIgnoredProbe{std::chrono::minutes(15), std::chrono::hours(24)};
 // Totals older than this do not show that nothing has happened.
@@ -14,8 +13,8 @@ constexpr std::chrono::minutes kOldestUsefulTotals{5};
 
 // The mlx5 driver answers every attribute that it does not know with PortCounters, and calls that success.
 bool is_answered_by_mlx5_driver(const Node& node, PerfCapabilities capabilities) {
-  constexpr uint16_t kDriverMask = 0x0200;
-  return !node.is_switch() && node.vendor_id == kMellanoxVendorId && capabilities.mask == kDriverMask;
+  return !node.is_switch() && node.vendor_id == kMellanoxVendorId &&
+         capabilities.mask == perf_capability::kExtended;
 }
 
 bool is_error_detail(DetailAttribute attribute) {
@@ -68,7 +67,7 @@ class DetailReader::Poll {
       batch_.add({.lid = port.lid,
                   .attribute = query_.attribute,
                   .modifier = query_.by_smp ? port.id.number : 0U,
-                  .port_select = port.id.number,
+                  .payload = query_.by_smp ? Payload() : select_port(port.id.number),
                   .tag = waiting.back()});
     }
   }
@@ -77,7 +76,9 @@ class DetailReader::Poll {
     PortDraft& draft = reader_.ports_[request.tag];
     AttributeSupport& support = query_.support(reader_.devices_[draft.member].memory);
     // A driver that answers without looking at the request leaves PortSelect out too.
-    const bool blind = reply.ok() && !query_.by_smp && reply.data[1] != request.port_select;
+    const bool blind =
+        reply.ok() && !query_.by_smp &&
+        perf_field::kPortSelect.read(reply.data) != perf_field::kPortSelect.read(request.payload);
     const size_t waiting = waiting_[draft.member].size();
     if (reply.ok() && !blind) {
       query_.accept(draft, reply.data);
@@ -166,7 +167,7 @@ DetailReader::Query DetailReader::fec_layout_query() const {
     draft.memory.fec_asked_in.reset();
     draft.memory.fec_layout.reset();
     const bool has_two_layouts =
-        (setting_.sweep.ports[draft.port].capabilities.mask & kHasReedSolomonCounters) != 0;
+        (setting_.sweep.ports[draft.port].capabilities.mask & perf_capability::kReedSolomonCounters) != 0;
     if (training && !has_two_layouts) {
       draft.memory.fec_layout = FecLayout::kPlain;
     }
@@ -176,7 +177,7 @@ DetailReader::Query DetailReader::fec_layout_query() const {
   };
   return {
       .by_smp = true,
-      .attribute = kPortInfoExtendedAttribute,
+      .attribute = smp_attribute::kPortInfoExtended,
       .support = [](DeviceDetailMemory& device) -> AttributeSupport& { return device.port_info_extended; },
       .prepare = prepare,
       .accept =

@@ -94,10 +94,10 @@ DetailSlotSet slots_of(DetailAttribute attribute, FecLayout layout, unsigned lan
 std::optional<FecLayout> decode_fec_layout(Bytes port_info_extended) {
   constexpr uint32_t kTellsFecMode = 0x1;
   enum Mode : uint16_t { kNoFec = 0, kFireCode = 1, kReedSolomon528 = 2, kReedSolomon544 = 4 };
-  if ((read_be<uint32_t>(port_info_extended, 0) & kTellsFecMode) == 0) {
+  if ((port_info_extended_field::kCapabilityMask.read(port_info_extended) & kTellsFecMode) == 0) {
     return std::nullopt;
   }
-  switch (read_be<uint16_t>(port_info_extended, 4)) {
+  switch (port_info_extended_field::kFecModeActive.read(port_info_extended)) {
     case kNoFec:
     case kFireCode:
       return FecLayout::kPlain;

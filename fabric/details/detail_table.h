@@ -8,7 +8,7 @@
 #include <string>
 #include <string_view>
 
-#include "fabric/mad/wire.h"
+#include "fabric/mad/attributes.h"
 
 namespace ibscope {
 
@@ -16,7 +16,10 @@ namespace ibscope {
 enum class DetailAttribute : uint8_t { kDiscards, kReceiveErrors, kVlWait, kSlTransmit, kSlReceive, kFec };
 
 constexpr size_t kDetailAttributeCount = 6;
-constexpr std::array<uint16_t, kDetailAttributeCount> kDetailAttributeIds{0x16, 0x15, 0x1C, 0x36, 0x37, 0x1F};
+constexpr std::array<uint16_t, kDetailAttributeCount> kDetailAttributeIds{
+    perf_attribute::kPortXmitDiscardDetails, perf_attribute::kPortRcvErrorDetails,
+    perf_attribute::kPortVlXmitWaitCounters, perf_attribute::kPortXmitDataSl,
+    perf_attribute::kPortRcvDataSl,          perf_attribute::kPortExtendedSpeedsCounters};
 using DetailAttributeSet = std::bitset<kDetailAttributeCount>;
 
 // PortExtendedSpeedsCounters has two layouts, and a reply does not say which it is in.
@@ -60,8 +63,6 @@ const std::array<DetailSlot, kDetailSlotCount>& detail_slots();
 
 // The counters in a reply. `layout` and `lanes` matter only to kFec.
 DetailSlotSet slots_of(DetailAttribute attribute, FecLayout layout = FecLayout::kPlain, unsigned lanes = 0);
-
-constexpr uint16_t kPortInfoExtendedAttribute = 0x33;
 
 // Nothing if the port does not tell its FEC mode, or if the mode's layout is not known.
 std::optional<FecLayout> decode_fec_layout(Bytes port_info_extended);

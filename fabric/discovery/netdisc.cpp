@@ -23,7 +23,7 @@ SmpData copy_smp_data(const Byte* bytes) {
 
 SmpData port_info_without_key(const ibnd_port_t& port) {
   SmpData info = copy_smp_data(port.info);
-  write_be<uint64_t>(info, 0, 0);
+  port_info_field::kMKey.write(info, 0);
   return info;
 }
 
@@ -75,7 +75,7 @@ std::vector<Guid> find_duplicate_guids(ibnd_fabric_t& fabric, WalkOrder& order) 
   if (!local) {
     return {};
   }
-  smp_mkey_set(local.get(), order.m_key);
+  smp_mkey_set(local.get(), order.m_key.reveal_for_sending());
   mad_rpc_set_retries(local.get(), 1);
   std::vector<Guid> duplicates;
   for (ib_portid_t& route : routes) {
@@ -104,7 +104,7 @@ RawTopology discover(WalkOrder order) {
   // The library takes 0 for its default of 3.
   config.retries = std::max(1U, order.retries);
   config.flags = IBND_CONFIG_MLX_EPI;
-  config.mkey = order.m_key;
+  config.mkey = order.m_key.reveal_for_sending();
   const std::unique_ptr<ibnd_fabric_t, decltype(&ibnd_destroy_fabric)> fabric(
       ibnd_discover_fabric(order.device.data(), order.port, nullptr, &config), ibnd_destroy_fabric);
   if (!fabric) {

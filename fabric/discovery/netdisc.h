@@ -3,13 +3,14 @@
 #include <array>
 
 #include "fabric/discovery/raw_topology.h"
+#include "fabric/mad/keys.h"
 
 namespace ibscope {
 
-// Goes to the walker through a pipe as it is, so that the key is on no command line.
+// What to walk. It goes to the walker through a pipe as it is, so that the key is on no command line.
 struct WalkOrder {
   std::array<char, 64> device{};
-  uint64_t m_key = 0;
+  Key m_key = {};
   int32_t port = 0;
   uint32_t timeout_ms = 0;
   uint32_t retries = 0;

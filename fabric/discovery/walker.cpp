@@ -43,12 +43,12 @@ void walk_and_report() {
 }  // namespace
 
 RawTopology walk_in_child(const LocalPort& from, const MadSettings& settings, const Deadline& deadline) {
-  WalkOrder order{.m_key = settings.m_key,
+  WalkOrder order{.m_key = settings.keys.find(MadClass::kSubnet),
                   .port = from.number,
                   .timeout_ms = static_cast<uint32_t>(
                       std::chrono::ceil<std::chrono::milliseconds>(settings.timeout).count()),
                   .retries = settings.retries,
-                  .smps_in_flight = std::min(settings.smp_window, kMaxWalkSmpsInFlight)};
+                  .smps_in_flight = std::min(settings.windows[MadClass::kSubnet], kMaxWalkSmpsInFlight)};
   from.device.copy(order.device.data(), order.device.size() - 1);
   // By this path it is the same program even after an upgrade has replaced the file.
   return raw_topology_from(run_command({.program = "/proc/self/exe",

@@ -1,3 +1,18 @@
+// How a batch orders its requests
+//
+// Each LID has a Target, with its own queue of requests. A target with work waits in one of three lines:
+//
+//   ready_    The targets that wait for their turn, round robin.
+//   resting_  Those that answered "busy" or nonsense. They rejoin ready_ after a short rest.
+//   ahead_    Those that go before ready_: the first round, a target in mid-turn, and add_next().
+//
+// A target has one request in flight until it has answered, and from then on the limit of its class. A
+// timeout puts the request at the back of its queue. After a whole retry cycle of timeouts in a row (two, if
+// it has ever answered), the rest of the queue is reported as silent without being sent.
+//
+// The engine calls has_ready() and take() to send, and then one of on_answer(), on_setback() and
+// on_timeout().
+
 #include "fabric/mad/batch.h"
 
 #include <algorithm>
@@ -102,7 +117,7 @@ void Batch::on_answer(const Pending& pending, const Reply& reply) {
 void Batch::on_setback(Pending pending, TimePoint now, std::optional<Address> redirect) {
   Target& target = end_attempt(pending, true);
   // Only a redirect shows for certain that a Set was not carried out.
-  if (++pending.setbacks > kMaxSetbacks || (pending.request.clear_bits != 0 && !redirect)) {
+  if (++pending.setbacks > kMaxSetbacks || (pending.request.method == MadMethod::kSet && !redirect)) {
     finish(pending.request, {.outcome = Outcome::kFailed, .time = now});
   } else {
     push_front(target, pending);
@@ -120,10 +135,10 @@ void Batch::on_timeout(Pending pending, TimePoint now, bool overtaken) {
   target.singled_out = target.singled_out || overtaken;
   const Reply silence{.outcome = Outcome::kSilent, .time = now};
   // A Set is never repeated: if only its reply was lost, a second one would wipe out counts unseen.
-  if (pending.timeouts++ >= limits_.retries || pending.request.clear_bits != 0) {
+  if (pending.timeouts++ >= limits_.retries || pending.request.method == MadMethod::kSet) {
     finish(pending.request, silence);
   } else {
-    // At the back, so that one request which is always ignored does not condemn the node.
+    // The retry goes to the back, so that one request which is always ignored does not condemn the node.
     target.queue.push_back(pending);
   }
   const unsigned patience = (limits_.retries + 1) * (target.has_answered ? 2 : 1);

@@ -13,7 +13,7 @@ namespace ibscope {
 enum class Priority : uint8_t {
   kSweep,
   kBackground,
-  kProbe,  // Of nodes that are expected to stay silent.
+  kProbe,  // For nodes that are expected to stay silent.
 };
 
 // A set of requests for an Engine, and the order in which they go: in turns across nodes, a few at a time to
@@ -31,7 +31,7 @@ class Batch {
   Batch& operator=(const Batch&) = delete;
 
   void add(const Request& request);
-  // Ahead of everything else that waits, and without delay.
+  // Adds a request that goes ahead of everything else that waits, and without delay.
   void add_next(const Request& request);
 
   bool done() const { return unfinished_ == 0; }
@@ -64,7 +64,7 @@ class Batch {
 
   void start(Limits limits);
   bool has_ready(TimePoint now);
-  // Only after has_ready().
+  // The caller must have seen has_ready() return true.
   Pending take();
   const std::optional<Address>& redirect_of(Lid lid) { return target_at(lid).redirect; }
 

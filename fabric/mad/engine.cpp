@@ -1,3 +1,25 @@
+// How the engine works
+//
+// A caller wraps its Batch in a BatchHandle and waits. The first waiter becomes the driver, and repeats
+// step() for every batch until its own is done; then another waiter takes over. One step:
+//
+//  1. Sends while the window has room and the rate limit allows, taking from the batches in order of
+//  priority.
+//     The Batch chooses the node. Each MAD passes the guard and gets a new sequence number as its id.
+//  2. Receives, with the lock released. A reply finds its attempt by that number, is classified, and goes to
+//     the Batch, which finishes the request or queues it again.
+//  3. Times out the oldest attempts, but only once nothing is left to read.
+//
+// `in_flight_` is sorted by sequence number, and has two parts:
+//
+//     overdue: probably sent to silent nodes | the window: expected back soon
+//                                            ^ window_start_
+//
+// When the window is full and its oldest attempt is late, that attempt becomes overdue and frees its place.
+// So silent nodes wait out their timeouts side by side, while the others are read at full speed.
+//
+// If the transport fails, every batch ends with that error, and the next one opens a new transport.
+
 #include "fabric/mad/engine.h"
 
 #include <algorithm>
@@ -11,7 +33,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// The handle cannot be woken, so waits are short: this is how soon new jobs, timers and a stop are noticed.
+// The transport cannot be woken, so waits are short: this is how soon new batches, timers and a stop are
+// noticed.
 constexpr Duration kWaitSlice = 10ms;
 constexpr Duration kPacedWaitSlice = 1ms;
 constexpr Duration kLongestRefillDelay = 1ms;
@@ -19,9 +42,6 @@ constexpr Duration kOverdueAfter = 20ms;
 // The kernel reports a timeout itself, except after a failed send. We give it this long to do so.
 constexpr Duration kKernelGrace = 50ms;
 constexpr Duration kDrainTime = 200ms;
-// With the default window this stays well within the 512 receive slots that the whole host shares.
-constexpr size_t kMaxOverduePerf = 256;
-constexpr size_t kMaxOverdueSmps = 16;
 
 }  // namespace
 
@@ -30,30 +50,30 @@ Engine::BatchHandle::BatchHandle(Engine& engine, Batch& batch) : engine_(engine)
     engine.open();
   }
   const std::lock_guard lock(engine.mutex_);
-  batch.start({.retries = engine.services_.settings.retries,
-               .in_flight_per_node = engine.class_ == MadClass::kPerf ? 2U : 1U});
+  batch.start(
+      {.retries = engine.services_.settings.retries, .in_flight_per_node = engine.spec_.in_flight_per_node});
   const auto first_lower =
-      std::find_if(engine.jobs_.begin(), engine.jobs_.end(),
+      std::find_if(engine.handles_.begin(), engine.handles_.end(),
                    [&](const BatchHandle* other) { return other->batch_.priority_ > batch.priority_; });
-  engine.jobs_.insert(first_lower, this);
+  engine.handles_.insert(first_lower, this);
 }
 
 Engine::BatchHandle::~BatchHandle() {
   const std::lock_guard lock(engine_.mutex_);
-  std::erase(engine_.jobs_, this);
+  std::erase(engine_.handles_, this);
   for (Attempt& attempt : engine_.in_flight_) {
-    if (attempt.job == this) {
-      attempt.job = nullptr;
+    if (attempt.handle == this) {
+      attempt.handle = nullptr;
     }
   }
 }
 
 Engine::Engine(MadClass mad_class, Opener opener, Services services)
-    : class_(mad_class), opener_(std::move(opener)), services_(services) {}
+    : class_(mad_class), spec_(spec_of(mad_class)), opener_(std::move(opener)), services_(services) {}
 
 void Engine::drain() {
   std::unique_lock lock(mutex_);
-  end_all_jobs("shutting down");
+  end_all_batches("shutting down");
   if (driven_) {
     return;
   }
@@ -72,10 +92,10 @@ void Engine::open() {
   }
 }
 
-bool Engine::wait(BatchHandle& job, const Deadline& deadline) {
+bool Engine::wait(BatchHandle& handle, const Deadline& deadline) {
   std::unique_lock lock(mutex_);
   const auto must_wait = [&] {
-    return !job.batch_.done() && job.failure_.empty() && !deadline.passed(services_.clock);
+    return !handle.batch_.done() && handle.failure_.empty() && !deadline.passed(services_.clock);
   };
   while (must_wait() && driven_) {
     progress_.wait_for(lock, kWaitSlice);
@@ -88,10 +108,10 @@ bool Engine::wait(BatchHandle& job, const Deadline& deadline) {
     driven_ = false;
     progress_.notify_all();
   }
-  if (!job.failure_.empty()) {
-    throw Error(job.failure_);
+  if (!handle.failure_.empty()) {
+    throw Error(handle.failure_);
   }
-  return job.batch_.done();
+  return handle.batch_.done();
 }
 
 void Engine::step(std::unique_lock<std::mutex>& lock, TimePoint until) {
@@ -106,7 +126,7 @@ void Engine::step(std::unique_lock<std::mutex>& lock, TimePoint until) {
     while (arrived && refill_can_wait(now)) {
       arrived = receive_one(lock, kLongestRefillDelay, now);
     }
-    // Only when nothing is left to read: a reply may have waited while nobody was driving.
+    // Attempts time out only when nothing is left to read: a reply may have waited while nobody was driving.
     while (!arrived && first_expiry() <= now) {
       time_out(in_flight_.begin(), now);
     }
@@ -114,7 +134,7 @@ void Engine::step(std::unique_lock<std::mutex>& lock, TimePoint until) {
     if (!lock.owns_lock()) {
       lock.lock();
     }
-    end_all_jobs(error.what());
+    end_all_batches(error.what());
     in_flight_.clear();
     overdue_ = 0;
     transport_.reset();
@@ -129,7 +149,7 @@ bool Engine::receive_one(std::unique_lock<std::mutex>& lock, Duration wait, Time
   lock.lock();
   now = services_.clock.now();
   if (arrived) {
-    handle(received, now);
+    on_reply(received, now);
   }
   return arrived;
 }
@@ -137,41 +157,37 @@ bool Engine::receive_one(std::unique_lock<std::mutex>& lock, Duration wait, Time
 // Requests that leave together cost fewer wake-ups than one after each reply. That matters only while replies
 // come quickly.
 bool Engine::refill_can_wait(TimePoint now) {
-  return class_ == MadClass::kPerf && in_flight_.size() - overdue_ > (window() + 1) / 2 &&
+  return spec_.is_general_service() && in_flight_.size() - overdue_ > (window() + 1) / 2 &&
          now - first_from(window_start_)->sent < kLongestRefillDelay &&
-         std::none_of(jobs_.begin(), jobs_.end(), [](const BatchHandle* job) { return job->batch_.urgent_; });
+         std::none_of(handles_.begin(), handles_.end(),
+                      [](const BatchHandle* handle) { return handle->batch_.urgent_; });
 }
 
-size_t Engine::window() const {
-  return class_ == MadClass::kPerf ? services_.settings.perf_window : services_.settings.smp_window;
-}
-
-// False if the rate limit held something back.
+// Returns false if the rate limit held something back.
 bool Engine::send_all_that_may_go(TimePoint now) {
-  for (BatchHandle* job : jobs_) {
-    while (window_has_room(now) && job->batch_.has_ready(now)) {
+  for (BatchHandle* handle : handles_) {
+    while (window_has_room(now) && handle->batch_.has_ready(now)) {
       if (!services_.pacer.try_take(now)) {
         return false;
       }
-      send(*job, now);
+      send(*handle, now);
     }
   }
   return true;
 }
 
 bool Engine::window_has_room(TimePoint now) {
-  const bool perf = class_ == MadClass::kPerf;
   if (in_flight_.size() - overdue_ < window()) {
     return true;
   }
   const auto oldest = first_from(window_start_);
   // A request that later ones have overtaken went to a silent node. When nothing answers, the trouble is
   // near us, and more requests would only add to it.
-  const size_t cap = perf ? kMaxOverduePerf : kMaxOverdueSmps;
+  const size_t cap = spec_.max_overdue;
   const bool expected = oldest->silence_expected;
   const size_t max_overdue = expected || oldest->sequence < newest_answered_ ? cap : std::min(cap, window());
   // SMPs always wait their time, so that they never leave in a burst.
-  const bool waited = (perf && expected) || now - oldest->sent >= kOverdueAfter;
+  const bool waited = (spec_.is_general_service() && expected) || now - oldest->sent >= kOverdueAfter;
   if (overdue_ >= max_overdue || !waited) {
     return false;
   }
@@ -180,28 +196,27 @@ bool Engine::window_has_room(TimePoint now) {
   return true;
 }
 
-void Engine::send(BatchHandle& job, TimePoint now) {
+void Engine::send(BatchHandle& handle, TimePoint now) {
   const MadSettings& settings = services_.settings;
-  const Batch::Pending pending = job.batch_.take();
+  const Batch::Pending pending = handle.batch_.take();
   const Request& request = pending.request;
   // Each attempt has its own id: the kernel refuses one that it still holds, and a late reply must not match.
   const uint64_t sequence = next_sequence_++;
-  const Mad mad = encode_request(class_, request, static_cast<uint32_t>(sequence), settings.m_key);
+  const Mad mad = encode_request(class_, request, static_cast<uint32_t>(sequence), settings.keys);
   require_permitted(mad, settings);
   transport_->send(
-      job.batch_.redirect_of(request.lid).value_or(default_address(class_, request.lid, settings)), mad,
+      handle.batch_.redirect_of(request.lid).value_or(default_address(class_, request.lid, settings)), mad,
       settings.timeout);
-  in_flight_.push_back({sequence, &job, pending, now, job.batch_.expects_silence(request.lid)});
-  services_.observer.sent(class_, static_cast<MadMethod>(mad[mad_offset::kMethod]));
+  in_flight_.push_back({sequence, &handle, pending, now, handle.batch_.expects_silence(request.lid)});
+  services_.observer.sent(class_, request.method);
 }
 
-void Engine::handle(const Received& received, TimePoint now) {
-  if (received.length < mad_offset::kHeaderEnd) {
+void Engine::on_reply(const Received& received, TimePoint now) {
+  if (received.length < mad_header::kBytes) {
     services_.observer.received(class_, ReplyKind::kMalformed);
     return;
   }
-  const uint32_t age =
-      static_cast<uint32_t>(next_sequence_) - read_be<uint32_t>(received.mad, mad_offset::kTransactionLow);
+  const uint32_t age = static_cast<uint32_t>(next_sequence_) - mad_header::kTransactionLow.read(received.mad);
   const uint64_t sequence = next_sequence_ - age;
   const auto found = first_from(sequence);
   if (found == in_flight_.end() || found->sequence != sequence) {
@@ -220,18 +235,19 @@ void Engine::handle(const Received& received, TimePoint now) {
   const ReplyKind kind = classify_reply(class_, attempt.pending.request, received);
   services_.observer.received(class_, kind);
   services_.observer.round_trip(class_, now - attempt.sent);
-  if (attempt.job == nullptr) {
+  if (attempt.handle == nullptr) {
     return;
   }
-  Batch& batch = attempt.job->batch_;
+  Batch& batch = attempt.handle->batch_;
   if (kind == ReplyKind::kOk) {
-    batch.on_answer(attempt.pending, {Outcome::kOk, Bytes(received.mad).subspan(mad_offset::kData), now});
+    batch.on_answer(attempt.pending, {Outcome::kOk, data_of(class_, received.mad), now});
   } else if (kind == ReplyKind::kUnsupported || kind == ReplyKind::kRejected) {
     const Outcome outcome = kind == ReplyKind::kUnsupported ? Outcome::kUnsupported : Outcome::kFailed;
     batch.on_answer(attempt.pending, {.outcome = outcome, .time = now});
   } else {
-    batch.on_setback(attempt.pending, now,
-                     kind == ReplyKind::kRedirect ? redirect_address(received.mad) : std::nullopt);
+    batch.on_setback(
+        attempt.pending, now,
+        kind == ReplyKind::kRedirect ? redirect_address(data_of(class_, received.mad)) : std::nullopt);
   }
   if (batch.done()) {
     progress_.notify_all();
@@ -242,8 +258,8 @@ void Engine::time_out(const Attempts::iterator& attempt, TimePoint now) {
   const bool overtaken = attempt->sequence < newest_answered_;
   const Attempt ended = remove(attempt);
   services_.observer.timed_out(class_);
-  if (ended.job != nullptr) {
-    ended.job->batch_.on_timeout(ended.pending, now, overtaken);
+  if (ended.handle != nullptr) {
+    ended.handle->batch_.on_timeout(ended.pending, now, overtaken);
   }
 }
 
@@ -266,15 +282,15 @@ TimePoint Engine::first_expiry() const {
                             : in_flight_.front().sent + services_.settings.timeout + kKernelGrace;
 }
 
-void Engine::end_all_jobs(const std::string& reason) {
-  for (BatchHandle* job : jobs_) {
-    if (!job->batch_.done()) {
-      job->failure_ = reason;
+void Engine::end_all_batches(const std::string& reason) {
+  for (BatchHandle* handle : handles_) {
+    if (!handle->batch_.done()) {
+      handle->failure_ = reason;
     }
   }
-  jobs_.clear();
+  handles_.clear();
   for (Attempt& attempt : in_flight_) {
-    attempt.job = nullptr;
+    attempt.handle = nullptr;
   }
 }
 

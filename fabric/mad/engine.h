@@ -14,8 +14,8 @@
 
 namespace ibscope {
 
-// Keeps many MADs of one class in flight on one handle. It has no thread of its own: of the callers waiting
-// for their batches, one at a time drives the handle for all.
+// Keeps many MADs of one class in flight on one transport. It has no thread of its own: of the callers
+// waiting for their batches, one at a time drives the transport for all. engine.cpp has an overview.
 class Engine {
  public:
   using Opener = std::function<std::unique_ptr<Transport>()>;
@@ -27,7 +27,7 @@ class Engine {
     MadObserver& observer;
   };
 
-  // A batch in progress. It advances whenever any caller waits, and is cancelled when the BatchHandle goes.
+  // A batch in progress. It advances whenever any caller waits, and is cancelled when its handle goes.
   class BatchHandle {
    public:
     BatchHandle(Engine& engine, Batch& batch);
@@ -35,7 +35,7 @@ class Engine {
     BatchHandle& operator=(const BatchHandle&) = delete;
     ~BatchHandle();
 
-    // True once the batch is done. Throws Error if the handle failed; the next job reopens it.
+    // True once the batch is done. Throws Error if the transport failed; the next batch reopens it.
     bool wait(const Deadline& deadline) { return engine_.wait(*this, deadline); }
 
    private:
@@ -51,39 +51,40 @@ class Engine {
   // False if the deadline came first; what was unfinished then is dropped, unreported.
   bool run(Batch& batch, const Deadline& deadline) { return BatchHandle(*this, batch).wait(deadline); }
 
-  // Jobs do this by themselves. Throws Error, with advice for the operator.
+  // Opens the transport, as a BatchHandle does by itself. Throws Error, with advice for the operator.
   void open();
 
-  // Ends all jobs and waits briefly for replies on their way, which would crash ibsim's library after a
+  // Ends all batches and waits briefly for replies on their way, which would crash ibsim's library after a
   // close.
   void drain();
 
  private:
   struct Attempt {
     uint64_t sequence = 0;
-    BatchHandle* job = nullptr;  // Null once cancelled; the MAD is still out there.
+    BatchHandle* handle = nullptr;  // Null once cancelled; the MAD is still out there.
     Batch::Pending pending;
     TimePoint sent;
     bool silence_expected = false;
   };
   using Attempts = std::deque<Attempt>;  // By sequence number, so also by age.
 
-  bool wait(BatchHandle& job, const Deadline& deadline);
+  bool wait(BatchHandle& handle, const Deadline& deadline);
   void step(std::unique_lock<std::mutex>& lock, TimePoint until);
   bool receive_one(std::unique_lock<std::mutex>& lock, Duration wait, TimePoint& now);
   bool refill_can_wait(TimePoint now);
   bool send_all_that_may_go(TimePoint now);
-  size_t window() const;
+  size_t window() const { return services_.settings.windows[class_]; }
   bool window_has_room(TimePoint now);
-  void send(BatchHandle& job, TimePoint now);
-  void handle(const Received& received, TimePoint now);
+  void send(BatchHandle& handle, TimePoint now);
+  void on_reply(const Received& received, TimePoint now);
   void time_out(const Attempts::iterator& attempt, TimePoint now);
   Attempts::iterator first_from(uint64_t sequence);
   Attempt remove(const Attempts::iterator& attempt);
   TimePoint first_expiry() const;
-  void end_all_jobs(const std::string& reason);
+  void end_all_batches(const std::string& reason);
 
   const MadClass class_;
+  const MadClassSpec& spec_;
   const Opener opener_;
   const Services services_;
 
@@ -91,7 +92,7 @@ class Engine {
   std::condition_variable progress_;
   bool driven_ = false;
   std::unique_ptr<Transport> transport_;
-  std::vector<BatchHandle*> jobs_;  // Sweeps first.
+  std::vector<BatchHandle*> handles_;  // Sweeps first.
   Attempts in_flight_;
   uint64_t next_sequence_ = 1;
   uint64_t newest_answered_ = 0;

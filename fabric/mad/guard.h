@@ -5,8 +5,8 @@
 
 namespace ibscope {
 
-// The one gate before the wire. It judges the finished bytes, and throws Error for anything but a Get, unless
-// clears are allowed and it is a Set of PortCounters; and for any SMP when those are not allowed.
+// The engine calls this on the finished bytes of each MAD, just before it sends them. Throws Error unless the
+// class, method and attribute are on the allow-list, and the settings permit that kind of MAD.
 void require_permitted(const Mad& mad, const MadSettings& settings);
 
 }  // namespace ibscope

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "fabric/mad/wire.h"
+#include "fabric/mad/mad_class.h"
 #include "support/clock.h"
 
 namespace ibscope {

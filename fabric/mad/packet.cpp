@@ -1,56 +1,62 @@
 #include "fabric/mad/packet.h"
 
+#include <algorithm>
+
 namespace ibscope {
 namespace {
 
 constexpr uint32_t kGeneralServicesQKey = 0x80010000;
+// The top bit of a modifier is a statement about the sender, and need not come back.
+constexpr uint32_t kEchoedModifierBits = 0x7FFFFFFF;
 
 bool answers(MadClass mad_class, const Request& request, const Received& received) {
   const Mad& mad = received.mad;
-  return received.length >= kMadBytes && mad[mad_offset::kClass] == static_cast<uint8_t>(mad_class) &&
-         mad[mad_offset::kMethod] == static_cast<uint8_t>(MadMethod::kGetResponse) &&
-         (read_be<uint16_t>(mad, mad_offset::kAttribute) == request.attribute ||
-          (read_be<uint16_t>(mad, mad_offset::kStatus) & mad_status::kRedirect) != 0);
+  return received.length >= kMadBytes && mad_header::kClass.read(mad) == spec_of(mad_class).number &&
+         mad_header::kMethod.read(mad) == static_cast<uint8_t>(MadMethod::kGetResponse) &&
+         (mad_header::kAttribute.read(mad) == request.attribute ||
+          (mad_header::kStatus.read(mad) & mad_status::kRedirect) != 0);
 }
 
 bool is_about_the_same_port(MadClass mad_class, const Request& request, const Mad& mad) {
-  if (mad_class == MadClass::kSubnet) {
-    // Bit 31 is a statement about the sender, and need not come back.
-    return ((read_be<uint32_t>(mad, mad_offset::kModifier) ^ request.modifier) & 0x7FFFFFFF) == 0;
+  switch (spec_of(mad_class).port_echo) {
+    case PortEcho::kModifier:
+      return ((mad_header::kModifier.read(mad) ^ request.modifier) & kEchoedModifierBits) == 0;
+    case PortEcho::kPortSelect: {
+      // Agents in drivers leave PortSelect at 0.
+      const uint8_t port = perf_field::kPortSelect.read(data_of(mad_class, mad));
+      return request.attribute == perf_attribute::kClassPortInfo ||
+             port == perf_field::kPortSelect.read(request.payload) || port == 0;
+    }
   }
-  // Agents in drivers leave PortSelect at 0.
-  const uint8_t port = mad[mad_offset::kPortSelect];
-  return request.attribute == perf_attribute::kClassPortInfo || port == request.port_select || port == 0;
+  return false;
 }
 
 }  // namespace
 
-Mad encode_request(MadClass mad_class, const Request& request, uint32_t transaction, uint64_t m_key) {
+Mad encode_request(MadClass mad_class, const Request& request, uint32_t transaction, const KeyStore& keys) {
+  const MadClassSpec& spec = spec_of(mad_class);
   Mad mad{};
-  mad[mad_offset::kBaseVersion] = 1;
-  mad[mad_offset::kClass] = static_cast<uint8_t>(mad_class);
-  mad[mad_offset::kClassVersion] = 1;
-  mad[mad_offset::kMethod] =
-      static_cast<uint8_t>(request.clear_bits == 0 ? MadMethod::kGet : MadMethod::kSet);
-  write_be(mad, mad_offset::kTransactionLow, transaction);
-  write_be(mad, mad_offset::kAttribute, request.attribute);
-  write_be(mad, mad_offset::kModifier, request.modifier);
-  if (mad_class == MadClass::kSubnet) {
-    write_be(mad, mad_offset::kManagementKey, m_key);
-  } else {
-    mad[mad_offset::kPortSelect] = request.port_select;
-    write_be(mad, mad_offset::kCounterSelect, static_cast<uint16_t>(request.clear_bits));
-    mad[mad_offset::kCounterSelect2] = static_cast<uint8_t>(request.clear_bits >> 16);
+  mad_header::kBaseVersion.write(mad, 1);
+  mad_header::kClass.write(mad, spec.number);
+  mad_header::kClassVersion.write(mad, 1);
+  mad_header::kMethod.write(mad, static_cast<uint8_t>(request.method));
+  mad_header::kTransactionLow.write(mad, transaction);
+  mad_header::kAttribute.write(mad, request.attribute);
+  mad_header::kModifier.write(mad, request.modifier);
+  if (spec.key_offset) {
+    write_be(mad, *spec.key_offset, keys.find(mad_class).reveal_for_sending());
   }
+  std::copy(request.payload.begin(), request.payload.end(), mad.begin() + spec.data_offset);
   return mad;
 }
 
 Address default_address(MadClass mad_class, Lid lid, const MadSettings& settings) {
-  if (mad_class == MadClass::kSubnet) {
+  const MadClassSpec& spec = spec_of(mad_class);
+  if (!spec.is_general_service()) {
     return {.lid = lid};
   }
   return {.lid = lid,
-          .queue_pair = 1,
+          .queue_pair = spec.queue_pair,
           .q_key = kGeneralServicesQKey,
           .service_level = settings.service_level,
           .p_key = settings.p_key};
@@ -60,7 +66,7 @@ ReplyKind classify_reply(MadClass mad_class, const Request& request, const Recei
   if (!answers(mad_class, request, received)) {
     return ReplyKind::kMalformed;
   }
-  const auto status = read_be<uint16_t>(received.mad, mad_offset::kStatus);
+  const uint16_t status = mad_header::kStatus.read(received.mad);
   if (status == 0) {
     return is_about_the_same_port(mad_class, request, received.mad) ? ReplyKind::kOk : ReplyKind::kMalformed;
   }
@@ -68,20 +74,20 @@ ReplyKind classify_reply(MadClass mad_class, const Request& request, const Recei
     return ReplyKind::kBusy;
   }
   if ((status & mad_status::kRedirect) != 0) {
-    return mad_class == MadClass::kPerf ? ReplyKind::kRedirect : ReplyKind::kMalformed;
+    return spec_of(mad_class).is_general_service() ? ReplyKind::kRedirect : ReplyKind::kMalformed;
   }
   const int code = status & mad_status::kCodeMask;
   return code != 0 && code <= mad_status::kUnsupportedAttribute ? ReplyKind::kUnsupported
                                                                 : ReplyKind::kRejected;
 }
 
-std::optional<Address> redirect_address(const Mad& reply) {
-  const Bytes info = Bytes(reply).subspan(mad_offset::kData);
-  const auto p_key = read_be<uint16_t>(info, 30);
-  const Address address{.lid = read_be<uint16_t>(info, 28),
-                        .queue_pair = read_be<uint32_t>(info, 32) & 0xFFFFFF,
-                        .q_key = read_be<uint32_t>(info, 36),
-                        .service_level = static_cast<uint8_t>(info[25] >> 4),
+std::optional<Address> redirect_address(Bytes class_port_info) {
+  namespace field = class_port_info_field;
+  const uint16_t p_key = field::kRedirectPKey.read(class_port_info);
+  const Address address{.lid = field::kRedirectLid.read(class_port_info),
+                        .queue_pair = field::kRedirectQueuePair.read(class_port_info),
+                        .q_key = field::kRedirectQKey.read(class_port_info),
+                        .service_level = field::kRedirectSl.read(class_port_info),
                         .p_key = p_key != 0 ? std::optional(p_key) : std::nullopt,
                         .redirected = true};
   return is_unicast(address.lid) && address.queue_pair != 0 ? std::optional(address) : std::nullopt;

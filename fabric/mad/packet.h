@@ -5,16 +5,21 @@
 #include "fabric/mad/settings.h"
 #include "fabric/mad/transport.h"
 
-// Requests to MADs, and what came back to a verdict.
+// Turns requests into MADs, and classifies what comes back.
 namespace ibscope {
 
-Mad encode_request(MadClass mad_class, const Request& request, uint32_t transaction, uint64_t m_key);
+Mad encode_request(MadClass mad_class, const Request& request, uint32_t transaction, const KeyStore& keys);
 
 Address default_address(MadClass mad_class, Lid lid, const MadSettings& settings);
 
 ReplyKind classify_reply(MadClass mad_class, const Request& request, const Received& received);
 
+// The attribute in a MAD of this class.
+inline Bytes data_of(MadClass mad_class, const Mad& mad) {
+  return Bytes(mad).subspan(spec_of(mad_class).data_offset);
+}
+
 // Where a redirect points. Nothing if it names no LID: a GID would need an answer from the subnet manager.
-std::optional<Address> redirect_address(const Mad& reply);
+std::optional<Address> redirect_address(Bytes class_port_info);
 
 }  // namespace ibscope

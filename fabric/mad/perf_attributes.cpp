@@ -1,33 +1,25 @@
 #include "fabric/mad/perf_attributes.h"
 
 namespace ibscope {
-namespace {
-
-constexpr uint16_t kHasExtended = 0x0200;
-constexpr uint16_t kHasExtendedTrafficOnly = 0x0400;
-constexpr uint16_t kHasXmitWait = 0x1000;
-constexpr uint16_t kHasQp1Dropped = 0x8000;
-constexpr uint32_t kHasWideErrors = 0x2;
-
-}  // namespace
 
 PerfCapabilities PerfCapabilities::decode(Bytes class_port_info) {
-  return {read_be<uint16_t>(class_port_info, 2), read_be<uint32_t>(class_port_info, 4) >> 5};
+  return {class_port_info_field::kCapabilityMask.read(class_port_info),
+          class_port_info_field::kCapabilityMask2.read(class_port_info)};
 }
 
 CounterSources PerfCapabilities::sources() const {
-  const bool extended = (mask & (kHasExtended | kHasExtendedTrafficOnly)) != 0;
+  const bool extended = (mask & (perf_capability::kExtended | perf_capability::kExtendedTrafficOnly)) != 0;
   CounterSources sources;
   for (const CounterSpec& spec : kCounters) {
-    if ((spec.id == Counter::kXmitWait && (mask & kHasXmitWait) == 0) ||
-        (spec.id == Counter::kQp1Dropped && (mask & kHasQp1Dropped) == 0)) {
+    if ((spec.id == Counter::kXmitWait && (mask & perf_capability::kXmitWait) == 0) ||
+        (spec.id == Counter::kQp1Dropped && (mask & perf_capability::kQp1Dropped) == 0)) {
       continue;
     }
-    bool wide = extended && (mask2 & kHasWideErrors) != 0;
+    bool wide = extended && (mask2 & perf_capability::kWideErrorsInMask2) != 0;
     if (spec.group == CounterGroup::kTraffic) {
       wide = extended;
     } else if (spec.group == CounterGroup::kUnicastMulticast) {
-      wide = (mask & kHasExtended) != 0;
+      wide = (mask & perf_capability::kExtended) != 0;
     }
     if (wide) {
       sources.wide.add(spec.id);
@@ -39,10 +31,11 @@ CounterSources PerfCapabilities::sources() const {
 }
 
 PerfCapabilities PerfCapabilities::without_extended() const {
-  return {static_cast<uint16_t>(mask & ~(kHasExtended | kHasExtendedTrafficOnly)), mask2};
+  return {static_cast<uint16_t>(mask & ~(perf_capability::kExtended | perf_capability::kExtendedTrafficOnly)),
+          mask2};
 }
 
-// Not through libibmad, whose table puts QP1Dropped at VL15Dropped's place.
+// This does not use libibmad, whose table puts QP1Dropped at VL15Dropped's place.
 void decode_port_counters(Bytes data, CounterSet wanted, CounterValues& values) {
 #pragma GCC unroll 32
   for (const CounterSpec& spec : kCounters) {
@@ -63,18 +56,21 @@ void decode_port_counters_extended(Bytes data, CounterSet wanted, CounterValues&
   }
 }
 
-uint32_t clear_bits_of(CounterSet counters) {
+Payload select_counters_to_clear(uint8_t port, CounterSet counters) {
   uint32_t bits = 0;
   for (const CounterSpec& spec : kCounters) {
     if (counters.has(spec.id) && spec.narrow.bits != 0) {
       bits |= uint32_t{1} << spec.narrow.clear_bit;
     }
   }
-  return bits;
+  Payload payload = select_port(port);
+  perf_field::kCounterSelect.write(payload, static_cast<uint16_t>(bits));
+  perf_field::kCounterSelect2.write(payload, static_cast<uint8_t>(bits >> 16));
+  return payload;
 }
 
 uint8_t decode_tick(Bytes port_samples_control) {
-  return port_samples_control[2];
+  return perf_field::kTick.read(port_samples_control);
 }
 
 }  // namespace ibscope

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "fabric/mad/wire.h"
+#include "fabric/mad/request.h"
 #include "fabric/model/counter.h"
 
 namespace ibscope {
@@ -28,8 +28,15 @@ struct PerfCapabilities {
 void decode_port_counters(Bytes data, CounterSet wanted, CounterValues& values);
 void decode_port_counters_extended(Bytes data, CounterSet wanted, CounterValues& values);
 
-// For Request::clear_bits.
-uint32_t clear_bits_of(CounterSet counters);
+// The payload of a Get of any attribute about one port.
+inline Payload select_port(uint8_t port) {
+  Payload payload{};
+  perf_field::kPortSelect.write(payload, port);
+  return payload;
+}
+
+// The payload of a Set of PortCounters that clears these counters and no others.
+Payload select_counters_to_clear(uint8_t port, CounterSet counters);
 
 uint8_t decode_tick(Bytes port_samples_control);
 

@@ -1,19 +1,23 @@
 #pragma once
 
-#include "fabric/mad/wire.h"
+#include "fabric/mad/attributes.h"
 #include "fabric/model/identity.h"
 #include "support/clock.h"
 
 namespace ibscope {
 
-// A LID-routed query. Its class is that of the engine which runs it.
+// The first bytes of a request's attribute, which say what is asked for; the rest is sent as zeros. It is
+// short because a sweep holds a request for every port at once.
+using Payload = std::array<uint8_t, 20>;
+
+// A LID-routed request. Its class is that of the engine which runs it.
 struct Request {
   Lid lid = 0;
+  MadMethod method = MadMethod::kGet;
   uint16_t attribute = 0;
   uint32_t modifier = 0;
-  uint8_t port_select = 0;  // PerfMgt only.
-  uint32_t clear_bits = 0;  // If any, this is a Set of PortCounters. See NarrowField::clear_bit.
-  size_t tag = 0;           // The caller's own.
+  Payload payload = {};
+  size_t tag = 0;  // The caller's own.
 };
 
 enum class Outcome : uint8_t {
@@ -25,7 +29,7 @@ enum class Outcome : uint8_t {
 
 struct Reply {
   Outcome outcome = Outcome::kSilent;
-  Bytes data = {};  // If kOk, the 192 bytes after the header. Valid only during the handler.
+  Bytes data = {};  // If kOk, the attribute's bytes. Valid only during the handler.
   TimePoint time = {};
 
   bool ok() const { return outcome == Outcome::kOk; }

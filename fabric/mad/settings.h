@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "fabric/mad/keys.h"
 #include "support/clock.h"
 
 namespace ibscope {
@@ -10,12 +11,11 @@ namespace ibscope {
 struct MadSettings {
   Duration timeout = std::chrono::milliseconds(500);
   unsigned retries = 2;
-  unsigned perf_window = 32;
-  unsigned smp_window = 2;  // SMPs have no flow control, and a burst can cost the subnet manager its own.
+  ByMadClass<unsigned> windows = default_windows();
   unsigned mads_per_second = 0;  // 0 is no limit.
   std::optional<uint16_t> p_key = {};
   uint8_t service_level = 0;
-  uint64_t m_key = 0;  // Secret.
+  KeyStore keys = {};
   bool allow_clears = false;
   bool allow_smps = true;
 

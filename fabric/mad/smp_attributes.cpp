@@ -5,9 +5,6 @@
 namespace ibscope {
 namespace {
 
-constexpr uint32_t kHasExtendedSpeeds = 0x4000;
-constexpr uint32_t kHasMask2 = 0x8000;
-constexpr uint16_t kHasExtendedSpeeds2 = 0x0800;
 constexpr uint8_t kPhysicalLinkUp = 5;
 constexpr uint8_t kPhysicalErrorRecovery = 6;
 
@@ -40,9 +37,9 @@ struct SpeedFields {
   unsigned mellanox = 0;
 
   SpeedFields valid_under(PortCapabilities capabilities) const {
-    const bool has_extended = (capabilities.mask & kHasExtendedSpeeds) != 0;
-    const bool has_extended2 = has_extended && (capabilities.mask & kHasMask2) != 0 &&
-                               (capabilities.mask2 & kHasExtendedSpeeds2) != 0;
+    const bool has_extended = (capabilities.mask & port_capability::kExtendedSpeeds) != 0;
+    const bool has_extended2 = has_extended && (capabilities.mask & port_capability::kMask2) != 0 &&
+                               (capabilities.mask2 & port_capability::kExtendedSpeeds2InMask2) != 0;
     return {base, has_extended ? extended : 0, has_extended2 ? extended2 : 0, mellanox};
   }
 };
@@ -67,41 +64,51 @@ unsigned speed_mask(const SpeedFields& fields) {
 }  // namespace
 
 NodeInfo NodeInfo::decode(Bytes data) {
-  return {.type = data[2],
-          .port_count = data[3],
-          .node_guid = read_be<uint64_t>(data, 12),
-          .port_guid = read_be<uint64_t>(data, 20),
-          .device_id = read_be<uint16_t>(data, 30),
-          .arrival_port = data[36],
-          .vendor_id = read_be<uint32_t>(data, 36) & 0xFFFFFF};
+  namespace field = node_info_field;
+  return {.type = field::kNodeType.read(data),
+          .port_count = field::kNumPorts.read(data),
+          .node_guid = field::kNodeGuid.read(data),
+          .port_guid = field::kPortGuid.read(data),
+          .device_id = field::kDeviceId.read(data),
+          .arrival_port = field::kLocalPortNum.read(data),
+          .vendor_id = field::kVendorId.read(data)};
 }
 
 PortCapabilities PortCapabilities::decode(Bytes port_info) {
-  return {read_be<uint32_t>(port_info, 20), read_be<uint16_t>(port_info, 60)};
+  return {port_info_field::kCapabilityMask.read(port_info),
+          port_info_field::kCapabilityMask2.read(port_info)};
 }
 
 PortLinkInfo PortLinkInfo::decode(Bytes port_info, PortCapabilities capabilities, Bytes mellanox_info) {
-  const auto high = [&](size_t offset) { return unsigned{port_info[offset]} >> 4; };
-  const auto low = [&](size_t offset) { return port_info[offset] & 0xFU; };
-  const unsigned extended2 = port_info[56];
-  const SpeedFields active{high(35), high(62), extended2 >> 5 & 3U, mellanox_info[15]};
-  const SpeedFields enabled{low(35), low(63), extended2 & 3U, mellanox_info[11]};
-  const SpeedFields supported{high(32), low(62), extended2 >> 3 & 3U, mellanox_info[7]};
+  namespace field = port_info_field;
+  namespace mellanox = mellanox_port_info_field;
+  const SpeedFields active{field::kSpeedActive.read(port_info), field::kSpeedExtActive.read(port_info),
+                           field::kSpeedExt2Active.read(port_info),
+                           mellanox::kSpeedActive.read(mellanox_info)};
+  const SpeedFields enabled{field::kSpeedEnabled.read(port_info), field::kSpeedExtEnabled.read(port_info),
+                            field::kSpeedExt2Enabled.read(port_info),
+                            mellanox::kSpeedEnabled.read(mellanox_info)};
+  const SpeedFields supported{
+      field::kSpeedSupported.read(port_info), field::kSpeedExtSupported.read(port_info),
+      field::kSpeedExt2Supported.read(port_info), mellanox::kSpeedSupported.read(mellanox_info)};
+  const auto state = static_cast<PortState>(field::kState.read(port_info));
+  const uint8_t physical = field::kPhysicalState.read(port_info);
 
   PortLinkInfo info;
-  info.lid = read_be<uint16_t>(port_info, 16);
-  info.state = low(32) <= 4 ? static_cast<PortState>(low(32)) : PortState::kUnknown;
+  info.lid = field::kLid.read(port_info);
+  info.state = state <= PortState::kActive ? state : PortState::kUnknown;
   info.physically_up =
-      info.state > PortState::kDown || high(33) == kPhysicalLinkUp || high(33) == kPhysicalErrorRecovery;
+      info.state > PortState::kDown || physical == kPhysicalLinkUp || physical == kPhysicalErrorRecovery;
   const std::optional<Speed> speed = active_speed(active.valid_under(capabilities));
-  const std::optional<uint8_t> lanes = one_of(port_info[31], kLanes);
+  const std::optional<uint8_t> lanes = one_of(field::kWidthActive.read(port_info), kLanes);
   if (info.physically_up && speed && lanes) {
     info.rate = LinkRate{*speed, *lanes};
   }
   // "Enabled" may hold all ones, for whatever is supported.
   info.enabled.speeds = static_cast<uint16_t>(speed_mask(enabled.valid_under(capabilities)) &
                                               speed_mask(supported.valid_under(capabilities)));
-  info.enabled.widths = static_cast<uint16_t>(mask_of(unsigned{port_info[29]} & port_info[30], kLanes));
+  info.enabled.widths = static_cast<uint16_t>(mask_of(
+      unsigned{field::kWidthEnabled.read(port_info)} & field::kWidthSupported.read(port_info), kLanes));
   return info;
 }
 

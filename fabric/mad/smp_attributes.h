@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "fabric/mad/wire.h"
+#include "fabric/mad/attributes.h"
 #include "fabric/model/topology.h"
 
 namespace ibscope {
@@ -30,7 +30,7 @@ struct PortCapabilities {
   uint16_t mask2 = 0;
 
   static PortCapabilities decode(Bytes port_info);
-  bool runs_subnet_manager() const { return (mask & 0x2) != 0; }
+  bool runs_subnet_manager() const { return (mask & port_capability::kIsSm) != 0; }
 };
 
 // The link's part of PortInfo.

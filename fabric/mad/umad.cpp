@@ -10,6 +10,7 @@
 #include <cstring>
 #include <mutex>
 
+#include "fabric/mad/attributes.h"
 #include "support/error.h"
 #include "support/file.h"
 
@@ -18,7 +19,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr uint32_t kSmDisabledCapability = 0x400;
 constexpr uint16_t kFullMember = 0x8000;
 constexpr uint16_t kDefaultPartition = 0xFFFF;
 constexpr Duration kPartitionTableLife = 1min;
@@ -47,7 +47,7 @@ void append_ports_of(const char* device, std::vector<LocalPort>& ports) {
                      .lid = static_cast<Lid>(port->base_lid),
                      .state = port->state <= 4 ? static_cast<PortState>(port->state) : PortState::kUnknown,
                      .infiniband = link_layer == "InfiniBand" || link_layer == "IB",
-                     .has_smi = (be32toh(port->capmask) & kSmDisabledCapability) == 0});
+                     .has_smi = (be32toh(port->capmask) & port_capability::kSmDisabled) == 0});
   }
   umad_release_ca(&adapter);
 }
@@ -77,15 +77,14 @@ class UmadTransport final : public Transport {
     if (handle_ < 0) {
       throw_open_error(port_, errno);
     }
-    agent_ = umad_register(handle_, static_cast<int>(mad_class), 1, 0, nullptr);
+    agent_ = umad_register(handle_, spec_of(mad_class).number, 1, 0, nullptr);
     if (agent_ < 0) {
       const int code = errno;
       umad_close_port(handle_);
       throw Unavailable(fmt::format(
           "{} cannot send {} ({}): use a physical function; a multi-plane adapter needs an SMI sub-device "
           "('rdma dev add NAME type SMI parent {}')",
-          port_.name(), mad_class == MadClass::kPerf ? "PerfMgt MADs" : "SMPs", errno_text(code),
-          port_.device));
+          port_.name(), spec_of(mad_class).plural, errno_text(code), port_.device));
     }
   }
   UmadTransport(const UmadTransport&) = delete;

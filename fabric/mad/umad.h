@@ -4,6 +4,7 @@
 #include <span>
 
 #include "fabric/mad/local_port.h"
+#include "fabric/mad/mad_class.h"
 #include "fabric/mad/transport.h"
 
 // All that goes through libibumad.

@@ -27,25 +27,46 @@ constexpr void write_be(std::span<uint8_t> bytes, size_t offset, T value) {
   }
 }
 
-enum class MadClass : uint8_t { kSubnet = 0x01, kPerf = 0x04 };
+// A field of a MAD or an attribute. As in the specification, bits are numbered from the most significant.
+template <typename T>
+struct Field {
+  size_t byte = 0;
+  unsigned first_bit = 0;
+  unsigned bits = 8 * sizeof(T);
+
+  constexpr T read(Bytes bytes) const { return static_cast<T>(read_be<T>(bytes, byte) >> shift() & mask()); }
+
+  constexpr void write(std::span<uint8_t> bytes, T value) const {
+    const uint64_t others = read_be<T>(bytes, byte) & ~(mask() << shift());
+    write_be(bytes, byte, static_cast<T>(others | (value & mask()) << shift()));
+  }
+
+ private:
+  constexpr unsigned shift() const { return 8 * unsigned{sizeof(T)} - first_bit - bits; }
+  constexpr uint64_t mask() const { return UINT64_MAX >> (64 - bits); }
+};
+
+constexpr Field<uint8_t> high_nibble(size_t byte) {
+  return {byte, 0, 4};
+}
+constexpr Field<uint8_t> low_nibble(size_t byte) {
+  return {byte, 4, 4};
+}
+
 enum class MadMethod : uint8_t { kGet = 0x01, kSet = 0x02, kGetResponse = 0x81 };
 
-namespace mad_offset {
-constexpr size_t kBaseVersion = 0;
-constexpr size_t kClass = 1;
-constexpr size_t kClassVersion = 2;
-constexpr size_t kMethod = 3;
-constexpr size_t kStatus = 4;
-constexpr size_t kTransactionLow = 12;  // The kernel takes the upper half of the id for itself.
-constexpr size_t kAttribute = 16;
-constexpr size_t kModifier = 20;
-constexpr size_t kHeaderEnd = 24;
-constexpr size_t kManagementKey = 24;
-constexpr size_t kData = 64;
-constexpr size_t kPortSelect = kData + 1;
-constexpr size_t kCounterSelect = kData + 2;
-constexpr size_t kCounterSelect2 = kData + 18;
-}  // namespace mad_offset
+// The header that all classes share.
+namespace mad_header {
+constexpr Field<uint8_t> kBaseVersion{0};
+constexpr Field<uint8_t> kClass{1};
+constexpr Field<uint8_t> kClassVersion{2};
+constexpr Field<uint8_t> kMethod{3};
+constexpr Field<uint16_t> kStatus{4};
+constexpr Field<uint32_t> kTransactionLow{12};  // The kernel takes the upper half of the id for itself.
+constexpr Field<uint16_t> kAttribute{16};
+constexpr Field<uint32_t> kModifier{20};
+constexpr size_t kBytes = 24;
+}  // namespace mad_header
 
 namespace mad_status {
 constexpr uint16_t kBusy = 0x01;
@@ -54,17 +75,5 @@ constexpr uint16_t kCodeMask = 0x1C;
 constexpr uint16_t kUnsupportedAttribute = 0x0C;
 constexpr uint16_t kInvalidValue = 0x1C;
 }  // namespace mad_status
-
-namespace perf_attribute {
-constexpr uint16_t kClassPortInfo = 0x01;
-constexpr uint16_t kPortSamplesControl = 0x10;
-constexpr uint16_t kPortCounters = 0x12;
-constexpr uint16_t kPortCountersExtended = 0x1D;
-}  // namespace perf_attribute
-
-namespace smp_attribute {
-constexpr uint16_t kNodeInfo = 0x11;
-constexpr uint16_t kPortInfo = 0x15;
-}  // namespace smp_attribute
 
 }  // namespace ibscope

@@ -33,7 +33,7 @@ class ProfileHash {
     }
   }
 
-  // Stirred once more, or profiles that differ only in their last value would look alike.
+  // The hash is mixed once more, or profiles that differ only in their last value would look alike.
   std::string text() const {
     return fmt::format("{:012x}", (state_ ^ state_ >> 32) * 0x9E3779B97F4A7C15 >> 16);
   }
@@ -47,7 +47,7 @@ class ProfileHash {
 SlToVl decode_sl_to_vl(Bytes data) {
   SlToVl row{};
   for (size_t sl = 0; sl < kServiceLevels; ++sl) {
-    row[sl] = sl % 2 == 0 ? data[sl / 2] >> 4 : data[sl / 2] & 0xF;
+    row[sl] = (sl % 2 == 0 ? high_nibble(sl / 2) : low_nibble(sl / 2)).read(data);
   }
   return row;
 }
@@ -55,25 +55,26 @@ SlToVl decode_sl_to_vl(Bytes data) {
 void decode_arbitration_block(Bytes data, size_t entries, ArbitrationTable& table) {
   for (size_t entry = 0; entry < std::min(entries, kArbitrationBlockEntries); ++entry) {
     if (const uint8_t weight = data[2 * entry + 1]; weight != 0) {
-      table.push_back({static_cast<uint8_t>(data[2 * entry] & 0xF), weight});
+      table.push_back({low_nibble(2 * entry).read(data), weight});
     }
   }
 }
 
 std::optional<PortQosInfo> PortQosInfo::decode(Bytes port_info) {
-  constexpr uint32_t kHasSlMapping = 0x40;
+  namespace field = port_info_field;
   constexpr uint8_t kMaxEntries = 2 * kArbitrationBlockEntries;
   constexpr std::array<uint8_t, 16> kVlsByCode{0, 1, 2, 4, 8, 15};
   constexpr std::array<uint16_t, 16> kMtuByCode{0, 256, 512, 1024, 2048, 4096};
-  const PortQosInfo info{.linked = (port_info[32] & 0xF) > static_cast<int>(PortState::kDown),
-                         .has_sl_mapping = (PortCapabilities::decode(port_info).mask & kHasSlMapping) != 0,
-                         .supported_vls = kVlsByCode.at(port_info[37] >> 4),
-                         .operational_vls = kVlsByCode.at(port_info[43] >> 4),
-                         .mtu = kMtuByCode.at(port_info[36] >> 4),
-                         .high_limit = port_info[38],
-                         .high_entries = port_info[39],
-                         .low_entries = port_info[40],
-                         .head_of_queue_code = std::min<uint8_t>(port_info[42] & 0x1F, kEndlessHeadOfQueue)};
+  const PortQosInfo info{
+      .linked = field::kState.read(port_info) > static_cast<int>(PortState::kDown),
+      .has_sl_mapping = (PortCapabilities::decode(port_info).mask & port_capability::kSlMapping) != 0,
+      .supported_vls = kVlsByCode.at(field::kVlCap.read(port_info)),
+      .operational_vls = kVlsByCode.at(field::kOperationalVls.read(port_info)),
+      .mtu = kMtuByCode.at(field::kNeighborMtu.read(port_info)),
+      .high_limit = field::kVlHighLimit.read(port_info),
+      .high_entries = field::kVlArbitrationHighCap.read(port_info),
+      .low_entries = field::kVlArbitrationLowCap.read(port_info),
+      .head_of_queue_code = std::min<uint8_t>(field::kHeadOfQueueLife.read(port_info), kEndlessHeadOfQueue)};
   const bool valid = info.supported_vls != 0 && info.operational_vls != 0 && info.mtu != 0 &&
                      info.high_entries <= kMaxEntries && info.low_entries <= kMaxEntries;
   return valid ? std::optional(info) : std::nullopt;

@@ -10,9 +10,6 @@
 
 namespace ibscope {
 
-constexpr uint16_t kSlToVlAttribute = 0x17;
-constexpr uint16_t kVlArbitrationAttribute = 0x18;
-
 constexpr size_t kServiceLevels = 16;
 constexpr size_t kVirtualLanes = 16;  // VL15 carries no data: an SL that is mapped to it is dropped.
 constexpr size_t kArbitrationBlockEntries = 32;

@@ -97,11 +97,11 @@ void QosReader::handle(const Request& request, const Reply& reply, Batch& batch)
 }
 
 bool QosReader::accept(const Request& request, Bytes data, Draft& draft) const {
-  if (request.attribute == kSlToVlAttribute) {
+  if (request.attribute == smp_attribute::kSlToVlTable) {
     ++draft.inputs_by_row[decode_sl_to_vl(data)];
     return true;
   }
-  if (request.attribute == kVlArbitrationAttribute) {
+  if (request.attribute == smp_attribute::kVlArbitrationTable) {
     const uint32_t block = request.modifier >> 16;
     const bool high = block >= kFirstHighBlock;
     const size_t before = (block - (high ? kFirstHighBlock : kFirstLowBlock)) * kArbitrationBlockEntries;
@@ -135,15 +135,15 @@ void QosReader::plan_tables(const Request& port_info, Draft& draft) const {
   const uint32_t output = on_switch ? topology_.ports()[draft.port].id.number : 0;
   if (on_switch) {
     for (const uint32_t input : input_ports(draft.port)) {
-      plan(kSlToVlAttribute, input << 8 | output);
+      plan(smp_attribute::kSlToVlTable, input << 8 | output);
     }
   } else if (draft.info.has_sl_mapping || draft.info.supported_vls > 1) {
     // Without either there is no table, and all goes to VL0.
-    plan(kSlToVlAttribute, 0);
+    plan(smp_attribute::kSlToVlTable, 0);
   }
   const auto plan_blocks = [&](uint32_t block, size_t entries) {
     for (size_t planned = 0; planned < entries; planned += kArbitrationBlockEntries) {
-      plan(kVlArbitrationAttribute, block++ << 16 | output);
+      plan(smp_attribute::kVlArbitrationTable, block++ << 16 | output);
     }
   };
   if (draft.profile.has_arbiter) {

@@ -3,12 +3,10 @@
 #include <optional>
 #include <string_view>
 
-#include "fabric/mad/wire.h"
+#include "fabric/mad/attributes.h"
 #include "fabric/model/identity.h"
 
 namespace ibscope {
-
-constexpr uint16_t kSmInfoAttribute = 0x20;
 
 enum class SmState : uint8_t { kInactive, kDiscovering, kStandby, kMaster };
 
@@ -22,18 +20,18 @@ struct SmInfo {
   std::optional<SmState> state = {};  // Nothing for a reserved value.
 
   static SmInfo decode(Bytes data) {
-    const unsigned state = data[20] & 0xFU;
+    const unsigned state = sm_info_field::kState.read(data);
     return {
-        .port_guid = read_be<uint64_t>(data, 0),
-        .activity = read_be<uint32_t>(data, 16),
-        .priority = static_cast<uint8_t>(data[20] >> 4),
+        .port_guid = sm_info_field::kGuid.read(data),
+        .activity = sm_info_field::kActCount.read(data),
+        .priority = sm_info_field::kPriority.read(data),
         .state = state < kSmStateNames.size() ? std::optional(static_cast<SmState>(state)) : std::nullopt};
   }
 };
 
 // The LID of the subnet manager that last set the port up.
 inline Lid decode_master_sm_lid(Bytes port_info) {
-  return read_be<uint16_t>(port_info, 18);
+  return port_info_field::kMasterSmLid.read(port_info);
 }
 
 }  // namespace ibscope

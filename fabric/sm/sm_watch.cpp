@@ -50,7 +50,7 @@ struct SmQuery {
     }
     if (attribute == smp_attribute::kPortInfo) {
       node_answered = true;
-      return PortCapabilities::decode(data).runs_subnet_manager() ? std::optional(kSmInfoAttribute)
+      return PortCapabilities::decode(data).runs_subnet_manager() ? std::optional(smp_attribute::kSmInfo)
                                                                   : std::nullopt;
     }
     info = SmInfo::decode(data);

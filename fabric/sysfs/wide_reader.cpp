@@ -63,7 +63,7 @@ class WideReader::Query {
     const bool of_port = attribute != perf_attribute::kClassPortInfo;
     batch_.add({.lid = agent.lid,
                 .attribute = attribute,
-                .port_select = static_cast<uint8_t>(of_port ? name.second : 0)});
+                .payload = select_port(static_cast<uint8_t>(of_port ? name.second : 0))});
   }
 
   void on_reply(const Request& request, const Reply& reply) {

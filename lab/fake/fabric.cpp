@@ -29,7 +29,7 @@ SmpData without_key(SmpData port_info) {
   return port_info;
 }
 
-RawTopology::NodeRecord survey_node(const Node& node) {
+RawTopology::NodeRecord node_record(const Node& node) {
   RawTopology::NodeRecord record{.node_info = node_info(node, 1)};
   std::copy_n(node.description.begin(), std::min(kSmpDataBytes, node.description.size()),
               record.description.begin());
@@ -214,10 +214,10 @@ RawTopology Fabric::walk(const LocalPort& /*from*/, const MadSettings& settings,
   };
   std::set<Guid> found{own_guid_};
   std::deque<PortId> exits{{own_guid_, 1}};
-  raw.nodes.push_back(survey_node(node(own_guid_)));
+  raw.nodes.push_back(node_record(node(own_guid_)));
   for (; !exits.empty(); exits.pop_front()) {
     std::optional<PortId> peer = port(exits.front()).peer;
-    if (peer && ignores_smps(node(peer->guid), settings.m_key)) {
+    if (peer && ignores_smps(node(peer->guid), settings.keys.find(MadClass::kSubnet).reveal_for_sending())) {
       peer.reset();
     }
     add_port(exits.front(), peer);
@@ -227,7 +227,7 @@ RawTopology Fabric::walk(const LocalPort& /*from*/, const MadSettings& settings,
     const Node& reached = node(peer->guid);
     const bool is_new = found.insert(reached.guid).second;
     if (is_new) {
-      raw.nodes.push_back(survey_node(reached));
+      raw.nodes.push_back(node_record(reached));
     }
     if (!reached.is_switch()) {
       add_port(*peer, exits.front());

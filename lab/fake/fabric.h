@@ -23,13 +23,14 @@ struct Exchange {
   bool kernel_reports_timeout = true;  // It does not after a failed send.
   bool deliver_late_reply = false;     // The kernel drops one; ibsim delivers it.
 
-  MadClass mad_class() const { return static_cast<MadClass>(request[mad_offset::kClass]); }
-  bool is_set() const { return request[mad_offset::kMethod] == static_cast<uint8_t>(MadMethod::kSet); }
-  uint16_t attribute() const { return read_be<uint16_t>(request, mad_offset::kAttribute); }
-  uint32_t modifier() const { return read_be<uint32_t>(request, mad_offset::kModifier); }
-  uint8_t port_select() const { return request[mad_offset::kPortSelect]; }
-  std::span<uint8_t> reply_data() { return std::span(reply).subspan(mad_offset::kData); }
-  void set_status(uint16_t status) { write_be(reply, mad_offset::kStatus, status); }
+  // The offsets are spelled out, so that the fake does not share a mistake with the code under test.
+  MadClass mad_class() const { return request[1] == 0x04 ? MadClass::kPerf : MadClass::kSubnet; }
+  bool is_set() const { return request[3] == 0x02; }
+  uint16_t attribute() const { return read_be<uint16_t>(request, 16); }
+  uint32_t modifier() const { return read_be<uint32_t>(request, 20); }
+  uint8_t port_select() const { return request[65]; }
+  std::span<uint8_t> reply_data() { return std::span(reply).subspan(64); }
+  void set_status(uint16_t status) { write_be(reply, 4, status); }
 };
 
 // A fabric, and the kernel in front of it. The first adapter added is this host's, as device "fake0".

@@ -55,7 +55,7 @@ Score run_trial(const Trial& trial);
 // The diagnosis was developed on seeds from 1 to 2,000, and its figures are taken from here on.
 constexpr uint64_t kFirstReportedSeed = 2'000'000;
 
-// The tables of docs/congestion.md.
+// The tables of docs/validation.md.
 std::string accuracy_report(uint64_t first_seed, unsigned scenarios);
 
 }  // namespace ibscope::flows

@@ -9,18 +9,18 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace ibscope;
   Received received{.length = std::min(size, kMadBytes)};
   std::copy_n(data, received.length, received.mad.begin());
-  const Request request{.attribute = perf_attribute::kPortCounters, .port_select = 1};
+  const Request request{.attribute = perf_attribute::kPortCounters, .payload = select_port(1)};
   for (const MadClass mad_class : {MadClass::kPerf, MadClass::kSubnet}) {
     if (classify_reply(mad_class, request, received) == ReplyKind::kOk && size < kMadBytes) {
       std::abort();
     }
   }
-  if (const std::optional<Address> address = redirect_address(received.mad);
+  const Bytes payload = data_of(MadClass::kPerf, received.mad);
+  if (const std::optional<Address> address = redirect_address(payload);
       address && !is_unicast(address->lid)) {
     std::abort();
   }
 
-  const Bytes payload = Bytes(received.mad).subspan(mad_offset::kData);
   const CounterSources sources = PerfCapabilities::decode(payload).sources();
   CounterValues values;
   decode_port_counters(payload, sources.narrow, values);

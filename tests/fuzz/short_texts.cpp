@@ -1,7 +1,7 @@
 #include <cstdlib>
 
 #include "exporter/http/message.h"
-#include "exporter/runtime/options.h"
+#include "fabric/formats/key_file.h"
 #include "support/error.h"
 #include "support/text.h"
 

@@ -12,8 +12,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   } catch (const Error&) {
     return 0;
   }
-  const SavedState again = parse_state(render_state(render_topology(state.topology), state.ledgers));
-  if (again.topology != state.topology || again.ledgers != state.ledgers) {
+  const SavedState again = parse_state(render_state(render_topology(state.topology), state.counters));
+  if (again.topology != state.topology || again.counters != state.counters) {
     std::abort();
   }
   merge_with_previous(state.topology, {}, WallTime(), std::chrono::hours(24));

@@ -38,7 +38,7 @@ TEST_F(QosCollection, EqualSettingsShareAProfileAndCostFourSmpsAPort) {
   EXPECT_EQ(seen.count("port_qos_differs"), 0);
   // Besides, NodeInfo: twice for each switch and once for each host.
   EXPECT_EQ(mads.smps, 4 * kLinkedPorts + 12);
-  EXPECT_LE(fabric.most_in_flight, mad_settings.smp_window);
+  EXPECT_LE(fabric.most_in_flight, mad_settings.windows[MadClass::kSubnet]);
 }
 
 TEST_F(QosCollection, TheOddPortOutIsNamedAmongItsOwnKind) {
@@ -165,9 +165,9 @@ TEST_F(QosCollection, FailsWhenNothingCanBeRead) {
 
 // The keys change nothing in it, and it holds the profile hashes still.
 TEST_F(QosCollection, GoldenScrape) {
-  mad_settings.m_key = 0x5EC4E7;
+  mad_settings.keys.set(MadClass::kSubnet, Key(0x5EC4E7));
   for (auto& [guid, node] : fabric.nodes()) {
-    node.m_key = guid % 32 == 0 ? mad_settings.m_key : 0;
+    node.m_key = guid % 32 == 0 ? 0x5EC4E7 : 0;
   }
   special[kEdge] = {.sl_to_vl = 0x010101010101010F,
                     .sl_to_vl_by_input = {{8, 0x110101010101010F}},

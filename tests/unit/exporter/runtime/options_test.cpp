@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "collectors/all.h"
+#include "fabric/formats/key_file.h"
 #include "support/file.h"
 #include "tests/support/errors.h"
 #include "tests/support/files.h"
@@ -90,7 +91,8 @@ TEST(Options, SayWhatIsWrong) {
 TEST(Options, ReadTheKeyFromAFileAndNeverQuoteIt) {
   const test::TempDir dir;
   dir.write("key", "\xEF\xBB\xBF# the fabric's key\r\n 0xFEEDface \r\n");
-  EXPECT_EQ(options_from({"--fabric.mkey-file", dir.path("key")}).mad.m_key, 0xFEEDFACE);
+  EXPECT_EQ(options_from({"--fabric.mkey-file", dir.path("key")}).mad.keys.find(MadClass::kSubnet),
+            Key(0xFEEDFACE));
   EXPECT_ERROR(parse_m_key("\n", "key"), "key: holds no M_Key");
   for (const char* bad : {"\n12345678", "\n0x12345678 extra", "0x1\n0x12345678"}) {
     EXPECT_ERROR(parse_m_key(bad, "key"), "key:2: expected just one M_Key");

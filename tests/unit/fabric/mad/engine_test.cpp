@@ -5,8 +5,7 @@
 #include <set>
 #include <thread>
 
-#include "fabric/mad/guard.h"
-#include "fabric/mad/packet.h"
+#include "fabric/mad/perf_attributes.h"
 #include "tests/support/errors.h"
 #include "tests/support/rig.h"
 
@@ -39,7 +38,8 @@ class EngineTest : public testing::Test, public test::Rig {
   static void add_ports(Batch& batch, Lid first, Lid last, uint8_t ports = 8) {
     for (Lid lid = first; lid <= last; ++lid) {
       for (uint8_t port = 1; port <= ports; ++port) {
-        batch.add({.lid = lid, .attribute = perf_attribute::kPortCountersExtended, .port_select = port});
+        batch.add(
+            {.lid = lid, .attribute = perf_attribute::kPortCountersExtended, .payload = select_port(port)});
       }
     }
   }
@@ -49,7 +49,7 @@ class EngineTest : public testing::Test, public test::Rig {
     return [this](const Request& request, const Reply& reply) {
       ++outcomes[reply.outcome];
       if (reply.ok()) {
-        EXPECT_EQ(read_be<uint64_t>(reply.data, 24), request.lid * 100U + request.port_select);
+        EXPECT_EQ(read_be<uint64_t>(reply.data, 24), request.lid * 100U + request.payload[1]);
       }
     };
   }
@@ -65,7 +65,10 @@ class EngineTest : public testing::Test, public test::Rig {
 
   void send_clear() {
     Batch batch([this](const Request&, const Reply& reply) { ++outcomes[reply.outcome]; });
-    batch.add({.lid = kFirst, .attribute = perf_attribute::kPortCounters, .port_select = 1, .clear_bits = 1});
+    batch.add({.lid = kFirst,
+               .method = MadMethod::kSet,
+               .attribute = perf_attribute::kPortCounters,
+               .payload = select_port(1)});
     engine().run(batch, {});
   }
 
@@ -119,7 +122,8 @@ TEST_F(EngineTest, SendsAFollowUpAtOnceThoughTheWindowIsNearlyFull) {
   Batch batch([&](const Request& request, const Reply& reply) {
     if (!answered) {
       answered = reply.time;
-      batch.add_next({.lid = request.lid, .attribute = perf_attribute::kPortCounters, .port_select = 1});
+      batch.add_next(
+          {.lid = request.lid, .attribute = perf_attribute::kPortCounters, .payload = select_port(1)});
     }
   });
   add_ports(batch, kFirst, kLast);
@@ -133,7 +137,8 @@ TEST_F(EngineTest, SendsOneNodeNoMoreThanTwoAtATime) {
 }
 
 TEST_F(EngineTest, KeepsSmpsToTheirOwnWindowAndGivesThemTheKey) {
-  mad_settings.m_key = fabric.node(kFirst).m_key = 0xFEEDFACE12345678;
+  fabric.node(kFirst).m_key = 0xFEEDFACE12345678;
+  mad_settings.keys.set(MadClass::kSubnet, Key(0xFEEDFACE12345678));
   Batch batch([this](const Request&, const Reply& reply) { ++outcomes[reply.outcome]; });
   for (Lid lid = kFirst; lid <= kLast; ++lid) {
     batch.add({.lid = lid, .attribute = smp_attribute::kNodeInfo});
@@ -144,7 +149,7 @@ TEST_F(EngineTest, KeepsSmpsToTheirOwnWindowAndGivesThemTheKey) {
 }
 
 TEST_F(EngineTest, AddressesPerfMgtAsSetAndKeepsTheKeyOutOfIt) {
-  mad_settings.m_key = UINT64_MAX;
+  mad_settings.keys.set(MadClass::kSubnet, Key(UINT64_MAX));
   mad_settings.p_key = 0x8012;
   mad_settings.service_level = 5;
   fabric.on_request = [](fake::Exchange& exchange) {
@@ -210,7 +215,7 @@ TEST_F(EngineTest, ReadsTheOtherPortsOfANodeThatIgnoresOne) {
 }
 
 TEST_F(EngineTest, AddsLittleLoadWhenNothingAnswers) {
-  mad_settings.perf_window = 4;
+  mad_settings.windows[MadClass::kPerf] = 4;
   fabric.on_request = [](fake::Exchange& exchange) { exchange.lost = true; };
   read();
   EXPECT_EQ(fabric.most_in_flight, 8U);
@@ -253,10 +258,10 @@ TEST_F(EngineTest, NeverPassesOnATruncatedOrMismatchedReply) {
   const std::vector<std::function<void(fake::Exchange&)>> faults{
       [](fake::Exchange& exchange) { exchange.reply_length = 100; },
       [](fake::Exchange& exchange) { exchange.reply_length = 10; },
-      [](fake::Exchange& exchange) { exchange.reply[mad_offset::kAttribute + 1] = 0x12; },
-      [](fake::Exchange& exchange) { exchange.reply[mad_offset::kPortSelect] = 5; },
-      [](fake::Exchange& exchange) { exchange.reply[mad_offset::kClass] = 0x03; },
-      [](fake::Exchange& exchange) { exchange.reply[mad_offset::kMethod] = 0x05; }};
+      [](fake::Exchange& exchange) { exchange.reply[mad_header::kAttribute.byte + 1] = 0x12; },
+      [](fake::Exchange& exchange) { exchange.reply_data()[1] = 5; },
+      [](fake::Exchange& exchange) { exchange.reply[mad_header::kClass.byte] = 0x03; },
+      [](fake::Exchange& exchange) { exchange.reply[mad_header::kMethod.byte] = 0x05; }};
   for (const auto& fault : faults) {
     fabric.on_reply = fault;
     read(kFirst, kFirst, 1);
@@ -276,11 +281,11 @@ TEST_F(EngineTest, SendsASweepAheadOfBackgroundWork) {
   for (int repeat = 0; repeat < 20; ++repeat) {
     add_ports(background, kFirst, kLast);
   }
-  Engine::BatchHandle job(engine(), background);
+  Engine::BatchHandle handle(engine(), background);
   read();
   // Only in the room that the last few nodes leave in the window. As equals, it would have done 320.
   EXPECT_LT(background_done, 100U);
-  EXPECT_TRUE(job.wait({}));
+  EXPECT_TRUE(handle.wait({}));
   EXPECT_EQ(background_done, 6400U);
 }
 
@@ -335,16 +340,6 @@ TEST_F(EngineTest, NeverRepeatsASet) {
   send_clear();
   EXPECT_EQ(mads.sets, 1U);
   EXPECT_EQ(outcomes[Outcome::kSilent], 1U);
-}
-
-TEST(Guard, AllowsNoOtherSetEvenWithClearsAndNoSmpWithoutLeave) {
-  const MadSettings clears{.allow_clears = true};
-  const Request extended{.attribute = perf_attribute::kPortCountersExtended, .clear_bits = 1};
-  const Request switch_info{.attribute = 0x12, .clear_bits = 1};
-  EXPECT_ERROR(require_permitted(encode_request(MadClass::kPerf, extended, 1, 0), clears), "would change");
-  EXPECT_ERROR(require_permitted(encode_request(MadClass::kSubnet, switch_info, 1, 0), clears),
-               "would change");
-  EXPECT_ERROR(require_permitted(encode_request(MadClass::kSubnet, {}, 1, 0), {.allow_smps = false}), "SMP");
 }
 
 }  // namespace
