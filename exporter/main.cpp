@@ -11,9 +11,9 @@
 #include "exporter/runtime/exporter.h"
 #include "exporter/runtime/version.h"
 #include "fabric/discovery/walker.h"
+#include "support/atomic_file.h"
 #include "support/file.h"
 #include "support/memory.h"
-#include "support/output_file.h"
 #include "support/text.h"
 
 namespace ibscope {
@@ -94,9 +94,9 @@ void reload_files(Exporter& exporter, http::WebSecurity& gate) {
 
 void collect_once(const Options& options) {
   pthread_sigmask(SIG_UNBLOCK, &kReloadSignals, nullptr);
-  std::optional<OutputFile> file;
+  std::optional<AtomicFile> file;
   if (!options.output_file.empty()) {
-    file.emplace(options.output_file);
+    file.emplace(options.output_file, AtomicFile::Kind::kOutput).check_writable();
   }
   Exporter exporter(options, real_hardware(), system_clock());
   const metrics::Parts parts = exporter.collect_once();

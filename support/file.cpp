@@ -15,11 +15,6 @@
 namespace ibscope {
 namespace {
 
-[[noreturn]] void throw_file_error(std::string_view name, std::string_view action) {
-  const int code = errno;
-  throw Error(fmt::format("{}: cannot {}: {}", name, action, errno_text(code)));
-}
-
 [[noreturn]] void throw_too_large(std::string_view name, size_t max_bytes) {
   const bool megabytes = max_bytes >= (1U << 20);
   throw Error(fmt::format("{}: larger than the limit of {} {}", name, megabytes ? max_bytes >> 20 : max_bytes,
@@ -45,17 +40,12 @@ std::string utf16_to_utf8(const std::string& path, std::string& bytes) {
   return text;
 }
 
-void sync_directory_of(const std::string& path) {
-  const size_t slash = path.rfind('/');
-  const std::string directory = slash == std::string::npos ? "." : path.substr(0, slash + 1);
-  const FileDescriptor handle(open(directory.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-  // Best effort: the rename has happened, and some file systems cannot sync a directory.
-  if (handle) {
-    fsync(handle.get());
-  }
-}
-
 }  // namespace
+
+void throw_file_error(std::string_view name, std::string_view action) {
+  const int code = errno;
+  throw Error(fmt::format("{}: cannot {}: {}", name, action, errno_text(code)));
+}
 
 FileDescriptor::~FileDescriptor() {
   if (fd_ >= 0) {
@@ -114,26 +104,6 @@ std::string read_text_file(const std::string& path, size_t max_bytes) {
     bytes.erase(0, 3);
   }
   return bytes;
-}
-
-void replace_file(const std::string& path, std::string_view contents) {
-  const std::string temporary = path + ".tmp";
-  // What a crash left is removed rather than opened, so that a planted link is not followed.
-  unlink(temporary.c_str());
-  const FileDescriptor file(open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644));
-  if (!file) {
-    throw_file_error(temporary, "create");
-  }
-  try {
-    write_all(file.get(), path, contents);
-    if (fsync(file.get()) != 0 || std::rename(temporary.c_str(), path.c_str()) != 0) {
-      throw_file_error(path, "write");
-    }
-  } catch (const Error&) {
-    unlink(temporary.c_str());
-    throw;
-  }
-  sync_directory_of(path);
 }
 
 }  // namespace ibscope

@@ -34,7 +34,7 @@ std::string read_file(const std::string& path, size_t max_bytes);
 // For files that people save: drops a byte-order mark, and converts from UTF-16 where the mark says so.
 std::string read_text_file(const std::string& path, size_t max_bytes);
 
-// After a crash or a failure the file holds either its old contents or the new ones.
-void replace_file(const std::string& path, std::string_view contents);
+// Throws "NAME: cannot ACTION: " and the text of errno.
+[[noreturn]] void throw_file_error(std::string_view name, std::string_view action);
 
 }  // namespace ibscope

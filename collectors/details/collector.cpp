@@ -91,7 +91,7 @@ class DetailsCollector : public Collector {
   DetailsCollector(Context& context, DetailGroups groups)
       : context_(context),
         wanted_(groups.attributes(context.fabric.settings().allow_smps)),
-        memory_(DetailMemory::from_saved(context.state.ledger("details"))),
+        memory_(DetailMemory::from_saved(context.state.saved_counters("details"))),
         scan_(context.clock, 2min) {}
 
   Collected collect(const Deadline& deadline) override {
@@ -112,7 +112,7 @@ class DetailsCollector : public Collector {
 
     const auto rows = std::make_shared<const DetailRows>(reader.take_counters());
     Collected collected{detail_snapshot(*latest->fabric, rows), conclude(result, "details", context_)};
-    if (result.finished && result.contacts_kept == 0) {
+    if (result.finished && result.endpoints_kept == 0) {
       collected.failure = "no device answered";
     }
     return collected;

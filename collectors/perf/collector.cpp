@@ -83,7 +83,7 @@ class PerfCollector final : public Collector {
   PerfCollector(Context& context, const PerfSettings& settings)
       : context_(context),
         dropped_(settings.dropped),
-        sweeper_(context.fabric, context.clock, settings.sweep, context.state.ledger("perf"),
+        sweeper_(context.fabric, context.clock, settings.sweep, context.state.saved_counters("perf"),
                  context.state.topology_at_start()) {}
 
   Collected collect(const Deadline& deadline) override {
@@ -96,7 +96,7 @@ class PerfCollector final : public Collector {
       context_.sweep.set(nullptr);
       return {.failure = error.what()};
     }
-    save_ledger();
+    save_counters();
     hand_over(fabric, sweep);
     if (sweep->topology_suspect) {
       context_.request_run("topology");
@@ -109,7 +109,7 @@ class PerfCollector final : public Collector {
     const uint64_t clears_before = sweeper_.clears().by_us;
     sweeper_.work_until(next_run);
     if (sweeper_.clears().by_us != clears_before) {
-      save_ledger();
+      save_counters();
     }
   }
 
@@ -146,9 +146,9 @@ class PerfCollector final : public Collector {
     return snapshot;
   }
 
-  void save_ledger() {
+  void save_counters() {
     if (context_.state.enabled()) {
-      context_.state.save("perf", sweeper_.ledger());
+      context_.state.save("perf", sweeper_.saved_counters());
     }
   }
 

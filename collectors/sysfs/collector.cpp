@@ -89,7 +89,7 @@ class SysfsCollector final : public Collector {
             settings.root, [settings](const std::string& device) { return settings.wants(device); },
             context.clock),
         mads_(context.fabric, context.clock),
-        counts_(context.state.ledger(kSysfsName), context.settings.ticks.adapter_bytes) {}
+        counts_(context.state.saved_counters(kSysfsName), context.settings.ticks.adapter_bytes) {}
 
   Collected collect(const Deadline& deadline) override {
     const TimePoint start = context_.clock.now();

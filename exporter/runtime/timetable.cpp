@@ -1,6 +1,7 @@
 #include "exporter/runtime/timetable.h"
 
 #include <algorithm>
+#include "support/backoff.h"
 
 namespace ibscope {
 namespace {
@@ -25,9 +26,8 @@ TimePoint next_run(const Schedule& schedule, const RunRecord& last, bool early_r
   if (!last.reached_fabric) {
     period = std::min(period, kRetryWhenUnavailable);
   } else if (last.failures_in_a_row > 0 && schedule.max_time_share > 0) {
-    for (unsigned failure = 1; failure < last.failures_in_a_row && period < kLongestBackOff; ++failure) {
-      period = std::min(2 * period, kLongestBackOff);
-    }
+    const Backoff::Policy backoff{.first = period, .longest = std::max(period, kLongestBackOff)};
+    period = backoff.pause_after(last.failures_in_a_row);
   } else if (early_run_requested) {
     period = std::min(period, kLeastGapBeforeEarlyRun);
   }

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "fabric/polling/identity_check.h"
+#include "fabric/counters/verify_identities.h"
 #include "support/log.h"
 
 namespace ibscope {
@@ -30,16 +30,16 @@ class Clearer::Round {
     visit.due = now + kPauseAfterFailedVisit;
     steps_.push_back({&visit});
     clearer_.budget_spent_until_ += kMadsPerClear * clearer_.mad_cost_;
-    if (now >= visit.agent->confirmed_at + kIdentityLife) {
-      doubt(*visit.agent);
+    if (now >= visit.endpoint->health.identity_confirmed_at() + kIdentityLife) {
+      doubt(*visit.endpoint);
     }
   }
 
   void run(Engines engines, const std::stop_token& stop) {
     confirm_doubted(engines.smp, stop);
     for (size_t index = 0; index < steps_.size(); ++index) {
-      if (const Visit& visit = *steps_[index].visit; !visit.agent->identity_unverified) {
-        batch_.add({.lid = visit.agent->lid,
+      if (const Visit& visit = *steps_[index].visit; !visit.endpoint->health.identity_unverified()) {
+        batch_.add({.lid = visit.endpoint->lid,
                     .attribute = perf_attribute::kPortCounters,
                     .payload = select_port(port_of(visit).id.number),
                     .tag = index});
@@ -50,7 +50,7 @@ class Clearer::Round {
 
     confirm_doubted(engines.smp, stop);
     for (const Step& step : steps_) {
-      if (step.held_back && !step.visit->agent->identity_unverified) {
+      if (step.held_back && !step.visit->endpoint->health.identity_unverified()) {
         accept(step);
       }
     }
@@ -69,23 +69,23 @@ class Clearer::Round {
 
   const Port& port_of(const Visit& visit) const { return clearer_.endpoints_.topology().ports()[visit.port]; }
 
-  void doubt(Agent& agent) {
-    if (clearer_.settings_.allow_smps && !agent.identity_unverified) {
-      agent.identity_unverified = true;
-      doubted_.push_back(&agent);
+  void doubt(SweptEndpoint& endpoint) {
+    if (clearer_.settings_.allow_smps && !endpoint.health.identity_unverified()) {
+      endpoint.health.set_identity_unverified(true);
+      doubted_.push_back(&endpoint);
       clearer_.budget_spent_until_ += clearer_.mad_cost_;
     }
   }
 
   void confirm_doubted(Engine& smp, const std::stop_token& stop) {
-    resolve_doubts(doubted_, smp, {clearer_.clock_.now() + clearer_.settings_.retry_cycle(), stop});
+    verify_identities(doubted_, smp, {clearer_.clock_.now() + clearer_.settings_.retry_cycle(), stop});
     doubted_.clear();
   }
 
   void handle(const Request& request, const Reply& reply) {
     Step& step = steps_[request.tag];
-    Agent& agent = *step.visit->agent;
-    PortAccumulator& history = clearer_.endpoints_.history(step.visit->port);
+    SweptEndpoint& endpoint = *step.visit->endpoint;
+    PortAccumulator& accumulator = clearer_.endpoints_.accumulator(step.visit->port);
     const uint8_t port = port_of(*step.visit).id.number;
     Request next = request;
     if (request.method == MadMethod::kSet) {
@@ -97,23 +97,23 @@ class Clearer::Round {
     if (!reply.ok()) {
       return;
     }
-    decode_port_counters(reply.data, agent.capabilities.value_or(PerfCapabilities()).sources().narrow,
+    decode_port_counters(reply.data, endpoint.capabilities.value_or(PerfCapabilities()).sources().narrow,
                          step.values);
     step.time = reply.time;
-    if (!history.is_plausible(reading_of(step), port_of(*step.visit).rate)) {
-      doubt(agent);
+    if (!accumulator.is_plausible(reading_of(step), port_of(*step.visit).rate)) {
+      doubt(endpoint);
     }
     // It may be another node's port, which is not ours to clear.
-    step.held_back = agent.identity_unverified;
+    step.held_back = endpoint.health.identity_unverified();
     if (step.held_back) {
       return;
     }
     accept(step);
-    if (const CounterSet full = history.past_half(); !full.empty() && !step.set_sent) {
+    if (const CounterSet full = accumulator.past_half(); !full.empty() && !step.set_sent) {
       step.set_sent = true;
-      history.note_clear_sent(full, step.time);
-      step.visit->due = history.next_visit_due();
-      if (history.clears_in_vain() == kClearsInVainWorthAWarning) {
+      accumulator.note_clear_sent(full, step.time);
+      step.visit->due = accumulator.next_visit_due();
+      if (accumulator.clears_in_vain() == kClearsInVainWorthAWarning) {
         log::warn("port {} does not let its counters be cleared; trying ever more seldom",
                   to_string(port_of(*step.visit).id));
       }
@@ -126,15 +126,15 @@ class Clearer::Round {
   }
 
   void accept(const Step& step) {
-    PortAccumulator& history = clearer_.endpoints_.history(step.visit->port);
-    history.accept(reading_of(step), clearer_.clears_);
-    step.visit->due = history.next_visit_due();
+    PortAccumulator& accumulator = clearer_.endpoints_.accumulator(step.visit->port);
+    accumulator.accept(reading_of(step), clearer_.clears_);
+    step.visit->due = accumulator.next_visit_due();
   }
 
   Clearer& clearer_;
   Batch batch_;
   std::vector<Step> steps_;
-  std::vector<Agent*> doubted_;
+  std::vector<SweptEndpoint*> doubted_;
 };
 
 Clearer::Clearer(EndpointTable& endpoints, Clock& clock, const MadSettings& settings,
@@ -150,11 +150,11 @@ void Clearer::plan(const Sweep& sweep, TimePoint horizon) {
   if (!settings_.allow_clears) {
     return;
   }
-  for (Agent& agent : endpoints_.agents()) {
-    for (const size_t port : agent.ports) {
-      const TimePoint due = endpoints_.history(port).next_visit_due();
+  for (SweptEndpoint& endpoint : endpoints_.all()) {
+    for (const size_t port : endpoint.ports) {
+      const TimePoint due = endpoints_.accumulator(port).next_visit_due();
       if (due < horizon && !sweep.ports[port].totals.known().empty()) {
-        visits_.push_back({port, &agent, due});
+        visits_.push_back({port, &endpoint, due});
       }
     }
   }
@@ -171,7 +171,7 @@ bool Clearer::is_planned(size_t port) const {
 TimePoint Clearer::next_due() const {
   TimePoint due = TimePoint::max();
   for (const Visit& visit : visits_) {
-    if (!visit.agent->identity_unverified) {
+    if (!visit.endpoint->health.identity_unverified()) {
       due = std::min(due, visit.due);
     }
   }
@@ -182,7 +182,7 @@ void Clearer::visit_due(Engines engines, const std::stop_token& stop) {
   const TimePoint now = clock_.now();
   std::vector<Visit*> due;
   for (Visit& visit : visits_) {
-    if (visit.due <= now && !visit.agent->identity_unverified) {
+    if (visit.due <= now && !visit.endpoint->health.identity_unverified()) {
       due.push_back(&visit);
     }
   }

@@ -8,7 +8,8 @@
 namespace ibscope {
 
 // Between sweeps, reads the ports whose narrow counters fill fast, and clears each counter that is past half.
-// A clear is a Get, a Set and a Get: the first banks the value, and the last shows whether the Set worked.
+// A clear is a Get, a Set and a Get: the first adds the value to the total, and the last shows whether the
+// Set worked.
 class Clearer {
  public:
   Clearer(EndpointTable& endpoints, Clock& clock, const MadSettings& settings, unsigned mads_per_second,
@@ -26,7 +27,7 @@ class Clearer {
  private:
   struct Visit {
     size_t port;
-    Agent* agent;
+    SweptEndpoint* endpoint;
     TimePoint due;
   };
   class Round;

@@ -1,6 +1,7 @@
 #include "fabric/counters/port_accumulator.h"
 
 #include <algorithm>
+#include "support/backoff.h"
 
 namespace ibscope {
 namespace {
@@ -9,8 +10,7 @@ using namespace std::chrono_literals;
 
 constexpr Duration kShortestSpacing = 20ms;
 constexpr Duration kLongestSpacing = 1h;
-constexpr Duration kFirstPauseAfterClear = 50ms;
-constexpr Duration kLongestPauseAfterClear = 10min;
+constexpr Backoff::Policy kClearBackoff{.first = 50ms, .longest = 10min};
 // No counter refills half its range in less.
 constexpr Duration kShortestRefill = 100ms;
 // Between readings a counter should fill a quarter of its range, which leaves room for its rate to double.
@@ -20,15 +20,15 @@ constexpr double kRangePerReading = 0.25;
 
 NarrowCounter PortAccumulator::counter(Counter id) const {
   const auto index = static_cast<size_t>(id);
-  return {banked_.empty() ? 0 : banked_[index], last_[index]};
+  return {carried_over_.empty() ? 0 : carried_over_[index], last_[index]};
 }
 
 void PortAccumulator::store(Counter id, NarrowCounter counter) {
   const auto index = static_cast<size_t>(id);
   last_[index] = counter.last;
-  if (counter.banked != 0 || !banked_.empty()) {
-    banked_.resize(kCounterCount);
-    banked_[index] = counter.banked;
+  if (counter.carried_over != 0 || !carried_over_.empty()) {
+    carried_over_.resize(kCounterCount);
+    carried_over_[index] = counter.carried_over;
   }
 }
 
@@ -64,7 +64,7 @@ void PortAccumulator::accept(const Reading& reading, ClearCounts& clears) {
     const std::optional<uint64_t> value = reading.values.get(spec.id);
     NarrowCounter tracked = counter(spec.id);
     // Most counters stand still.
-    if (!value || (*value == tracked.last && tracked.banked == 0)) {
+    if (!value || (*value == tracked.last && tracked.carried_over == 0)) {
       continue;
     }
     const uint64_t before = tracked.total();
@@ -73,7 +73,7 @@ void PortAccumulator::accept(const Reading& reading, ClearCounts& clears) {
       (clear_sent_.has(spec.id) ? cleared_by_us : cleared_by_others) = true;
     }
     if (!narrow_.has(spec.id)) {
-      tracked.banked = 0;
+      tracked.carried_over = 0;
     } else if (const uint64_t rise = tracked.total() - before; rise > 0) {
       range_filled =
           std::max(range_filled, static_cast<double>(rise) / static_cast<double>(spec.narrow.maximum()));
@@ -162,31 +162,30 @@ TimePoint PortAccumulator::next_visit_due() const {
     return TimePoint::max();
   }
   if (clears_in_vain_ > 0) {
-    const Duration pause = kFirstPauseAfterClear * (1U << std::min(clears_in_vain_ - 1, 16U));
-    return clear_sent_at_ + std::min(pause, kLongestPauseAfterClear);
+    return clear_sent_at_ + kClearBackoff.pause_after(clears_in_vain_);
   }
   return past_half().empty() ? *last_read_ + std::min(spacing_, kLongestSpacing) : *last_read_;
 }
 
-void PortAccumulator::save(PortId id, bool about_to_be_cleared, SavedCounters& ledger) const {
-  if (about_to_be_cleared || !banked_.empty()) {
+void PortAccumulator::save(PortId id, bool about_to_be_cleared, SavedCounters& saved) const {
+  if (about_to_be_cleared || !carried_over_.empty()) {
     for (const CounterSpec& spec : kCounters) {
       const NarrowCounter tracked = counter(spec.id);
-      if (narrow_.has(spec.id) && (tracked.banked != 0 || (about_to_be_cleared && tracked.last != 0))) {
-        ledger.counts.push_back({to_string(id), std::string(spec.label), tracked.banked, tracked.last});
+      if (narrow_.has(spec.id) && (tracked.carried_over != 0 || (about_to_be_cleared && tracked.last != 0))) {
+        saved.counts.push_back({to_string(id), std::string(spec.label), tracked.carried_over, tracked.last});
       }
     }
   }
   if (std::optional<SavedCounters::WaitBase> base = wait_.to_save()) {
     base->port = to_string(id);
-    ledger.wait_bases.push_back(std::move(*base));
+    saved.wait_bases.push_back(std::move(*base));
   }
 }
 
 void PortAccumulator::restore(const SavedCounters::Count& saved) {
   for (const CounterSpec& spec : kCounters) {
     if (spec.label == saved.counter && spec.narrow.bits != 0 && saved.last <= spec.narrow.maximum()) {
-      store(spec.id, {saved.banked, saved.last});
+      store(spec.id, {saved.carried_over, saved.last});
       narrow_.add(spec.id);
     }
   }

@@ -45,8 +45,9 @@ class PortAccumulator {
   TimePoint next_visit_due() const;
   std::optional<TimePoint> last_read() const { return last_read_; }
 
-  // A port about to be cleared saves its last readings even with nothing banked, or a crash would lose them.
-  void save(PortId id, bool about_to_be_cleared, SavedCounters& ledger) const;
+  // A port about to be cleared saves its last readings even with nothing carried over, or a crash would lose
+  // them.
+  void save(PortId id, bool about_to_be_cleared, SavedCounters& saved) const;
   void restore(const SavedCounters::Count& saved);
   void restore(const SavedCounters::WaitBase& saved) { wait_ = WaitSeconds(saved); }
   WaitSeconds& wait() { return wait_; }
@@ -57,8 +58,8 @@ class PortAccumulator {
   void update_spacing(double range_filled, bool stuck, TimePoint time);
 
   std::array<uint64_t, kCounterCount> last_{};
-  // Empty on the many ports that have never been cleared. Wide counters bank nothing.
-  std::vector<uint64_t> banked_;
+  // Empty on the many ports that have never been cleared. Wide counters carry nothing over.
+  std::vector<uint64_t> carried_over_;
   CounterSet narrow_;
   CounterSet clear_sent_;
   TimePoint clear_sent_at_;

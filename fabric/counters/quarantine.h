@@ -8,16 +8,11 @@
 
 namespace ibscope {
 
-// Keeps agents that could not be read out of the sweeps, and probes them in between, ever more seldom.
+// Probes the quarantined endpoints between sweeps, and releases those that answer. See EndpointHealth.
 class Quarantine {
  public:
-  static constexpr unsigned kSweepsUntilUnreachable = 3;
-  static constexpr std::chrono::minutes kLongestProbeGap{2};
-
   Quarantine(EndpointTable& endpoints, Clock& clock, const MadSettings& settings)
       : endpoints_(endpoints), clock_(clock), settings_(settings) {}
-
-  void add(Agent& agent);
 
   // While nothing answers, the fault is at our end. No node is blamed, our neighbour is probed every time,
   // and the first answer brings everyone back.
@@ -25,33 +20,32 @@ class Quarantine {
 
   // Does nothing while the last round is still out.
   void start_probes(Engines engines);
-  // Takes in the round if it ends in time. True if none is out.
+  // Applies the results of the round if it ends in time. Returns true if no round is out.
   bool finish_probes(const Deadline& deadline);
   // Whether more were due than the last round could take.
   bool has_backlog() const { return backlog_; }
 
-  // For each node.
+  // Whether each node of the topology is reachable.
   std::vector<std::optional<bool>> reachability() const;
 
  private:
-  // Probes can outlast a topology, so they refer to agents by id, and touch none until they are taken in.
+  // Probes can outlast a topology, so they hold copies, and change the table only when the round is over.
   struct Round {
     struct Probe {
-      PortId agent;
+      Endpoint endpoint;
       bool answered = false;
     };
     Round();
 
     std::vector<Probe> probes;
     Batch batch;
-    std::optional<Engine::BatchHandle> job;
+    std::optional<Engine::BatchHandle> handle;
   };
 
   bool finish(std::optional<Round>& round, const Deadline& deadline,
-              void (Quarantine::*take_in)(Agent&, bool));
-  void take_in_perf(Agent& agent, bool answered);
-  void take_in_smp(Agent& agent, bool answered);
-  std::optional<bool> is_reachable(const Agent& agent) const;
+              void (Quarantine::*apply)(SweptEndpoint&, bool));
+  void apply_perf(SweptEndpoint& endpoint, bool answered);
+  void apply_smp(SweptEndpoint& endpoint, bool answered);
 
   EndpointTable& endpoints_;
   Clock& clock_;

@@ -7,6 +7,7 @@
 #include "fabric/mad/perf_attributes.h"
 #include "fabric/model/counter.h"
 #include "fabric/model/topology.h"
+#include "fabric/polling/endpoint.h"
 
 namespace ibscope {
 
@@ -37,6 +38,8 @@ struct Sweep {
   bool leaves_out(size_t port) const { return switches_only && !topology->node_of(port).is_switch(); }
   // Whether an empty sample of this port means that something is wrong.
   bool was_to_read(size_t port) const { return topology->is_pollable(port) && !leaves_out(port); }
+  // Whether this sweep tried an endpoint, which may be of a later topology, and read none of its ports.
+  bool missed(const Endpoint& endpoint, const Topology& its_topology) const;
 };
 
 }  // namespace ibscope

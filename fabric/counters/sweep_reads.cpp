@@ -3,20 +3,22 @@
 #include <algorithm>
 #include <span>
 
+#include <set>
 #include "support/log.h"
 
 namespace ibscope {
 namespace {
 
-constexpr std::chrono::hours kGapAfterIgnoredTickQuery{1};
-constexpr unsigned kPatienceWithExtended = 3;
-constexpr std::chrono::minutes kGapBetweenExtendedTrials{2};
+using namespace std::chrono_literals;
 
-// A request is tagged with an agent and one of its ports or ticks.
-size_t make_tag(size_t agent, size_t item) {
-  return agent << 32 | item;
+constexpr Backoff::Policy kTickBackoff{.first = 1h, .longest = 1h};
+constexpr Backoff::Policy kExtendedBackoff{.first = 2min, .longest = 2min, .failures_forgiven = 2};
+
+// A request is tagged with an endpoint and one of its ports or ticks.
+size_t make_tag(size_t endpoint, size_t item) {
+  return endpoint << 32 | item;
 }
-size_t agent_in(const Request& request) {
+size_t endpoint_in(const Request& request) {
   return request.tag >> 32;
 }
 size_t item_in(const Request& request) {
@@ -35,92 +37,93 @@ void prefetch(const PortSample& sample) {
 }  // namespace
 
 SweepReads::SweepReads(EndpointTable& endpoints, Engine& engine, Sweep& sweep)
-    : endpoints_(endpoints), engine_(engine), sweep_(sweep), contact_(endpoints.agents().size()) {}
+    : endpoints_(endpoints), engine_(engine), sweep_(sweep), answers_(endpoints.all().size()) {}
 
 void SweepReads::read_counters(const Deadline& deadline) {
-  std::vector<Agent*> agents;
-  for (Agent& agent : endpoints_.agents()) {
-    if (!agent.quarantined && !agent.ports.empty()) {
-      agents.push_back(&agent);
+  std::vector<SweptEndpoint*> endpoints;
+  for (SweptEndpoint& endpoint : endpoints_.all()) {
+    if (!endpoint.health.is_quarantined() && !endpoint.ports.empty()) {
+      endpoints.push_back(&endpoint);
     }
   }
-  read_capabilities(agents, deadline);
-  read_ports(agents, deadline);
+  read_capabilities(endpoints, deadline);
+  read_ports(endpoints, deadline);
 
-  std::erase_if(agents, [this](Agent* agent) { return !gives_up_on_extended(*agent); });
-  for (Agent* agent : agents) {
+  std::erase_if(endpoints, [this](SweptEndpoint* endpoint) { return !gives_up_on_extended(*endpoint); });
+  for (SweptEndpoint* endpoint : endpoints) {
     log::info("{} advertises 64-bit counters and gives none; using its narrow ones",
-              format_guid(agent->id.guid));
-    agent->capabilities = agent->capabilities.value_or(PerfCapabilities()).without_extended();
-    for (const size_t port : agent->ports) {
+              format_guid(endpoint->id.guid));
+    endpoint->capabilities = endpoint->capabilities.value_or(PerfCapabilities()).without_extended();
+    for (const size_t port : endpoint->ports) {
       sweep_.ports[port] = {};
     }
   }
-  read_ports(agents, deadline);
+  read_ports(endpoints, deadline);
 }
 
-void SweepReads::read_capabilities(const std::vector<Agent*>& agents, const Deadline& deadline) {
+void SweepReads::read_capabilities(const std::vector<SweptEndpoint*>& endpoints, const Deadline& deadline) {
   Batch batch([this](const Request& request, const Reply& reply) {
     note(request.tag, reply);
     if (reply.ok() || reply.outcome == Outcome::kUnsupported) {
-      endpoints_.agents()[request.tag].capabilities =
+      endpoints_.all()[request.tag].capabilities =
           reply.ok() ? PerfCapabilities::decode(reply.data) : PerfCapabilities();
     }
   });
-  for (const Agent* agent : agents) {
-    if (!agent->capabilities) {
-      batch.add({.lid = agent->lid,
+  for (const SweptEndpoint* endpoint : endpoints) {
+    if (!endpoint->capabilities) {
+      batch.add({.lid = endpoint->lid,
                  .attribute = perf_attribute::kClassPortInfo,
-                 .payload = select_port(agent->id.number),
-                 .tag = index_of(*agent)});
+                 .payload = select_port(endpoint->id.number),
+                 .tag = index_of(*endpoint)});
     }
   }
   run(batch, deadline);
 }
 
-void SweepReads::read_ports(const std::vector<Agent*>& agents, const Deadline& deadline) {
-  std::vector<CounterSources> sources(agents.empty() ? 0 : endpoints_.agents().size());
+void SweepReads::read_ports(const std::vector<SweptEndpoint*>& endpoints, const Deadline& deadline) {
+  std::vector<CounterSources> sources(endpoints.empty() ? 0 : endpoints_.all().size());
   Batch batch([&](const Request& request, const Reply& reply) {
-    const size_t agent = agent_in(request);
+    const size_t endpoint = endpoint_in(request);
     const bool extended = request.attribute == perf_attribute::kPortCountersExtended;
-    note(agent, reply);
+    note(endpoint, reply);
     if (!reply.ok()) {
-      contact_[agent].failed_extended |= extended;
-      contact_[agent].refused_extended |= extended && reply.outcome == Outcome::kUnsupported;
+      answers_[endpoint].failed_extended |= extended;
+      answers_[endpoint].refused_extended |= extended && reply.outcome == Outcome::kUnsupported;
       return;
     }
     prefetch(sweep_.ports[std::min(item_in(request) + 1, sweep_.ports.size() - 1)]);
     PortSample& sample = sweep_.ports[item_in(request)];
     sample.time = reply.time;
     if (extended) {
-      contact_[agent].answered_extended = true;
-      decode_port_counters_extended(reply.data, sources[agent].wide, sample.totals);
+      answers_[endpoint].answered_extended = true;
+      decode_port_counters_extended(reply.data, sources[endpoint].wide, sample.totals);
     } else {
-      decode_port_counters(reply.data, sources[agent].narrow, sample.totals);
+      decode_port_counters(reply.data, sources[endpoint].narrow, sample.totals);
     }
   });
-  for (const Agent* agent : agents) {
-    if (agent->capabilities) {
-      sources[index_of(*agent)] = agent->capabilities->sources();
-      add_requests(*agent, sources[index_of(*agent)], batch);
-      for (const size_t port : agent->ports) {
-        sweep_.ports[port].capabilities = *agent->capabilities;
+  for (const SweptEndpoint* endpoint : endpoints) {
+    if (endpoint->capabilities) {
+      sources[index_of(*endpoint)] = endpoint->capabilities->sources();
+      add_requests(*endpoint, sources[index_of(*endpoint)], batch);
+      for (const size_t port : endpoint->ports) {
+        sweep_.ports[port].capabilities = *endpoint->capabilities;
       }
     }
   }
   run(batch, deadline);
 }
 
-void SweepReads::add_requests(const Agent& agent, const CounterSources& wanted, Batch& batch) {
-  // While it fails, one port's worth of timeouts is enough to find out whether it still does.
-  size_t extended_left = wanted.wide.empty() ? 0 : agent.ports.size();
-  if (agent.extended.sweeps_failed > 0) {
-    extended_left = std::min<size_t>(extended_left, sweep_.started >= agent.extended.next_trial ? 1 : 0);
+void SweepReads::add_requests(const SweptEndpoint& endpoint, const CounterSources& wanted, Batch& batch) {
+  // While PortCountersExtended fails, one port's worth of timeouts is enough to find out whether it still
+  // does.
+  size_t extended_left = wanted.wide.empty() ? 0 : endpoint.ports.size();
+  if (endpoint.extended.failures() > 0) {
+    extended_left = std::min<size_t>(extended_left, endpoint.extended.is_due(sweep_.started) ? 1 : 0);
   }
-  for (const size_t port : agent.ports) {
-    Request request{.lid = agent.lid,
+  for (const size_t port : endpoint.ports) {
+    Request request{.lid = endpoint.lid,
                     .payload = select_port(endpoints_.topology().ports()[port].id.number),
-                    .tag = make_tag(index_of(agent), port)};
+                    .tag = make_tag(index_of(endpoint), port)};
     if (extended_left > 0) {
       --extended_left;
       request.attribute = perf_attribute::kPortCountersExtended;
@@ -133,61 +136,64 @@ void SweepReads::add_requests(const Agent& agent, const CounterSources& wanted, 
   }
 }
 
-bool SweepReads::gives_up_on_extended(Agent& agent) {
-  const Contact& contact = contact_[index_of(agent)];
-  Agent::Extended& extended = agent.extended;
-  if (contact.answered_extended) {
-    extended = {.has_answered = true};
-  } else if (contact.answered && contact.failed_extended &&
-             ++extended.sweeps_failed >= kPatienceWithExtended) {
-    extended.next_trial = sweep_.started + kGapBetweenExtendedTrials;
+bool SweepReads::gives_up_on_extended(SweptEndpoint& endpoint) {
+  const Answers& answers = answers_[index_of(endpoint)];
+  AttributeProbe& extended = endpoint.extended;
+  if (answers.answered_extended) {
+    extended.note_answer();
+  } else if (answers.answered && answers.failed_extended) {
+    extended.note_failure(sweep_.started, kExtendedBackoff);
   }
-  // Never once it has answered: narrow values would then continue a wide series.
-  return !extended.has_answered && contact.failed_extended &&
-         (contact.refused_extended || extended.sweeps_failed >= kPatienceWithExtended);
+  // A device that has ever answered is never given up on: narrow values would then continue a wide series.
+  return extended.state() != AttributeProbe::State::kPresent && answers.failed_extended &&
+         (answers.refused_extended || extended.failures() > kExtendedBackoff.failures_forgiven);
 }
 
-void SweepReads::read_ticks(const std::vector<Agent*>& agents, const Deadline& deadline) {
+void SweepReads::read_ticks(const std::vector<SweptEndpoint*>& endpoints, const Deadline& deadline) {
   Batch batch([this](const Request& request, const Reply& reply) {
-    Agent& agent = endpoints_.agents()[agent_in(request)];
-    Agent::Tick& tick = agent.ticks[item_in(request)];
+    SweptEndpoint& endpoint = endpoints_.all()[endpoint_in(request)];
+    SweptEndpoint::Tick& tick = endpoint.ticks[item_in(request)];
     if (reply.ok()) {
       tick.value = decode_tick(reply.data);
+      tick.probe.note_answer();
+    } else if (reply.outcome == Outcome::kUnsupported ||
+               documented_tick(endpoints_.topology().nodes()[endpoint.node])) {
+      tick.probe.note_refusal();
+    } else {
+      tick.probe.note_failure(reply.time, kTickBackoff);
     }
-    const bool settled = reply.ok() || reply.outcome == Outcome::kUnsupported ||
-                         documented_tick(endpoints_.topology().nodes()[agent.node]);
-    tick.ask_again = settled ? TimePoint::max() : reply.time + kGapAfterIgnoredTickQuery;
   });
-  for (Agent* agent : agents) {
-    const Node& node = endpoints_.topology().nodes()[agent->node];
+  std::set<size_t> asked;
+  for (SweptEndpoint* endpoint : endpoints) {
+    const Node& node = endpoints_.topology().nodes()[endpoint->node];
     // A query that the switch does not handle can go on to its subnet manager, and this one crashes OpenSM.
     if (!node.is_switch() || node.runs_subnet_manager) {
       continue;
     }
-    for (const size_t index : agent->ports) {
+    for (const size_t index : endpoint->ports) {
       const Port& port = endpoints_.topology().ports()[index];
       if (port.link == LinkStatus::kDown || !port.rate) {
         continue;
       }
-      auto tick = std::find_if(agent->ticks.begin(), agent->ticks.end(),
-                               [&](const Agent::Tick& known) { return known.rate == port.rate; });
-      if (tick == agent->ticks.end()) {
-        tick = agent->ticks.insert(tick, {.rate = *port.rate, .ask_again = {}});
+      auto tick = std::find_if(endpoint->ticks.begin(), endpoint->ticks.end(),
+                               [&](const SweptEndpoint::Tick& known) { return known.rate == port.rate; });
+      if (tick == endpoint->ticks.end()) {
+        tick = endpoint->ticks.insert(tick, {.rate = *port.rate});
       }
-      if (tick->ask_again < sweep_.started) {
-        tick->ask_again = sweep_.started;
-        batch.add({.lid = agent->lid,
+      const size_t tag = make_tag(index_of(*endpoint), tick - endpoint->ticks.begin());
+      if (!tick->value && tick->probe.is_due(sweep_.started) && asked.insert(tag).second) {
+        batch.add({.lid = endpoint->lid,
                    .attribute = perf_attribute::kPortSamplesControl,
                    .payload = select_port(port.id.number),
-                   .tag = make_tag(index_of(*agent), tick - agent->ticks.begin())});
+                   .tag = tag});
       }
     }
   }
   run(batch, deadline);
 }
 
-void SweepReads::note(size_t agent, const Reply& reply) {
-  (reply.outcome == Outcome::kSilent ? contact_[agent].timed_out : contact_[agent].answered) = true;
+void SweepReads::note(size_t endpoint, const Reply& reply) {
+  (reply.outcome == Outcome::kSilent ? answers_[endpoint].timed_out : answers_[endpoint].answered) = true;
 }
 
 void SweepReads::run(Batch& batch, const Deadline& deadline) {

@@ -13,17 +13,19 @@ class SweepReads {
   SweepReads(EndpointTable& endpoints, Engine& engine, Sweep& sweep);
 
   void read_counters(const Deadline& deadline);
-  // Each reply replaces what was read before.
-  void read_ports(const std::vector<Agent*>& agents, const Deadline& deadline);
-  // For each link rate of these switches that lacks one.
-  void read_ticks(const std::vector<Agent*>& agents, const Deadline& deadline);
+  // Reads these endpoints' ports; each reply replaces what was read before.
+  void read_ports(const std::vector<SweptEndpoint*>& endpoints, const Deadline& deadline);
+  // Asks these switches for their tick at each link rate for which it is not known.
+  void read_ticks(const std::vector<SweptEndpoint*>& endpoints, const Deadline& deadline);
 
-  bool answered(const Agent& agent) const { return contact_[index_of(agent)].answered; }
+  bool answered(const SweptEndpoint& endpoint) const { return answers_[index_of(endpoint)].answered; }
   // False if the deadline came before its turn.
-  bool was_tried(const Agent& agent) const { return answered(agent) || contact_[index_of(agent)].timed_out; }
+  bool was_tried(const SweptEndpoint& endpoint) const {
+    return answered(endpoint) || answers_[index_of(endpoint)].timed_out;
+  }
 
  private:
-  struct Contact {
+  struct Answers {
     bool answered = false;
     bool timed_out = false;
     bool answered_extended = false;
@@ -31,17 +33,17 @@ class SweepReads {
     bool refused_extended = false;
   };
 
-  size_t index_of(const Agent& agent) const { return &agent - endpoints_.agents().data(); }
-  void note(size_t agent, const Reply& reply);
-  void read_capabilities(const std::vector<Agent*>& agents, const Deadline& deadline);
-  void add_requests(const Agent& agent, const CounterSources& wanted, Batch& batch);
-  bool gives_up_on_extended(Agent& agent);
+  size_t index_of(const SweptEndpoint& endpoint) const { return &endpoint - endpoints_.all().data(); }
+  void note(size_t endpoint, const Reply& reply);
+  void read_capabilities(const std::vector<SweptEndpoint*>& endpoints, const Deadline& deadline);
+  void add_requests(const SweptEndpoint& endpoint, const CounterSources& wanted, Batch& batch);
+  bool gives_up_on_extended(SweptEndpoint& endpoint);
   void run(Batch& batch, const Deadline& deadline);
 
   EndpointTable& endpoints_;
   Engine& engine_;
   Sweep& sweep_;
-  std::vector<Contact> contact_;
+  std::vector<Answers> answers_;
 };
 
 }  // namespace ibscope

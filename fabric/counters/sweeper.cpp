@@ -1,9 +1,19 @@
+// One sweep
+//
+//  1. Reads every endpoint that is not quarantined (SweepReads).
+//  2. Decides whose readings to believe. A counter that fell, or rose faster than the link can run, may come
+//     from another node that now has the LID, so an SMP verifies the endpoint and its ports are read again.
+//  3. Adds the believed readings to each port's totals (PortAccumulator).
+//  4. Quarantines the endpoints that could not be read, and works out which nodes are reachable.
+//
+// Between sweeps, work_until() probes the quarantined endpoints (Quarantine) and clears counters (Clearer).
+
 #include "fabric/counters/sweeper.h"
 
 #include <algorithm>
 #include <utility>
 
-#include "fabric/polling/identity_check.h"
+#include "fabric/counters/verify_identities.h"
 #include "support/log.h"
 
 namespace ibscope {
@@ -16,8 +26,8 @@ constexpr Duration kLeastProbeTime = 10ms;
 constexpr Duration kProbeSlice = 100ms;
 constexpr Duration kAssumedFirstGap = 1min;
 
-bool has_readings(const Agent& agent, const Sweep& sweep) {
-  return std::any_of(agent.ports.begin(), agent.ports.end(),
+bool has_readings(const SweptEndpoint& endpoint, const Sweep& sweep) {
+  return std::any_of(endpoint.ports.begin(), endpoint.ports.end(),
                      [&](size_t port) { return !sweep.ports[port].totals.known().empty(); });
 }
 
@@ -25,39 +35,41 @@ Reading reading_in(const PortSample& sample, CounterSet narrow) {
   return {sample.totals, narrow, sample.time};
 }
 
-// True if a LID has newly turned out to be another node's.
-bool check_identities(const std::vector<Agent*>& agents, Engine& smp, const Deadline& deadline) {
-  std::vector<Agent*> known_cases;
-  std::vector<Agent*> new_cases;
-  for (Agent* agent : agents) {
-    (agent->absence.setbacks > 0 ? known_cases : new_cases).push_back(agent);
+// Verifies the doubtful endpoints. Returns true if a LID has newly turned out to be another node's.
+bool check_identities(const std::vector<SweptEndpoint*>& endpoints, Engine& smp, const Deadline& deadline) {
+  std::vector<SweptEndpoint*> known_cases;
+  std::vector<SweptEndpoint*> new_cases;
+  for (SweptEndpoint* endpoint : endpoints) {
+    (endpoint->health.state() == EndpointHealth::State::kOnProbation ? known_cases : new_cases)
+        .push_back(endpoint);
   }
-  resolve_doubts(known_cases, smp, deadline);
-  if (!resolve_doubts(new_cases, smp, deadline)) {
+  verify_identities(known_cases, smp, deadline);
+  if (!verify_identities(new_cases, smp, deadline)) {
     return false;
   }
   // LIDs move in groups, and a reading can be another node's and still look right.
-  std::erase_if(new_cases, [](const Agent* agent) { return agent->identity_unverified; });
-  for (Agent* agent : new_cases) {
-    agent->identity_unverified = true;
+  std::erase_if(new_cases,
+                [](const SweptEndpoint* endpoint) { return endpoint->health.identity_unverified(); });
+  for (SweptEndpoint* endpoint : new_cases) {
+    endpoint->health.set_identity_unverified(true);
   }
-  resolve_doubts(new_cases, smp, deadline);
+  verify_identities(new_cases, smp, deadline);
   return true;
 }
 
-void wipe_readings(Agent& agent, Sweep& sweep) {
-  for (const size_t port : agent.ports) {
+void wipe_readings(SweptEndpoint& endpoint, Sweep& sweep) {
+  for (const size_t port : endpoint.ports) {
     sweep.ports[port] = {};
   }
-  if (!agent.has_been_read) {
-    agent.capabilities.reset();
+  if (!endpoint.health.has_been_read()) {
+    endpoint.capabilities.reset();
   }
 }
 
-std::optional<uint8_t> reported_tick(const Agent& agent, LinkRate rate) {
-  const auto found = std::find_if(agent.ticks.begin(), agent.ticks.end(),
-                                  [&](const Agent::Tick& tick) { return tick.rate == rate; });
-  return found == agent.ticks.end() ? std::nullopt : found->value;
+std::optional<uint8_t> reported_tick(const SweptEndpoint& endpoint, LinkRate rate) {
+  const auto found = std::find_if(endpoint.ticks.begin(), endpoint.ticks.end(),
+                                  [&](const SweptEndpoint::Tick& tick) { return tick.rate == rate; });
+  return found == endpoint.ticks.end() ? std::nullopt : found->value;
 }
 
 }  // namespace
@@ -90,10 +102,10 @@ Sweep Sweeper::sweep(std::shared_ptr<const Topology> topology, const Deadline& d
   // Even a sweep that ran out of time must settle what it has read.
   const Deadline settling{std::max(deadline.time, clock_.now() + access_.settings().retry_cycle()),
                           deadline.stop};
-  const std::vector<Agent*> trusted = trusted_agents(sweep, reads, engines.smp, settling);
+  const std::vector<SweptEndpoint*> trusted = trusted_endpoints(sweep, reads, engines.smp, settling);
   reads.read_ticks(trusted, settling);
-  for (Agent* agent : trusted) {
-    accumulate(*agent, sweep);
+  for (SweptEndpoint* endpoint : trusted) {
+    accumulate(*endpoint, sweep);
   }
   update_reachability(reads, entry.gsi, sweep);
   if (!sweep.finished) {
@@ -109,114 +121,120 @@ Sweep Sweeper::sweep(std::shared_ptr<const Topology> topology, const Deadline& d
   return sweep;
 }
 
-// Those whose readings are their own. The others' readings are wiped.
-std::vector<Agent*> Sweeper::trusted_agents(Sweep& sweep, SweepReads& reads, Engine& smp,
-                                            const Deadline& deadline) {
+// Returns the endpoints whose identity is not in doubt, and discards the others' readings.
+std::vector<SweptEndpoint*> Sweeper::trusted_endpoints(Sweep& sweep, SweepReads& reads, Engine& smp,
+                                                       const Deadline& deadline) {
   // Without SMPs there is no way to ask, and a fall can only be taken for a clear.
   const bool can_ask = access_.settings().allow_smps;
-  std::vector<Agent*> agents;
-  std::vector<Agent*> implausible;
-  for (Agent& agent : endpoints_.agents()) {
-    if (has_readings(agent, sweep)) {
-      agents.push_back(&agent);
-      agent.identity_unverified = agent.shares_lid || (can_ask && agent.identity_unverified);
-      if (can_ask && !is_plausible(agent, sweep)) {
-        agent.identity_unverified = true;
-        implausible.push_back(&agent);
+  std::vector<SweptEndpoint*> endpoints;
+  std::vector<SweptEndpoint*> implausible;
+  for (SweptEndpoint& endpoint : endpoints_.all()) {
+    if (has_readings(endpoint, sweep)) {
+      endpoints.push_back(&endpoint);
+      endpoint.health.set_identity_unverified(endpoint.shares_lid ||
+                                              (can_ask && endpoint.health.identity_unverified()));
+      if (can_ask && !is_plausible(endpoint, sweep)) {
+        endpoint.health.set_identity_unverified(true);
+        implausible.push_back(&endpoint);
       }
     }
   }
-  if (can_ask && check_identities(agents, smp, deadline)) {
+  if (can_ask && check_identities(endpoints, smp, deadline)) {
     sweep.topology_suspect = true;
   }
   // The LID may have reached its node only after the reading, which would then be another's.
-  std::erase_if(implausible, [](const Agent* agent) { return agent->identity_unverified; });
+  std::erase_if(implausible,
+                [](const SweptEndpoint* endpoint) { return endpoint->health.identity_unverified(); });
   reads.read_ports(implausible, deadline);
-  for (Agent* agent : agents) {
-    if (agent->identity_unverified) {
-      wipe_readings(*agent, sweep);
+  for (SweptEndpoint* endpoint : endpoints) {
+    if (endpoint->health.identity_unverified()) {
+      wipe_readings(*endpoint, sweep);
     }
   }
-  std::erase_if(agents, [](const Agent* agent) { return agent->identity_unverified; });
-  return agents;
+  std::erase_if(endpoints,
+                [](const SweptEndpoint* endpoint) { return endpoint->health.identity_unverified(); });
+  return endpoints;
 }
 
-bool Sweeper::is_plausible(const Agent& agent, const Sweep& sweep) {
-  return std::all_of(agent.ports.begin(), agent.ports.end(), [&](size_t port) {
-    return endpoints_.history(port).is_plausible(reading_in(sweep.ports[port], {}),
-                                                 sweep.topology->ports()[port].rate);
+bool Sweeper::is_plausible(const SweptEndpoint& endpoint, const Sweep& sweep) {
+  return std::all_of(endpoint.ports.begin(), endpoint.ports.end(), [&](size_t port) {
+    return endpoints_.accumulator(port).is_plausible(reading_in(sweep.ports[port], {}),
+                                                     sweep.topology->ports()[port].rate);
   });
 }
 
 void Sweeper::put_longest_unread_first() {
-  for (Agent& agent : endpoints_.agents()) {
-    std::stable_sort(agent.ports.begin(), agent.ports.end(), [this](size_t left, size_t right) {
-      return endpoints_.history(left).last_read() < endpoints_.history(right).last_read();
+  for (SweptEndpoint& endpoint : endpoints_.all()) {
+    std::stable_sort(endpoint.ports.begin(), endpoint.ports.end(), [this](size_t left, size_t right) {
+      return endpoints_.accumulator(left).last_read() < endpoints_.accumulator(right).last_read();
     });
   }
 }
 
-std::optional<double> Sweeper::tick_seconds(const Agent& agent, std::optional<LinkRate> rate) const {
+std::optional<double> Sweeper::tick_seconds(const SweptEndpoint& endpoint,
+                                            std::optional<LinkRate> rate) const {
   if (!rate) {
     return std::nullopt;
   }
-  return seconds_per_tick(endpoints_.topology().nodes()[agent.node], *rate, reported_tick(agent, *rate),
+  return seconds_per_tick(endpoints_.topology().nodes()[endpoint.node], *rate, reported_tick(endpoint, *rate),
                           settings_.ticks);
 }
 
-void Sweeper::accumulate(Agent& agent, Sweep& sweep) {
-  const CounterSources sources = agent.capabilities.value_or(PerfCapabilities()).sources();
+void Sweeper::accumulate(SweptEndpoint& endpoint, Sweep& sweep) {
+  const CounterSources sources = endpoint.capabilities.value_or(PerfCapabilities()).sources();
   CounterSet all = sources.wide;
   all.add(sources.narrow);
-  for (const size_t port : agent.ports) {
+  for (const size_t port : endpoint.ports) {
     PortSample& sample = sweep.ports[port];
     if (sample.totals.known().empty()) {
       continue;
     }
-    PortAccumulator& history = endpoints_.history(port);
+    PortAccumulator& accumulator = endpoints_.accumulator(port);
     const Port& link_end = sweep.topology->ports()[port];
     if (const std::optional<size_t> old = before_restart_.find_port(link_end.id)) {
-      history.wait().assume_past_tick(tick_seconds(agent, before_restart_.ports()[*old].rate).value_or(0));
+      accumulator.wait().assume_past_tick(
+          tick_seconds(endpoint, before_restart_.ports()[*old].rate).value_or(0));
     }
-    sweep.topology_suspect |= history.shows_link_change(sample.totals, link_end.link);
-    history.accept(reading_in(sample, sources.narrow), clears_);
-    history.fill(sample, tick_seconds(agent, link_end.rate));
+    sweep.topology_suspect |= accumulator.shows_link_change(sample.totals, link_end.link);
+    accumulator.accept(reading_in(sample, sources.narrow), clears_);
+    accumulator.fill(sample, tick_seconds(endpoint, link_end.rate));
     sweep.ports_read += sample.totals.known() == all ? 1 : 0;
   }
-  agent.has_been_read = true;
+  endpoint.health.note_read();
 }
 
 void Sweeper::update_reachability(const SweepReads& reads, const LocalPort& own_port, Sweep& sweep) {
   bool others_exist = false;
   bool others_answered = false;
-  for (const Agent& agent : endpoints_.agents()) {
-    if (!agent.ports.empty() && agent.id.guid != own_port.node_guid) {
+  for (const SweptEndpoint& endpoint : endpoints_.all()) {
+    if (!endpoint.ports.empty() && endpoint.id.guid != own_port.node_guid) {
       others_exist = true;
-      others_answered = others_answered || reads.answered(agent);
+      others_answered = others_answered || reads.answered(endpoint);
     }
   }
   sweep.fabric_answered = others_answered || !others_exist;
 
-  for (Agent& agent : endpoints_.agents()) {
-    sweep.ports_wanted += agent.ports.size();
-    if (has_readings(agent, sweep)) {
-      agent.absence = {};
+  for (SweptEndpoint& endpoint : endpoints_.all()) {
+    sweep.ports_wanted += endpoint.ports.size();
+    if (has_readings(endpoint, sweep)) {
+      endpoint.health.reset();
       continue;
     }
-    if (reads.answered(agent) && !agent.identity_unverified) {
-      agent.absence.sweeps_unanswered = 0;
-    } else if (sweep.fabric_answered && (agent.quarantined || reads.was_tried(agent))) {
-      ++agent.absence.sweeps_unanswered;
+    if (reads.answered(endpoint) && !endpoint.health.identity_unverified()) {
+      endpoint.health.note_answered_sweep();
+    } else if (sweep.fabric_answered && (endpoint.health.is_quarantined() || reads.was_tried(endpoint))) {
+      endpoint.health.note_unanswered_sweep();
     }
-    if (reads.was_tried(agent)) {
-      if (sweep.fabric_answered && agent.absence.setbacks == 0) {
+    if (reads.was_tried(endpoint)) {
+      if (sweep.fabric_answered && endpoint.health.state() == EndpointHealth::State::kPolled) {
         log::info("could not read {} (\"{}\") at LID {}; it will be probed between sweeps",
-                  format_guid(agent.id.guid), sweep.topology->nodes()[agent.node].name, agent.lid);
+                  format_guid(endpoint.id.guid), sweep.topology->nodes()[endpoint.node].name, endpoint.lid);
         sweep.topology_suspect = true;
       }
       // Its LID may be given away while it is gone.
-      agent.identity_unverified = agent.identity_unverified || !reads.answered(agent);
-      quarantine_.add(agent);
+      endpoint.health.set_identity_unverified(endpoint.health.identity_unverified() ||
+                                              !reads.answered(endpoint));
+      endpoint.health.quarantine(clock_.now());
     }
   }
   quarantine_.set_outage(!sweep.fabric_answered, own_port);
@@ -250,13 +268,13 @@ void Sweeper::work_until(const Deadline& next_sweep) {
   }
 }
 
-SavedCounters Sweeper::ledger() {
-  SavedCounters ledger;
+SavedCounters Sweeper::saved_counters() {
+  SavedCounters saved;
   const std::vector<Port>& ports = endpoints_.topology().ports();
   for (size_t port = 0; port < ports.size(); ++port) {
-    endpoints_.history(port).save(ports[port].id, clearer_.is_planned(port), ledger);
+    endpoints_.accumulator(port).save(ports[port].id, clearer_.is_planned(port), saved);
   }
-  return ledger;
+  return saved;
 }
 
 }  // namespace ibscope

@@ -28,15 +28,16 @@ class Sweeper {
   void work_until(const Deadline& next_sweep);
 
   // What must be on disk before the last sweep is published.
-  SavedCounters ledger();
+  SavedCounters saved_counters();
   const ClearCounts& clears() const { return clears_; }
 
  private:
-  std::vector<Agent*> trusted_agents(Sweep& sweep, SweepReads& reads, Engine& smp, const Deadline& deadline);
-  bool is_plausible(const Agent& agent, const Sweep& sweep);
+  std::vector<SweptEndpoint*> trusted_endpoints(Sweep& sweep, SweepReads& reads, Engine& smp,
+                                                const Deadline& deadline);
+  bool is_plausible(const SweptEndpoint& endpoint, const Sweep& sweep);
   void put_longest_unread_first();
-  std::optional<double> tick_seconds(const Agent& agent, std::optional<LinkRate> rate) const;
-  void accumulate(Agent& agent, Sweep& sweep);
+  std::optional<double> tick_seconds(const SweptEndpoint& endpoint, std::optional<LinkRate> rate) const;
+  void accumulate(SweptEndpoint& endpoint, Sweep& sweep);
   void update_reachability(const SweepReads& reads, const LocalPort& own_port, Sweep& sweep);
 
   FabricAccess& access_;

@@ -30,7 +30,7 @@ NarrowCounter DetailCounters::at(size_t slot) const {
 
 bool DetailCounters::operator==(const DetailCounters& other) const {
   const auto same = [](NarrowCounter left, NarrowCounter right) {
-    return left.banked == right.banked && left.last == right.last;
+    return left.carried_over == right.carried_over && left.last == right.last;
   };
   return current_ == other.current_ && in_use_ == other.in_use_ &&
          std::equal(counters_.begin(), counters_.end(), other.counters_.begin(), same);

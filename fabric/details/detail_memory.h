@@ -4,22 +4,15 @@
 #include <memory>
 
 #include "fabric/details/detail_counters.h"
-#include "fabric/polling/contact.h"
+#include "fabric/model/topology.h"
+#include "fabric/polling/attribute_probe.h"
 #include "fabric/state/saved_counters.h"
 
 namespace ibscope {
 
-// Whether a device has an optional attribute.
-struct AttributeSupport {
-  enum Verdict : uint8_t { kUntested, kPresent, kRefused };
-
-  Verdict verdict = kUntested;
-  GrowingPause pause;  // After a probe that got neither data nor a refusal.
-};
-
 struct DeviceDetailMemory {
-  std::array<AttributeSupport, kDetailAttributeCount> attributes;
-  AttributeSupport port_info_extended;
+  std::array<AttributeProbe, kDetailAttributeCount> attributes;
+  AttributeProbe port_info_extended;
 };
 
 struct PortDetailMemory {
@@ -41,12 +34,12 @@ struct PortDetailMemory {
 
 // What is carried from one reading of the details to the next.
 struct DetailMemory {
-  std::map<PortId, DeviceDetailMemory> devices;  // By Contact::id.
+  std::map<PortId, DeviceDetailMemory> devices;  // By Endpoint::id.
   std::map<PortId, PortDetailMemory> ports;
   DetailAttributeSet answered_somewhere;
 
   // Entries that make no sense are passed over.
-  static DetailMemory from_saved(const SavedCounters& ledger);
+  static DetailMemory from_saved(const SavedCounters& saved);
   // Only counters that have been cleared: the others are whole in the hardware.
   SavedCounters to_saved() const;
 

@@ -6,8 +6,7 @@
 namespace ibscope {
 namespace {
 
-// Some devices ignore what they do not have. That looks like a lost MAD, so it is never taken as final.
-constexpr GrowingPause::Limits kPauseAfterIgnoredProbe{std::chrono::minutes(15), std::chrono::hours(24)};
+constexpr Backoff::Policy kDetailBackoff{std::chrono::minutes(15), std::chrono::hours(24)};
 // Totals older than this do not show that nothing has happened.
 constexpr std::chrono::minutes kOldestUsefulTotals{5};
 
@@ -47,18 +46,17 @@ class DetailReader::Poll {
         waiting.push_back(draft);
       }
     }
-    const AttributeSupport& support = query_.support(device.memory);
-    if (waiting.empty() || support.verdict == AttributeSupport::kRefused ||
-        !support.pause.is_over(reader_.setting_.clock.now())) {
+    const AttributeProbe& probe = query_.probe(device.memory);
+    if (waiting.empty() || !probe.is_due(reader_.setting_.clock.now())) {
       return;
     }
-    if (query_.spare_subnet_managers && device.contact->runs_subnet_manager) {
+    if (query_.spare_subnet_managers && device.endpoint->runs_subnet_manager) {
       return;
     }
     device.asked = true;
     // Each probe goes to another port, in case the trouble was with the port.
-    std::swap(waiting[support.pause.failures() % waiting.size()], waiting.back());
-    send(member, support.verdict == AttributeSupport::kPresent ? waiting.size() : 1);
+    std::swap(waiting[probe.failures() % waiting.size()], waiting.back());
+    send(member, probe.state() == AttributeProbe::State::kPresent ? waiting.size() : 1);
   }
 
   void send(size_t member, size_t count) {
@@ -74,7 +72,7 @@ class DetailReader::Poll {
 
   void handle(const Request& request, const Reply& reply) {
     PortDraft& draft = reader_.ports_[request.tag];
-    AttributeSupport& support = query_.support(reader_.devices_[draft.member].memory);
+    AttributeProbe& probe = query_.probe(reader_.devices_[draft.member].memory);
     // A driver that answers without looking at the request leaves PortSelect out too.
     const bool blind =
         reply.ok() && !query_.by_smp &&
@@ -82,16 +80,16 @@ class DetailReader::Poll {
     const size_t waiting = waiting_[draft.member].size();
     if (reply.ok() && !blind) {
       query_.accept(draft, reply.data);
-      support = {.verdict = AttributeSupport::kPresent, .pause = {}};
+      probe.note_answer();
       send(draft.member, waiting);
-    } else if (support.verdict == AttributeSupport::kPresent) {
+    } else if (probe.state() == AttributeProbe::State::kPresent) {
       return;
     } else if (blind || reply.outcome == Outcome::kUnsupported) {
-      support.verdict = AttributeSupport::kRefused;
+      probe.note_refusal();
     } else if (reply.outcome == Outcome::kFailed && waiting > 0) {
       send(draft.member, 1);
     } else {
-      support.pause.fail(reply.time, kPauseAfterIgnoredProbe);
+      probe.note_failure(reply.time, kDetailBackoff);
     }
   }
 
@@ -108,7 +106,7 @@ DetailReader::DetailReader(const Setting& setting, DetailMemory& memory)
       memory_(memory),
       kept_(topology_.ports().size()) {}
 
-bool DetailReader::read(std::span<const Contact> group, std::span<BackgroundScan::Response> responses) {
+bool DetailReader::read(std::span<const Endpoint> group, std::span<BackgroundScan::Response> responses) {
   start_drafts(group);
   for (size_t index = 0; index < kDetailAttributeCount; ++index) {
     const auto attribute = static_cast<DetailAttribute>(index);
@@ -129,7 +127,7 @@ bool DetailReader::read(std::span<const Contact> group, std::span<BackgroundScan
 
 void DetailReader::keep(size_t member) {
   const DeviceDraft& device = devices_[member];
-  memory_.devices[device.contact->id] = device.memory;
+  memory_.devices[device.endpoint->id] = device.memory;
   for (size_t index = device.first_port; index < device.end_port; ++index) {
     PortDraft& draft = ports_[index];
     // Counters that have not moved are shared with the snapshots that are still being served.
@@ -141,12 +139,12 @@ void DetailReader::keep(size_t member) {
   }
 }
 
-void DetailReader::start_drafts(std::span<const Contact> group) {
+void DetailReader::start_drafts(std::span<const Endpoint> group) {
   devices_.clear();
   ports_.clear();
-  for (const Contact& contact : group) {
+  for (const Endpoint& endpoint : group) {
     const size_t first_port = ports_.size();
-    for (const size_t port : contact.ports) {
+    for (const size_t port : endpoint.ports) {
       const PortSample& sample = setting_.sweep.ports[port];
       if (!sample.totals.known().empty() &&
           !is_answered_by_mlx5_driver(topology_.node_of(port), sample.capabilities)) {
@@ -154,7 +152,7 @@ void DetailReader::start_drafts(std::span<const Contact> group) {
         ports_.push_back({port, devices_.size(), known, known.counters ? *known.counters : DetailCounters()});
       }
     }
-    devices_.push_back({&contact, memory_.devices[contact.id], first_port, ports_.size()});
+    devices_.push_back({&endpoint, memory_.devices[endpoint.id], first_port, ports_.size()});
   }
 }
 
@@ -173,18 +171,17 @@ DetailReader::Query DetailReader::fec_layout_query() const {
     }
     const auto& attributes = devices_[draft.member].memory.attributes;
     return training && has_two_layouts &&
-           attributes[static_cast<size_t>(DetailAttribute::kFec)].verdict != AttributeSupport::kRefused;
+           attributes[static_cast<size_t>(DetailAttribute::kFec)].state() != AttributeProbe::State::kRefused;
   };
-  return {
-      .by_smp = true,
-      .attribute = smp_attribute::kPortInfoExtended,
-      .support = [](DeviceDetailMemory& device) -> AttributeSupport& { return device.port_info_extended; },
-      .prepare = prepare,
-      .accept =
-          [this](PortDraft& draft, Bytes data) {
-            draft.memory.fec_asked_in = training_of(draft.port);
-            draft.memory.fec_layout = decode_fec_layout(data);
-          }};
+  return {.by_smp = true,
+          .attribute = smp_attribute::kPortInfoExtended,
+          .probe = [](DeviceDetailMemory& device) -> AttributeProbe& { return device.port_info_extended; },
+          .prepare = prepare,
+          .accept =
+              [this](PortDraft& draft, Bytes data) {
+                draft.memory.fec_asked_in = training_of(draft.port);
+                draft.memory.fec_layout = decode_fec_layout(data);
+              }};
 }
 
 DetailReader::Query DetailReader::counter_query(DetailAttribute attribute) const {
@@ -209,16 +206,15 @@ DetailReader::Query DetailReader::counter_query(DetailAttribute attribute) const
   // ibsim hands an attribute that it lacks to the node's subnet manager, and OpenSM dies of it.
   const bool may_be_missing_from_ibsim =
       attribute > DetailAttribute::kVlWait && !memory_.answered_somewhere[index];
-  return {.attribute = kDetailAttributeIds.at(index),
-          .spare_subnet_managers = may_be_missing_from_ibsim,
-          .support = [index](DeviceDetailMemory& device) -> AttributeSupport& {
-            return device.attributes.at(index);
-          },
-          .prepare = prepare,
-          .accept = accept};
+  return {
+      .attribute = kDetailAttributeIds.at(index),
+      .spare_subnet_managers = may_be_missing_from_ibsim,
+      .probe = [index](DeviceDetailMemory& device) -> AttributeProbe& { return device.attributes.at(index); },
+      .prepare = prepare,
+      .accept = accept};
 }
 
-// Also true when the totals cannot tell. Notes them for the next time.
+// Returns whether the totals that this attribute breaks down have moved, or cannot tell, and notes them.
 bool DetailReader::totals_moved(DetailAttribute attribute, PortDraft& draft) const {
   const PortSample& sample = setting_.sweep.ports[draft.port];
   bool can_tell = setting_.clock.now() - sample.time <= kOldestUsefulTotals;
@@ -234,7 +230,7 @@ bool DetailReader::totals_moved(DetailAttribute attribute, PortDraft& draft) con
          !can_tell;
 }
 
-// Nothing unless the link is up at a speed that has FEC counters.
+// Returns nothing unless the link is up at a speed that has FEC counters.
 std::optional<PortDetailMemory::Training> DetailReader::training_of(size_t port) const {
   const Port& known = topology_.ports()[port];
   if (known.link == LinkStatus::kDown || !known.rate || known.rate->speed < Speed::kFdr) {

@@ -19,14 +19,14 @@ class DetailReader : public BackgroundScan::Reader {
 
   DetailReader(const Setting& setting, DetailMemory& memory);
 
-  bool read(std::span<const Contact> group, std::span<BackgroundScan::Response> responses) override;
+  bool read(std::span<const Endpoint> group, std::span<BackgroundScan::Response> responses) override;
   void keep(size_t member) override;
 
   // For each port of the sweep; null where nothing was kept.
   std::vector<std::shared_ptr<const DetailCounters>> take_counters() { return std::move(kept_); }
 
  private:
-  // Drafts are copies, so that a stranger's replies leave no trace.
+  // Drafts are copies, so that replies from the wrong node leave no trace.
   struct PortDraft {
     size_t port = 0;
     size_t member = 0;
@@ -35,7 +35,7 @@ class DetailReader : public BackgroundScan::Reader {
   };
 
   struct DeviceDraft {
-    const Contact* contact = nullptr;
+    const Endpoint* endpoint = nullptr;
     DeviceDetailMemory memory;
     size_t first_port = 0;  // Its drafts are those from here up to `end_port`.
     size_t end_port = 0;
@@ -47,15 +47,15 @@ class DetailReader : public BackgroundScan::Reader {
     bool by_smp = false;
     uint16_t attribute = 0;
     bool spare_subnet_managers = false;
-    std::function<AttributeSupport&(DeviceDetailMemory&)> support;
-    // Also withholds whatever the reply is to replace.
+    std::function<AttributeProbe&(DeviceDetailMemory&)> probe;
+    // Says whether to ask about this port, and withholds whatever the reply is to replace.
     std::function<bool(PortDraft&)> prepare;
     std::function<void(PortDraft&, Bytes)> accept;
   };
 
   class Poll;
 
-  void start_drafts(std::span<const Contact> group);
+  void start_drafts(std::span<const Endpoint> group);
   Query fec_layout_query() const;
   Query counter_query(DetailAttribute attribute) const;
   bool totals_moved(DetailAttribute attribute, PortDraft& draft) const;

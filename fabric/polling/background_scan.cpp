@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "fabric/mad/smp_attributes.h"
+#include "fabric/polling/identity_check.h"
 
 namespace ibscope {
 namespace {
@@ -16,40 +16,40 @@ constexpr std::chrono::hours kPauseAfterRefusal{24};
 }  // namespace
 
 BackgroundScan::Result BackgroundScan::run(const Scope& scope, Reader& reader) {
-  const std::vector<Contact> contacts = due_contacts(scope);
+  const std::vector<Endpoint> endpoints = due_endpoints(scope);
   Result result;
-  for (size_t start = 0, end = 0; start < contacts.size() && result.finished; start = end) {
-    for (size_t ports = 0; end < contacts.size() && ports < kPortsPerScanGroup; ++end) {
-      ports += contacts[end].ports.size();
+  for (size_t start = 0, end = 0; start < endpoints.size() && result.finished; start = end) {
+    for (size_t ports = 0; end < endpoints.size() && ports < kPortsPerScanGroup; ++end) {
+      ports += endpoints[end].ports.size();
     }
-    visit(std::span(contacts).subspan(start, end - start), scope, reader, result);
+    visit(std::span(endpoints).subspan(start, end - start), scope, reader, result);
     if (!result.finished) {
       // A group that cannot be read even in a whole run must not block the others for ever.
-      resume_at_ = contacts[start == 0 ? end % contacts.size() : start].id;
+      resume_at_ = endpoints[start == 0 ? end % endpoints.size() : start].id;
     }
   }
   return result;
 }
 
-std::vector<Contact> BackgroundScan::due_contacts(const Scope& scope) {
+std::vector<Endpoint> BackgroundScan::due_endpoints(const Scope& scope) {
   const TimePoint now = clock_.now();
-  std::map<PauseKey, GrowingPause> pauses;
-  std::vector<Contact> due;
-  for (Contact& contact : contacts_of(scope.topology)) {
-    const auto paused = pauses.insert(pauses_.extract({contact.id, contact.lid})).position;
-    if ((paused == pauses.end() || paused->second.is_over(now)) &&
-        !was_missed(contact, scope.topology, scope.sweep)) {
-      due.push_back(std::move(contact));
+  std::map<ProbeKey, AttributeProbe> probes;
+  std::vector<Endpoint> due;
+  for (Endpoint& endpoint : pollable_endpoints_of(scope.topology)) {
+    const auto probe = probes.insert(probes_.extract({endpoint.id, endpoint.lid})).position;
+    if ((probe == probes.end() || probe->second.is_due(now)) &&
+        (scope.sweep == nullptr || !scope.sweep->missed(endpoint, scope.topology))) {
+      due.push_back(std::move(endpoint));
     }
   }
-  pauses_ = std::move(pauses);
-  const auto first = std::partition_point(due.begin(), due.end(),
-                                          [this](const Contact& contact) { return contact.id < resume_at_; });
+  probes_ = std::move(probes);
+  const auto first = std::partition_point(
+      due.begin(), due.end(), [this](const Endpoint& endpoint) { return endpoint.id < resume_at_; });
   std::rotate(due.begin(), first, due.end());
   return due;
 }
 
-void BackgroundScan::visit(std::span<const Contact> group, const Scope& scope, Reader& reader,
+void BackgroundScan::visit(std::span<const Endpoint> group, const Scope& scope, Reader& reader,
                            Result& result) {
   std::vector<Response> responses(group.size(), Response::kNotAsked);
   if (!reader.read(group, responses)) {
@@ -57,12 +57,12 @@ void BackgroundScan::visit(std::span<const Contact> group, const Scope& scope, R
     return;
   }
   // Replies carry no GUID. Asking afterwards also catches a LID that changed hands during the reading.
-  std::vector<bool> stranger(group.size());
+  std::vector<bool> wrong_node(group.size());
   Batch identities(
       [&](const Request& request, const Reply& reply) {
-        if (reply.ok()) {
-          stranger[request.tag] = !group[request.tag].is_described_by(NodeInfo::decode(reply.data));
-        } else {
+        const Identity identity = identity_in(reply, group[request.tag]);
+        wrong_node[request.tag] = identity == Identity::kWrongNode;
+        if (identity == Identity::kNoAnswer) {
           responses[request.tag] = Response::kIgnored;
         }
       },
@@ -70,7 +70,7 @@ void BackgroundScan::visit(std::span<const Contact> group, const Scope& scope, R
   if (scope.smp != nullptr) {
     for (size_t member = 0; member < group.size(); ++member) {
       if (responses[member] == Response::kAnswered || responses[member] == Response::kRefused) {
-        identities.add({.lid = group[member].lid, .attribute = smp_attribute::kNodeInfo, .tag = member});
+        identities.add(identity_request(group[member], member));
       }
     }
     if (!scope.smp->run(identities, scope.deadline)) {
@@ -79,27 +79,27 @@ void BackgroundScan::visit(std::span<const Contact> group, const Scope& scope, R
     }
   }
   for (size_t member = 0; member < group.size(); ++member) {
-    if (stranger[member]) {
+    if (wrong_node[member]) {
       result.lid_changed_hands = true;
       continue;
     }
-    settle(group[member], responses[member]);
+    note_response(group[member], responses[member]);
     if (responses[member] != Response::kIgnored) {
       reader.keep(member);
-      ++result.contacts_kept;
+      ++result.endpoints_kept;
     }
   }
 }
 
-void BackgroundScan::settle(const Contact& contact, Response response) {
-  const PauseKey key{contact.id, contact.lid};
+void BackgroundScan::note_response(const Endpoint& endpoint, Response response) {
+  const ProbeKey key{endpoint.id, endpoint.lid};
   if (response == Response::kIgnored) {
-    pauses_[key].fail(clock_.now(),
-                      {.first = first_pause_, .longest = kLongestPauseAfterSilence, .failures_forgiven = 1});
+    probes_[key].note_failure(
+        clock_.now(), {.first = first_pause_, .longest = kLongestPauseAfterSilence, .failures_forgiven = 1});
   } else if (response == Response::kRefused) {
-    pauses_[key].fail(clock_.now(), {.first = kPauseAfterRefusal, .longest = kPauseAfterRefusal});
+    probes_[key].note_refusal(clock_.now(), kPauseAfterRefusal);
   } else {
-    pauses_.erase(key);
+    probes_.erase(key);
   }
 }
 

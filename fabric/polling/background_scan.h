@@ -3,12 +3,13 @@
 #include <map>
 #include <span>
 
+#include "fabric/counters/sweep.h"
 #include "fabric/mad/engine.h"
-#include "fabric/polling/contact.h"
+#include "fabric/polling/attribute_probe.h"
 
 namespace ibscope {
 
-// Takes a slow reader round the fabric, a group of contacts at a time. It leaves out those that are silent,
+// Takes a slow reader round the fabric, a group of endpoints at a time. It leaves out those that are silent,
 // and lets the reader keep only what came from the node that the topology names.
 class BackgroundScan {
  public:
@@ -17,8 +18,8 @@ class BackgroundScan {
   class Reader {
    public:
     virtual ~Reader() = default;
-    // Sets each contact's response, and holds what it read aside. False if the deadline came first.
-    virtual bool read(std::span<const Contact> group, std::span<Response> responses) = 0;
+    // Sets each endpoint's response, and holds what it read aside. False if the deadline came first.
+    virtual bool read(std::span<const Endpoint> group, std::span<Response> responses) = 0;
     // Accepts what was read from this member of the last group.
     virtual void keep(size_t member) = 0;
   };
@@ -33,24 +34,24 @@ class BackgroundScan {
   struct Result {
     bool finished = true;  // If not, the next run starts where this one stopped.
     bool lid_changed_hands = false;
-    size_t contacts_kept = 0;
+    size_t endpoints_kept = 0;
   };
 
-  // `first_pause` is for a contact that ignores two runs in a row.
+  // `first_pause` is for an endpoint that ignores two runs in a row.
   BackgroundScan(const Clock& clock, Duration first_pause) : clock_(clock), first_pause_(first_pause) {}
 
   Result run(const Scope& scope, Reader& reader);
 
  private:
-  using PauseKey = std::pair<PortId, Lid>;  // At a new LID, a contact starts afresh.
+  using ProbeKey = std::pair<PortId, Lid>;  // At a new LID, an endpoint starts afresh.
 
-  std::vector<Contact> due_contacts(const Scope& scope);
-  void visit(std::span<const Contact> group, const Scope& scope, Reader& reader, Result& result);
-  void settle(const Contact& contact, Response response);
+  std::vector<Endpoint> due_endpoints(const Scope& scope);
+  void visit(std::span<const Endpoint> group, const Scope& scope, Reader& reader, Result& result);
+  void note_response(const Endpoint& endpoint, Response response);
 
   const Clock& clock_;
   const Duration first_pause_;
-  std::map<PauseKey, GrowingPause> pauses_;
+  std::map<ProbeKey, AttributeProbe> probes_;
   PortId resume_at_;
 };
 

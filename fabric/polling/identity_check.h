@@ -1,17 +1,20 @@
 #pragma once
 
-#include <vector>
+#include "fabric/mad/request.h"
+#include "fabric/polling/endpoint.h"
 
-#include "fabric/counters/endpoint_table.h"
-#include "fabric/mad/engine.h"
-
-// PerfMgt replies carry no GUID. Only an SMP can say who holds a LID.
+// The subnet manager may give a LID to another node at any time, and most replies carry no GUID. Only
+// NodeInfo, an SMP, says who holds a LID.
 namespace ibscope {
 
-bool is_identity_of(PortId agent, const Reply& reply);
+enum class Identity : uint8_t { kConfirmed, kWrongNode, kNoAnswer };
 
-// Asks each of these agents that is in doubt, and lifts the doubt where the answer is its own. True if some
-// LID turned out to be another node's.
-bool resolve_doubts(const std::vector<Agent*>& agents, Engine& smp, const Deadline& deadline);
+inline Request identity_request(const Endpoint& endpoint, size_t tag) {
+  return {.lid = endpoint.lid, .attribute = smp_attribute::kNodeInfo, .tag = tag};
+}
+
+// Judges the reply to identity_request(). A switch must give its node GUID; any other node must also give the
+// port's GUID and number, since its ports can swap LIDs.
+Identity identity_in(const Reply& reply, const Endpoint& expected);
 
 }  // namespace ibscope

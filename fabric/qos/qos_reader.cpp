@@ -20,7 +20,7 @@ QosReader::QosReader(const Topology& topology, Engine& smp, bool all_input_ports
   result_.profile_of_port.resize(topology.ports().size());
 }
 
-bool QosReader::read(std::span<const Contact> group, std::span<BackgroundScan::Response> responses) {
+bool QosReader::read(std::span<const Endpoint> group, std::span<BackgroundScan::Response> responses) {
   drafts_.clear();
   first_draft_ = {0};
   Batch batch([&](const Request& request, const Reply& reply) { handle(request, reply, batch); },

@@ -17,7 +17,7 @@ class QosReader : public BackgroundScan::Reader {
   // A switch has an SL2VL row for each input and output port. One is read for each output, or all.
   QosReader(const Topology& topology, Engine& smp, bool all_input_ports, const Deadline& deadline);
 
-  bool read(std::span<const Contact> group, std::span<BackgroundScan::Response> responses) override;
+  bool read(std::span<const Endpoint> group, std::span<BackgroundScan::Response> responses) override;
   void keep(size_t member) override;
 
   FabricQos take_result() { return std::move(result_); }

@@ -3,12 +3,13 @@
 #include <algorithm>
 
 #include "fabric/mad/smp_attributes.h"
+#include "fabric/polling/identity_check.h"
 #include "support/error.h"
 
 namespace ibscope {
 namespace {
 
-constexpr GrowingPause::Limits kPauseForSilentSmNode{std::chrono::minutes(1), std::chrono::minutes(5), 1};
+constexpr Backoff::Policy kSilentSmNodeBackoff{std::chrono::minutes(1), std::chrono::minutes(5), 1};
 
 void finish_sm_queries(Batch& batch, const SmWatch::Scope& scope) {
   if (!scope.smp.run(batch, scope.deadline)) {
@@ -34,27 +35,28 @@ bool is_cut_off(PortId id, const Topology& topology) {
 }
 
 // NodeInfo and PortInfo come from the node, and SMInfo from the process. So a dead subnet manager can be told
-// from a node that ignores us, and from a stranger at its LID.
+// from a node that ignores us, and from another node at its LID.
 struct SmQuery {
-  const Contact* contact = nullptr;
+  const Endpoint* endpoint = nullptr;
   size_t manager = 0;
   bool node_answered = false;
-  bool stranger = false;
+  bool wrong_node = false;
   std::optional<SmInfo> info = {};
 
   // Returns the attribute to ask for next, if any.
-  std::optional<uint16_t> accept(uint16_t attribute, Bytes data) {
+  std::optional<uint16_t> accept(uint16_t attribute, const Reply& reply) {
     if (attribute == smp_attribute::kNodeInfo) {
-      stranger = !contact->is_described_by(NodeInfo::decode(data));
-      return stranger ? std::nullopt : std::optional(smp_attribute::kPortInfo);
+      wrong_node = identity_in(reply, *endpoint) == Identity::kWrongNode;
+      return wrong_node ? std::nullopt : std::optional(smp_attribute::kPortInfo);
     }
     if (attribute == smp_attribute::kPortInfo) {
       node_answered = true;
-      return PortCapabilities::decode(data).runs_subnet_manager() ? std::optional(smp_attribute::kSmInfo)
-                                                                  : std::nullopt;
+      return PortCapabilities::decode(reply.data).runs_subnet_manager()
+                 ? std::optional(smp_attribute::kSmInfo)
+                 : std::nullopt;
     }
-    info = SmInfo::decode(data);
-    stranger = info->port_guid != contact->port_guid;
+    info = SmInfo::decode(reply.data);
+    wrong_node = info->port_guid != endpoint->port_guid;
     return std::nullopt;
   }
 };
@@ -63,14 +65,14 @@ void run_sm_queries(std::vector<SmQuery>& queries, const SmWatch::Scope& scope) 
   Batch batch(
       [&](const Request& request, const Reply& reply) {
         SmQuery& query = queries[request.tag];
-        if (const auto next = reply.ok() ? query.accept(request.attribute, reply.data) : std::nullopt) {
-          const uint32_t modifier = next == smp_attribute::kPortInfo ? query.contact->id.number : 0;
+        if (const auto next = reply.ok() ? query.accept(request.attribute, reply) : std::nullopt) {
+          const uint32_t modifier = next == smp_attribute::kPortInfo ? query.endpoint->id.number : 0;
           batch.add({.lid = request.lid, .attribute = *next, .modifier = modifier, .tag = request.tag});
         }
       },
       Priority::kBackground);
   for (size_t index = 0; index < queries.size(); ++index) {
-    batch.add({.lid = queries[index].contact->lid, .attribute = smp_attribute::kNodeInfo, .tag = index});
+    batch.add(identity_request(*queries[index].endpoint, index));
   }
   finish_sm_queries(batch, scope);
 }
@@ -78,15 +80,15 @@ void run_sm_queries(std::vector<SmQuery>& queries, const SmWatch::Scope& scope) 
 }  // namespace
 
 SmReport SmWatch::look(const Scope& scope) {
-  const std::vector<Contact> contacts = contacts_of(scope.topology);
-  update_candidates(scope, contacts);
+  const std::vector<Endpoint> endpoints = pollable_endpoints_of(scope.topology);
+  update_candidates(scope, endpoints);
   SmReport report;
-  ask(scope, contacts, report);
+  ask(scope, endpoints, report);
   count_masters(report);
   return report;
 }
 
-void SmWatch::update_candidates(const Scope& scope, const std::vector<Contact>& contacts) {
+void SmWatch::update_candidates(const Scope& scope, const std::vector<Endpoint>& endpoints) {
   const Topology& topology = scope.topology;
   const TimePoint now = clock_.now();
   std::erase_if(known_, [&](const auto& known) {
@@ -103,11 +105,12 @@ void SmWatch::update_candidates(const Scope& scope, const std::vector<Contact>& 
       known_[port.id].last_sign = now;
     }
   }
-  // Also if it has stopped: the port that the fabric still looks to is the one to name as down.
+  // The master that our port names is a candidate even if it has stopped: it is then the one to report as
+  // down.
   const std::optional<Lid> master_lid = ask_own_master_lid(scope);
-  for (const Contact& contact : contacts) {
-    if (contact.lid == master_lid) {
-      known_[contact.id].last_sign = now;
+  for (const Endpoint& endpoint : endpoints) {
+    if (endpoint.lid == master_lid) {
+      known_[endpoint.id].last_sign = now;
     }
   }
 }
@@ -119,33 +122,34 @@ std::optional<Lid> SmWatch::ask_own_master_lid(const Scope& scope) {
       [&](const Request& /*request*/, const Reply& reply) {
         if (reply.ok()) {
           lid = decode_master_sm_lid(reply.data);
-          own_pause_ = {};
+          own_port_backoff_.reset();
         } else {
-          own_pause_.fail(reply.time, kPauseForSilentSmNode);
+          own_port_backoff_.fail(reply.time, kSilentSmNodeBackoff);
         }
       },
       Priority::kBackground);
-  if (is_unicast(scope.own_lid) && own_pause_.is_over(clock_.now())) {
+  if (is_unicast(scope.own_lid) && own_port_backoff_.is_due(clock_.now())) {
     batch.add({.lid = scope.own_lid, .attribute = smp_attribute::kPortInfo});
   }
   finish_sm_queries(batch, scope);
   return lid;
 }
 
-void SmWatch::ask(const Scope& scope, const std::vector<Contact>& contacts, SmReport& report) {
+void SmWatch::ask(const Scope& scope, const std::vector<Endpoint>& endpoints, SmReport& report) {
   std::vector<SmQuery> queries;
   for (const auto& [id, known] : known_) {
-    const auto contact = std::partition_point(contacts.begin(), contacts.end(),
-                                              [id = id](const Contact& other) { return other.id < id; });
+    const auto endpoint = std::partition_point(endpoints.begin(), endpoints.end(),
+                                               [id = id](const Endpoint& other) { return other.id < id; });
     SubnetManager& manager = report.managers.emplace_back(SubnetManager{id});
-    if (contact == contacts.end() || contact->id != id) {
+    if (endpoint == endpoints.end() || endpoint->id != id) {
       manager.up = is_cut_off(id, scope.topology) ? std::optional(false) : std::nullopt;
       continue;
     }
-    manager.lid = contact->lid;
+    manager.lid = endpoint->lid;
     manager.up = up_despite_silence(id.guid, scope.sweep);
-    if (known.pause.is_over(clock_.now()) && !was_missed(*contact, scope.topology, scope.sweep)) {
-      queries.push_back({&*contact, report.managers.size() - 1});
+    if (known.backoff.is_due(clock_.now()) &&
+        (scope.sweep == nullptr || !scope.sweep->missed(*endpoint, scope.topology))) {
+      queries.push_back({&*endpoint, report.managers.size() - 1});
     }
   }
   run_sm_queries(queries, scope);
@@ -153,7 +157,7 @@ void SmWatch::ask(const Scope& scope, const std::vector<Contact>& contacts, SmRe
   for (const SmQuery& query : queries) {
     SubnetManager& manager = report.managers[query.manager];
     Known& known = known_[manager.id];
-    if (query.stranger) {
+    if (query.wrong_node) {
       manager.up.reset();
       report.topology_suspect = true;
     } else if (query.node_answered) {
@@ -161,7 +165,7 @@ void SmWatch::ask(const Scope& scope, const std::vector<Contact>& contacts, SmRe
       manager.info = query.info;
       known = {.last_sign = query.info ? clock_.now() : known.last_sign};
     } else {
-      known.pause.fail(clock_.now(), kPauseForSilentSmNode);
+      known.backoff.fail(clock_.now(), kSilentSmNodeBackoff);
     }
   }
 }

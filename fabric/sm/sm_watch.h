@@ -2,9 +2,10 @@
 
 #include <map>
 
+#include "fabric/counters/sweep.h"
 #include "fabric/mad/engine.h"
-#include "fabric/polling/contact.h"
 #include "fabric/sm/sm_info.h"
+#include "support/backoff.h"
 
 namespace ibscope {
 
@@ -44,17 +45,17 @@ class SmWatch {
  private:
   struct Known {
     TimePoint last_sign;  // When it last answered, or a port pointed to it.
-    GrowingPause pause = {};
+    Backoff backoff = {};
   };
 
-  void update_candidates(const Scope& scope, const std::vector<Contact>& contacts);
+  void update_candidates(const Scope& scope, const std::vector<Endpoint>& endpoints);
   std::optional<Lid> ask_own_master_lid(const Scope& scope);
-  void ask(const Scope& scope, const std::vector<Contact>& contacts, SmReport& report);
+  void ask(const Scope& scope, const std::vector<Endpoint>& endpoints, SmReport& report);
   void count_masters(SmReport& report);
 
   const Clock& clock_;
   std::map<PortId, Known> known_;
-  GrowingPause own_pause_;
+  Backoff own_port_backoff_;
   std::optional<Guid> last_master_;
   uint64_t master_changes_ = 0;
 };

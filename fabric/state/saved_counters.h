@@ -11,7 +11,7 @@ struct SavedCounters {
   struct Count {
     std::string port;
     std::string counter;
-    uint64_t banked = 0;
+    uint64_t carried_over = 0;
     uint64_t last = 0;  // The last reading, which shows whether the counter was cleared meanwhile.
 
     bool operator==(const Count&) const = default;

@@ -136,17 +136,17 @@ class NodeTaker {
   std::exception_ptr first_failure_;
 };
 
-SavedCounters ledger_from_json(const Json& json) {
-  SavedCounters ledger;
+SavedCounters counters_from_json(const Json& json) {
+  SavedCounters saved;
   for (const Json& count : array_in(json.at("counts"))) {
-    ledger.counts.push_back({string_in(count.at(0)), string_in(count.at(1)),
-                             whole_number<uint64_t>(count.at(2)), whole_number<uint64_t>(count.at(3))});
+    saved.counts.push_back({string_in(count.at(0)), string_in(count.at(1)),
+                            whole_number<uint64_t>(count.at(2)), whole_number<uint64_t>(count.at(3))});
   }
   for (const Json& base : array_in(json.at("wait_bases"))) {
-    ledger.wait_bases.push_back({string_in(base.at(0)), whole_number<uint64_t>(base.at(1)),
-                                 non_negative(base.at(2)), non_negative(base.at(3))});
+    saved.wait_bases.push_back({string_in(base.at(0)), whole_number<uint64_t>(base.at(1)),
+                                non_negative(base.at(2)), non_negative(base.at(3))});
   }
-  return ledger;
+  return saved;
 }
 
 std::string compact(const Json& json) {
@@ -159,13 +159,13 @@ void append_element(std::string& elements, const Json& element) {
   elements += compact(element);
 }
 
-std::string render_ledger(const SavedCounters& ledger) {
+std::string render_counters(const SavedCounters& saved) {
   std::string counts;
-  for (const SavedCounters::Count& count : ledger.counts) {
-    append_element(counts, Json::array({count.port, count.counter, count.banked, count.last}));
+  for (const SavedCounters::Count& count : saved.counts) {
+    append_element(counts, Json::array({count.port, count.counter, count.carried_over, count.last}));
   }
   std::string bases;
-  for (const SavedCounters::WaitBase& base : ledger.wait_bases) {
+  for (const SavedCounters::WaitBase& base : saved.wait_bases) {
     append_element(bases, Json::array({base.port, base.ticks, base.seconds, base.seconds_per_tick}));
   }
   return fmt::format(R"({{"counts":[{}],"wait_bases":[{}]}})", counts, bases);
@@ -191,8 +191,8 @@ SavedState parse_state(std::string_view text) {
       throw Error("bad version");
     }
     SavedState state{.topology = nodes.finish(json.at("nodes")), .counters = {}};
-    for (const auto& [collector, ledger] : json.at("ledgers").get_ref<const Json::object_t&>()) {
-      state.counters[collector] = ledger_from_json(ledger);
+    for (const auto& [collector, saved] : json.at("ledgers").get_ref<const Json::object_t&>()) {
+      state.counters[collector] = counters_from_json(saved);
     }
     return state;
   } catch (const Json::parse_error& error) {
@@ -226,11 +226,11 @@ std::string render_topology(const Topology& topology) {
 }
 
 std::string render_state(std::string_view rendered_topology,
-                         const std::map<std::string, SavedCounters>& ledgers) {
+                         const std::map<std::string, SavedCounters>& counters) {
   std::string members;
-  for (const auto& [collector, ledger] : ledgers) {
+  for (const auto& [collector, saved] : counters) {
     members +=
-        fmt::format("{}\n{}:{}", members.empty() ? "" : ",", compact(collector), render_ledger(ledger));
+        fmt::format("{}\n{}:{}", members.empty() ? "" : ",", compact(collector), render_counters(saved));
   }
   std::string text = fmt::format("{{\"format\":\"{}\",\"version\":{},\n\"ledgers\":{{{}}},\n\"nodes\":[",
                                  kFormatName, kStateVersion, members);

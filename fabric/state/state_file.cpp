@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <cstdio>
 
+#include "support/atomic_file.h"
 #include "support/log.h"
 
 namespace ibscope {
@@ -73,7 +74,7 @@ Topology StateFile::take_topology() {
   return std::exchange(state_.topology, {});
 }
 
-SavedCounters StateFile::ledger(const std::string& collector) const {
+SavedCounters StateFile::saved_counters(const std::string& collector) const {
   const std::lock_guard lock(mutex_);
   const auto found = state_.counters.find(collector);
   return found == state_.counters.end() ? SavedCounters() : found->second;
@@ -90,14 +91,14 @@ void StateFile::save(const Topology& topology) {
   write_if(changed);
 }
 
-void StateFile::save(const std::string& collector, SavedCounters ledger) {
+void StateFile::save(const std::string& collector, SavedCounters saved) {
   if (!enabled()) {
     return;
   }
   const std::lock_guard lock(mutex_);
   SavedCounters& kept = state_.counters[collector];
-  const bool changed = ledger != kept;
-  kept = std::move(ledger);
+  const bool changed = saved != kept;
+  kept = std::move(saved);
   write_if(changed);
 }
 

@@ -21,12 +21,12 @@ class StateFile {
   // The topology that the file held at start. Taking it frees the memory, and leaves none.
   Topology topology_at_start() const;
   Topology take_topology();
-  SavedCounters ledger(const std::string& collector) const;
+  SavedCounters saved_counters(const std::string& collector) const;
 
   // These return once the change is on disk, so call them before publishing what depends on it. They write
   // nothing if nothing changed. A failure is logged, and the next call tries again.
   void save(const Topology& topology);
-  void save(const std::string& collector, SavedCounters ledger);
+  void save(const std::string& collector, SavedCounters saved);
 
   // Nothing before the first attempt.
   std::optional<bool> last_write_succeeded() const;

@@ -7,10 +7,15 @@
 
 #include "fabric/model/counter.h"
 #include "fabric/sysfs/values.h"
+#include "support/backoff.h"
 
 // One reading of a device under /sys/class/infiniband. What could not be read is empty, and so is a GUID or
 // LID of 0.
 namespace ibscope::sysfs {
+
+// For a file or a port of this host that cannot be read. Each try can cost a firmware command that times out.
+constexpr Backoff::Policy kLocalReadBackoff{
+    .first = std::chrono::seconds(30), .longest = std::chrono::minutes(16), .failures_forgiven = 2};
 
 // The files of one directory that held a number, by name, unscaled.
 using Numbers = std::map<std::string, uint64_t, std::less<>>;

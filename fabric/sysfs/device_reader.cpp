@@ -66,7 +66,7 @@ template <typename Parser>
 auto DeviceReader::read_value(const Directory& directory, const std::string& name, Parser parse) {
   const std::string path = directory.path() + '/' + name;
   decltype(parse(std::string_view())) value;
-  if (const auto failing = failing_.find(path); failing != failing_.end() && !failing->second.due(now_)) {
+  if (const auto failing = failing_.find(path); failing != failing_.end() && !failing->second.is_due(now_)) {
     return value;
   }
   const Directory::Contents contents = directory.read(name);
@@ -83,13 +83,13 @@ auto DeviceReader::read_value(const Directory& directory, const std::string& nam
 
 void DeviceReader::note_failure(const std::string& path, const Directory::Contents& contents) {
   constexpr size_t kQuotedBytes = 40;
-  Retry& retry = failing_[path];
-  if (!retry.has_failed()) {
+  Backoff& backoff = failing_[path];
+  if (backoff.failures() == 0) {
     new_failures_.push_back(contents.error != 0
                                 ? fmt::format("{}: {}", path, errno_text(contents.error))
                                 : fmt::format("{} holds '{}'", path, contents.text.substr(0, kQuotedBytes)));
   }
-  retry.failed(now_);
+  backoff.fail(now_, kLocalReadBackoff);
   ++read_errors_;
 }
 

@@ -2,7 +2,7 @@
 
 #include "fabric/sysfs/device.h"
 #include "fabric/sysfs/directory.h"
-#include "fabric/sysfs/retry.h"
+#include "support/backoff.h"
 
 namespace ibscope::sysfs {
 
@@ -31,7 +31,7 @@ class DeviceReader {
   const std::string class_path_;
   const std::string name_;
   TimePoint now_;
-  std::map<std::string, Retry> failing_;  // By path.
+  std::map<std::string, Backoff> failing_;  // By path.
   std::map<uint32_t, uint8_t> port_states_;
   uint64_t read_errors_ = 0;
   std::vector<std::string> new_failures_;

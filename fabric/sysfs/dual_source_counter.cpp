@@ -25,7 +25,7 @@ DualSourceCounter::Result DualSourceCounter::follow_file(const Readings& reading
   if (readings.file) {
     result.cleared = file_.observe(*readings.file);
     if (!readings.accumulate_file) {
-      file_.banked = 0;
+      file_.carried_over = 0;
     }
     result.total = file_.total();
     result.saturated = is_stuck(readings);

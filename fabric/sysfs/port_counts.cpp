@@ -5,7 +5,7 @@
 namespace ibscope::sysfs {
 namespace {
 
-// After a counter's label, for an entry of the ledger that only says which source the count is on.
+// After a counter's label, for an entry of the saved counters that only says which source the count is on.
 constexpr std::string_view kOnWideSource = "/64";
 
 // For drivers with no PerfMgt agent, such as bnxt_re and EFA.
@@ -39,7 +39,7 @@ PortCounts::PortCounts(const SavedCounters& saved, double bytes_per_tick) : byte
     for (const CounterSpec& spec : kCounters) {
       const auto index = static_cast<size_t>(spec.id);
       if (count.counter == spec.label) {
-        ports_[count.port].tallies.at(index).resume_on_file({count.banked, count.last});
+        ports_[count.port].tallies.at(index).resume_on_file({count.carried_over, count.last});
       } else if (count.counter == std::string(spec.label).append(kOnWideSource)) {
         ports_[count.port].tallies.at(index).resume_on_wide();
       }
@@ -115,23 +115,23 @@ std::optional<double> PortCounts::wait_seconds(const DevicePort& port, const Por
 }
 
 SavedCounters PortCounts::to_save() const {
-  SavedCounters ledger;
+  SavedCounters saved;
   for (const auto& [port, history] : ports_) {
     for (const CounterSpec& spec : kCounters) {
       const DualSourceCounter& tally = history.tallies.at(static_cast<size_t>(spec.id));
-      if (const NarrowCounter& file = tally.file_counter(); file.banked != 0) {
-        ledger.counts.push_back({port, std::string(spec.label), file.banked, file.last});
+      if (const NarrowCounter& file = tally.file_counter(); file.carried_over != 0) {
+        saved.counts.push_back({port, std::string(spec.label), file.carried_over, file.last});
       } else if (tally.only_wide_will_do() && spec.sysfs_wide_file.empty()) {
         // The next start may find the link down, with no way to send a MAD.
-        ledger.counts.push_back({port, std::string(spec.label).append(kOnWideSource)});
+        saved.counts.push_back({port, std::string(spec.label).append(kOnWideSource)});
       }
     }
     if (std::optional<SavedCounters::WaitBase> base = history.wait.to_save()) {
       base->port = port;
-      ledger.wait_bases.push_back(std::move(*base));
+      saved.wait_bases.push_back(std::move(*base));
     }
   }
-  return ledger;
+  return saved;
 }
 
 }  // namespace ibscope::sysfs

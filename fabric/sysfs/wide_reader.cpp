@@ -29,18 +29,18 @@ CounterSet wide_errors_and_wait(Bytes class_port_info) {
 // One reading of one port.
 class WideReader::Query {
  public:
-  Query(const PortName& port_name, Agent& port_agent, Engine& engine)
+  Query(const PortName& port_name, OwnPort& own_port, Engine& engine)
       : name(port_name),
-        agent(port_agent),
+        own(own_port),
         batch_([this](const Request& request, const Reply& reply) { on_reply(request, reply); }) {
-    ask(agent.wide ? perf_attribute::kPortCountersExtended : perf_attribute::kClassPortInfo);
-    job_.emplace(engine, batch_);
+    ask(own.wide ? perf_attribute::kPortCountersExtended : perf_attribute::kClassPortInfo);
+    handle_.emplace(engine, batch_);
   }
 
   // True once there is nothing more to wait for.
   bool advance(const Deadline& deadline) {
     try {
-      over_ = over_ || job_->wait(deadline);
+      over_ = over_ || handle_->wait(deadline);
     } catch (const Error& error) {
       failure_ = error.what();
       over_ = true;
@@ -48,40 +48,44 @@ class WideReader::Query {
     return over_;
   }
 
-  // Why it failed, or nothing. Until this call, replies may be handled on another collector's thread.
+  // Returns why the query failed, or nothing. Until this call, replies may be handled on another collector's
+  // thread.
   std::string finish() {
-    job_.reset();
+    handle_.reset();
     return answered_ ? "" : failure_;
   }
 
   const PortName& name;
-  Agent& agent;
+  OwnPort& own;
   CounterValues values;
 
  private:
   void ask(uint16_t attribute) {
     const bool of_port = attribute != perf_attribute::kClassPortInfo;
-    batch_.add({.lid = agent.lid,
+    batch_.add({.lid = own.lid,
                 .attribute = attribute,
                 .payload = select_port(static_cast<uint8_t>(of_port ? name.second : 0))});
   }
 
   void on_reply(const Request& request, const Reply& reply) {
     if (reply.outcome == Outcome::kUnsupported) {
-      agent.wide = CounterSet();
+      own.probe.note_refusal();
     } else if (!reply.ok()) {
       return;
     } else if (request.attribute == perf_attribute::kPortCountersExtended) {
-      decode_port_counters_extended(reply.data, *agent.wide, values);
-    } else if (agent.wide = wide_errors_and_wait(reply.data); !agent.wide->empty()) {
+      decode_port_counters_extended(reply.data, *own.wide, values);
+      own.probe.note_answer();
+    } else if (own.wide = wide_errors_and_wait(reply.data); !own.wide->empty()) {
       ask(perf_attribute::kPortCountersExtended);
       return;
+    } else {
+      own.probe.note_refusal();
     }
     answered_ = true;
   }
 
   Batch batch_;
-  std::optional<Engine::BatchHandle> job_;
+  std::optional<Engine::BatchHandle> handle_;
   bool over_ = false;
   bool answered_ = false;
   std::string failure_ = "no usable reply";
@@ -89,16 +93,16 @@ class WideReader::Query {
 
 std::map<WideReader::PortName, CounterValues> WideReader::read(const std::vector<Device>& devices,
                                                                const Deadline& deadline) {
-  update_agents(devices);
+  update_ports(devices);
   std::list<Query> queries;
-  for (auto& [name, agent] : agents_) {
-    if (agent.lid == 0 || agent.wide == CounterSet() || !agent.retry.due(clock_.now())) {
+  for (auto& [name, own] : own_ports_) {
+    if (own.lid == 0 || !own.probe.is_due(clock_.now())) {
       continue;
     }
     try {
-      queries.emplace_back(name, agent, engine_of(name, agent));
+      queries.emplace_back(name, own, engine_of(name, own));
     } catch (const Error& error) {
-      give_up(name, agent, error.what());
+      give_up(name, own, error.what());
     }
   }
   for (bool over = false; !over && !deadline.passed(clock_);) {
@@ -111,9 +115,8 @@ std::map<WideReader::PortName, CounterValues> WideReader::read(const std::vector
   std::map<PortName, CounterValues> values;
   for (Query& query : queries) {
     if (const std::string failure = query.finish(); !failure.empty()) {
-      give_up(query.name, query.agent, failure);
+      give_up(query.name, query.own, failure);
     } else {
-      query.agent.retry = {};
       values.emplace(query.name, query.values);
     }
   }
@@ -121,45 +124,47 @@ std::map<WideReader::PortName, CounterValues> WideReader::read(const std::vector
 }
 
 // A device that has been away is asked afresh: it may be back with other firmware.
-void WideReader::update_agents(const std::vector<Device>& devices) {
-  std::map<PortName, Agent> agents;
+void WideReader::update_ports(const std::vector<Device>& devices) {
+  std::map<PortName, OwnPort> own_ports;
   for (const Device& device : devices) {
     for (const DevicePort& port : device.ports) {
       if (port.protocol != Protocol::kInfiniBand || device.guid == 0 || port.number >= UINT8_MAX) {
         continue;
       }
       const PortName name{device.name, port.number};
-      const auto known = agents_.find(name);
-      Agent agent = known != agents_.end() && known->second.guid == device.guid ? known->second : Agent();
-      if (const Lid lid = port.active() ? port.lid : Lid{0}; lid != agent.lid) {
-        agent = {.guid = device.guid, .lid = lid, .wide = agent.wide};
+      const auto known = own_ports_.find(name);
+      OwnPort own =
+          known != own_ports_.end() && known->second.guid == device.guid ? known->second : OwnPort();
+      if (const Lid lid = port.active() ? port.lid : Lid{0}; lid != own.lid) {
+        own = {.guid = device.guid, .lid = lid, .wide = own.wide, .probe = own.probe};
+        own.probe.forget_failures();
       }
-      agents.emplace(name, std::move(agent));
+      own_ports.emplace(name, own);
     }
   }
-  agents_ = std::move(agents);
+  own_ports_ = std::move(own_ports);
 }
 
 // libibumad always looks in /sys. A tree elsewhere may be a copy, or another host's, with the same names.
-Engine& WideReader::engine_of(const PortName& name, Agent& agent) {
-  if (!agent.umad) {
+Engine& WideReader::engine_of(const PortName& name, OwnPort& own) {
+  if (!own.umad) {
     const std::vector<LocalPort> ports = fabric_.local_ports(name.first);
     const auto same = std::find_if(ports.begin(), ports.end(), [&](const LocalPort& port) {
-      return port.number == static_cast<int>(name.second) && port.node_guid == agent.guid &&
-             port.lid == agent.lid && port.infiniband;
+      return port.number == static_cast<int>(name.second) && port.node_guid == own.guid &&
+             port.lid == own.lid && port.infiniband;
     });
     if (same == ports.end()) {
       throw Error("no umad port has its name, GUID and LID");
     }
-    agent.umad = *same;
+    own.umad = *same;
   }
-  return fabric_.engine(*agent.umad, MadClass::kPerf);
+  return fabric_.engine(*own.umad, MadClass::kPerf);
 }
 
-void WideReader::give_up(const PortName& name, Agent& agent, std::string_view reason) {
+void WideReader::give_up(const PortName& name, OwnPort& own, std::string_view reason) {
   log::debug("no 64-bit error counters from {} port {}: {}", name.first, name.second, reason);
-  agent.umad.reset();
-  agent.retry.failed(clock_.now());
+  own.umad.reset();
+  own.probe.note_failure(clock_.now(), kLocalReadBackoff);
 }
 
 }  // namespace ibscope::sysfs

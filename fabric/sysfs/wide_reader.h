@@ -1,8 +1,8 @@
 #pragma once
 
 #include "fabric/access.h"
+#include "fabric/polling/attribute_probe.h"
 #include "fabric/sysfs/device.h"
-#include "fabric/sysfs/retry.h"
 
 namespace ibscope::sysfs {
 
@@ -17,22 +17,22 @@ class WideReader {
   std::map<PortName, CounterValues> read(const std::vector<Device>& devices, const Deadline& deadline);
 
  private:
-  struct Agent {
+  struct OwnPort {
     Guid guid = 0;
     Lid lid = 0;                          // 0 while the port cannot be asked.
     std::optional<LocalPort> umad = {};   // Once it is known to be the port that sysfs shows.
     std::optional<CounterSet> wide = {};  // Once ClassPortInfo has been read.
-    Retry retry = {};
+    AttributeProbe probe = {};
   };
   class Query;
 
-  void update_agents(const std::vector<Device>& devices);
-  Engine& engine_of(const PortName& name, Agent& agent);
-  void give_up(const PortName& name, Agent& agent, std::string_view reason);
+  void update_ports(const std::vector<Device>& devices);
+  Engine& engine_of(const PortName& name, OwnPort& own);
+  void give_up(const PortName& name, OwnPort& own, std::string_view reason);
 
   FabricAccess& fabric_;
   const Clock& clock_;
-  std::map<PortName, Agent> agents_;
+  std::map<PortName, OwnPort> own_ports_;
 };
 
 }  // namespace ibscope::sysfs

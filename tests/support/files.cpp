@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <fstream>
 
+#include "support/atomic_file.h"
 #include "support/error.h"
 #include "support/file.h"
 

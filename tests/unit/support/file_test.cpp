@@ -25,13 +25,5 @@ TEST(ReadFile, NamesTheFileAndTheCause) {
   EXPECT_ERROR(read_file("/dev/zero", 1 << 20), "larger than the limit of 1 MB");
 }
 
-TEST(ReplaceFile, KeepsTheOldContentsWhenItFails) {
-  const test::TempDir dir;
-  replace_file(dir.path("file"), "old");
-  dir.write("file.tmp/in-the-way", "");
-  EXPECT_ERROR(replace_file(dir.path("file"), "new"), "cannot create");
-  EXPECT_EQ(read_file(dir.path("file"), 100), "old");
-}
-
 }  // namespace
 }  // namespace ibscope

@@ -107,17 +107,17 @@ TEST_F(DetailsCounters, StuckOnesAreFlaggedAndGoOnRisingAfterAClear) {
   EXPECT_EQ(mads.sets, 0);
 }
 
-TEST_F(DetailsCounters, BankedCountsSurviveARestartAndAClearDuringIt) {
+TEST_F(DetailsCounters, CarriedOverCountsSurviveARestartAndAClearDuringIt) {
   const TempDir directory;
   state_path = directory.path("state.json");
   start_details();
   put<uint16_t>(kUplink, kVlWait, 4, 500);
   put<uint16_t>(kHost, kVlWait, 4, 9);
   next_run();
-  EXPECT_TRUE(context().state.ledger("details").counts.empty());
+  EXPECT_TRUE(context().state.saved_counters("details").counts.empty());
   put<uint16_t>(kUplink, kVlWait, 4, 70);
   next_run();
-  EXPECT_EQ(context().state.ledger("details").counts.size(), 1);
+  EXPECT_EQ(context().state.saved_counters("details").counts.size(), 1);
 
   restart();
   put<uint16_t>(kUplink, kVlWait, 4, 2);

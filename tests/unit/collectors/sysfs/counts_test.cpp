@@ -87,12 +87,12 @@ TEST_F(SysfsCounts, WaitSecondsNeedATickAndFollowTheRateInForce) {
   EXPECT_EQ(stuck.value("local_transmit_wait_ticks_total"), 4294967295);
 }
 
-TEST_F(SysfsCounts, OnlyBankedOffsetsAreSavedAndThoseOfAbsentDevicesAreKept) {
+TEST_F(SysfsCounts, OnlyCarriedOverCountsAreSavedAndThoseOfAbsentDevicesAreKept) {
   scrape_with({{"symbol_error", "40"}, {"link_downed", "3"}});
-  EXPECT_EQ(rig.context().state.ledger("sysfs"), SavedCounters());
+  EXPECT_EQ(rig.context().state.saved_counters("sysfs"), SavedCounters());
   scrape_with({{"symbol_error", "2"}, {"port_xmit_data", "5"}});
   const SavedCounters expected{{{"a/1", "symbol_error", 40, 2}}, {}};
-  EXPECT_EQ(rig.context().state.ledger("sysfs"), expected);
+  EXPECT_EQ(rig.context().state.saved_counters("sysfs"), expected);
 
   restart();
   remove("a");

@@ -91,7 +91,8 @@ class AccumulationRun : public FabricFixture {
   void restart_and_account() {
     restart_exporter();
     for (const Counter counter : kTracked) {
-      // With nothing banked nothing is stored, so a clear that falls into a restart is an ordinary reset.
+      // With nothing carried over nothing is stored, so a clear that falls into a restart is an ordinary
+      // reset.
       Account& account = accounts_[counter];
       account.may_reset |= !account.ever_cleared_in_sight;
       account.knowable &= account.ever_cleared_in_sight || !account.unseen_clear;

@@ -212,7 +212,7 @@ TEST_F(ClearsTest, SaysSoWhenALostReadingMayHideAClear) {
   EXPECT_EQ(sweep().count("port_reading_saturated"), 0U);
 }
 
-TEST_F(ClearsTest, BankedCountsOutliveARestartAndAClearDuringIt) {
+TEST_F(ClearsTest, CarriedOverCountsOutliveARestartAndAClearDuringIt) {
   const TempDir dir;
   state_path = dir.path("state");
   fabric.port(kHostB).count(Counter::kSymbolError, 100);
@@ -228,7 +228,7 @@ TEST_F(ClearsTest, BankedCountsOutliveARestartAndAClearDuringIt) {
   fabric.port(kHostB).count(Counter::kSymbolError, 3);
   EXPECT_EQ(symbol_errors(sweep()), 123);
 
-  // New firmware brings the 64-bit counter, which has nothing to do with what was banked.
+  // New firmware brings the 64-bit counter, which has nothing to do with what was carried over.
   restart_exporter();
   fabric.node(kHostB.guid).capabilities = fake::kWideErrors;
   EXPECT_EQ(symbol_errors(sweep()), 3);

@@ -236,7 +236,7 @@ TEST_F(FaultsTest, WithATopologyFileNoSmpIsSentWhateverHappens) {
   EXPECT_EQ(sweep().value("node_reachable", node_labels(kHostB.guid)), 0);
 }
 
-TEST_F(FaultsTest, AReadingFromJustBeforeALidCameBackIsNotBanked) {
+TEST_F(FaultsTest, AReadingFromJustBeforeALidCameBackIsNotCounted) {
   fabric.port(kHostB).count(Counter::kSymbolError, 100);
   fabric.port(kHostC).count(Counter::kSymbolError, 7000);
   fabric.port(kHostC).count(Counter::kXmitData, uint64_t{1} << 50);

@@ -29,8 +29,8 @@ TEST_F(StateFileTest, OpensFormatVersion1) {
   const std::string saved = read_file(test::source_path("tests/fixtures/state-v1.json"), 1 << 20);
   dir.write("state", saved);
   StateFile state(path);
-  EXPECT_EQ(state.ledger("perf"), some_ledger());
-  EXPECT_EQ(state.ledger("sysfs").counts.at(0).port, "mlx5_0/1");
+  EXPECT_EQ(state.saved_counters("perf"), some_ledger());
+  EXPECT_EQ(state.saved_counters("sysfs").counts.at(0).port, "mlx5_0/1");
 
   const Topology topology = state.take_topology();
   ASSERT_EQ(topology.ports().size(), 3U);
@@ -47,7 +47,7 @@ TEST_F(StateFileTest, OpensFormatVersion1) {
 TEST_F(StateFileTest, KeepsTheLedgersOfCollectorsThatAreOff) {
   StateFile(path).save("details", some_ledger());
   StateFile(path).save("perf", {{{"port", "counter", 1, 2}}, {}});
-  EXPECT_EQ(StateFile(path).ledger("details"), some_ledger());
+  EXPECT_EQ(StateFile(path).saved_counters("details"), some_ledger());
 }
 
 TEST_F(StateFileTest, WritesOnlyWhenSomethingChanged) {
@@ -67,7 +67,7 @@ TEST_F(StateFileTest, SetsEachDamagedFileAsideAndStartsAfresh) {
                                          std::string(good).replace(good.find(",20]"), 4, ",-1]")};
   for (size_t index = 0; index < damaged.size(); ++index) {
     dir.write("state", damaged[index]);
-    EXPECT_EQ(StateFile(path).ledger("perf"), SavedCounters());
+    EXPECT_EQ(StateFile(path).saved_counters("perf"), SavedCounters());
     EXPECT_EQ(contents(index == 0 ? "state.damaged" : "state.damaged." + std::to_string(index + 1)),
               damaged[index]);
   }

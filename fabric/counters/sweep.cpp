@@ -1,0 +1,19 @@
+#include "fabric/counters/sweep.h"
+
+namespace ibscope {
+
+bool Sweep::missed(const Endpoint& endpoint, const Topology& its_topology) const {
+  bool tried = false;
+  for (const size_t port : endpoint.ports) {
+    const std::optional<size_t> same = topology->find_port(its_topology.ports()[port].id);
+    if (same && was_to_read(*same) && topology->ports()[*same].lid == endpoint.lid) {
+      if (!ports[*same].totals.known().empty()) {
+        return false;
+      }
+      tried = true;
+    }
+  }
+  return tried;
+}
+
+}  // namespace ibscope

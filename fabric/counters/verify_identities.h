@@ -1,0 +1,12 @@
+#pragma once
+
+#include "fabric/counters/endpoint_table.h"
+#include "fabric/mad/engine.h"
+
+namespace ibscope {
+
+// Asks each of these endpoints whose identity is unverified, and confirms those that answer as themselves.
+// Returns true if some LID turned out to be another node's.
+bool verify_identities(const std::vector<SweptEndpoint*>& endpoints, Engine& smp, const Deadline& deadline);
+
+}  // namespace ibscope

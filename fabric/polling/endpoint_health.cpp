@@ -1,0 +1,49 @@
+#include "fabric/polling/endpoint_health.h"
+
+namespace ibscope {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr unsigned kSweepsUntilUnreachable = 3;
+constexpr Backoff::Policy kProbeBackoff{.first = 1s, .longest = 2min, .failures_forgiven = 1};
+// On a fabric with keys, every SMP that is ignored raises a trap.
+constexpr Duration kGapAfterIgnoredSmp = 10min;
+
+}  // namespace
+
+void EndpointHealth::quarantine(TimePoint now) {
+  state_ = State::kQuarantined;
+  probes_.fail(now, kProbeBackoff);
+}
+
+void EndpointHealth::reset() {
+  state_ = State::kPolled;
+  answers_smps_.reset();
+  sweeps_unanswered_ = 0;
+  probes_.reset();
+  next_smp_ = {};
+}
+
+bool EndpointHealth::is_due_an_smp(TimePoint now) const {
+  return sweeps_unanswered_ >= kSweepsUntilUnreachable && next_smp_ <= now;
+}
+
+void EndpointHealth::note_smp(bool answered, TimePoint now) {
+  answers_smps_ = answered;
+  next_smp_ = now + (answered ? kProbeBackoff.longest : kGapAfterIgnoredSmp);
+}
+
+std::optional<bool> EndpointHealth::is_reachable(bool can_send_smps) const {
+  if (sweeps_unanswered_ >= kSweepsUntilUnreachable && (answers_smps_ || !can_send_smps)) {
+    return answers_smps_.value_or(false);
+  }
+  return has_been_read_ ? std::optional(true) : std::nullopt;
+}
+
+void EndpointHealth::confirm_identity(TimePoint now) {
+  identity_unverified_ = false;
+  identity_confirmed_at_ = now;
+}
+
+}  // namespace ibscope
