@@ -49,7 +49,8 @@ add_layer(support USES fmt::fmt Threads::Threads PRIVATE PkgConfig::UTF8PROC)
 add_layer(metrics USES ibscope_support PRIVATE PkgConfig::DEFLATE)
 add_layer(fabric USES ibscope_support PRIVATE PkgConfig::UMAD PkgConfig::NETDISC nlohmann_json::nlohmann_json)
 add_layer(collectors USES ibscope_fabric ibscope_metrics)
-add_layer(exporter USES ibscope_collectors
+add_layer(health USES ibscope_fabric)
+add_layer(exporter USES ibscope_collectors ibscope_health
   PRIVATE PkgConfig::PROMETHEUS civetweb PkgConfig::OPENSSL PkgConfig::WEB_CONFIG PkgConfig::CURL
     PkgConfig::UTF8PROC nlohmann_json::nlohmann_json)
 target_include_directories(ibscope_exporter SYSTEM PRIVATE ${CLI11_INCLUDE_DIR})

@@ -6,7 +6,7 @@
 
 namespace ibscope {
 
-// Each comes after its input.
+// Each collector comes after the one that gives what it needs.
 std::vector<CollectorSpec> all_collectors();
 
 }  // namespace ibscope

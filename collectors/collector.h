@@ -2,9 +2,11 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "collectors/results.h"
 #include "metrics/snapshot.h"
 #include "support/clock.h"
 #include "support/flag.h"
@@ -15,9 +17,12 @@ struct Context;
 
 struct Collected {
   metrics::Snapshot snapshot = {};
-  // If set, the run counts as failed, and the snapshot is served all the same.
+  // Of the types in CollectorSpec::gives. They expire with the snapshot, and one that is left out is
+  // withdrawn.
+  ResultSet results = {};
+  // If set, the run counts as failed, and the snapshot and the results are published all the same.
   std::string failure = {};
-  // Instead of a snapshot: the last one still holds.
+  // The last snapshot and results still hold, and are kept for longer.
   bool unchanged = false;
 };
 
@@ -26,9 +31,10 @@ class Collector {
  public:
   virtual ~Collector() = default;
 
-  // May throw: the run then counts as failed, and the last snapshot is served until it is too old.
-  virtual Collected collect(const Deadline& deadline) = 0;
-
+  // May throw: the run then counts as failed, and the last snapshot and results stay until they expire.
+  virtual Collected collect(const Inputs& inputs, const Deadline& deadline) = 0;
+  // Returns results that are known before the first run. They count as expired, so only latest() sees them.
+  virtual ResultSet results_at_start() { return {}; }
   // For work that must not hold up publishing. It has until the next run is due.
   virtual void between_runs(const Deadline& /*next_run*/) {}
 
@@ -39,7 +45,7 @@ class Collector {
 
 enum class Trigger : uint8_t {
   kInterval,
-  kInput,   // After each run of the input, failed or not. It compares one with the next.
+  kInput,   // After each run, failed or not, of the collector that gives what this one needs.
   kScrape,  // When a scrape finds the last snapshot older than the interval.
 };
 
@@ -58,10 +64,17 @@ struct Schedule {
 struct CollectorSpec {
   std::string name;
   std::string summary;  // For --help.
+                        // If set, `check` and `top` wait for the first run, and show these words meanwhile.
+  std::string activity = {};
   bool on_by_default = true;
   Reach reach = Reach::kFabric;
-  // The collector whose results it needs. That one runs first, even if its own metrics are turned off.
-  std::string input = {};
+  // The collector that gives this result is started too, even with its metrics off, and must succeed first.
+  std::optional<Input> needs = {};
+  // Results that it reads if they happen to be there.
+  std::vector<Input> uses = {};
+  std::vector<std::type_index> gives = {};
+  // Whether a run that throws withdraws the results at once.
+  bool failure_withdraws_results = false;
   Schedule schedule;
   // With their full names. The on and off switches and those of the schedule are added for every collector.
   std::vector<Flag> flags = {};

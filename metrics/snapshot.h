@@ -48,12 +48,15 @@ struct Sample {
   Value value;
 };
 
-// One series for each row that has a value. `value_at` runs during scrapes, on any thread, so it must own
-// what it reads and that must not change.
+// Gives a row's value, if it has one. It runs during scrapes, on any thread, so it must own what it reads,
+// and that must not change.
+using ValueAt = std::function<std::optional<Value>(size_t row)>;
+
+// One series for each row that has a value.
 struct Column {
   std::shared_ptr<const LabelRows> rows;
   Labels shared_labels = {};
-  std::function<std::optional<Value>(size_t row)> value_at;
+  ValueAt value_at;
   // Instead of `shared_labels`, for labels that differ from row to row and would be too many to keep
   // rendered.
   std::function<Labels(size_t row)> labels_at = {};

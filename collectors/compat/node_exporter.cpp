@@ -7,7 +7,7 @@
 
 #include "collectors/sysfs/metrics.h"
 
-namespace ibscope::compat {
+namespace ibscope {
 namespace {
 
 namespace node_metric {
@@ -134,8 +134,6 @@ void add_node_exporter_port(const sysfs::DevicePort& port, const metrics::Labels
   add_counter_files("hw_counters", kHardwareFiles, port.hw_counters, labels, snapshot);
 }
 
-}  // namespace
-
 void add_node_exporter_device(const sysfs::Device& device, metrics::Snapshot& snapshot) {
   const metrics::Labels labels = local_device_labels(device.name, device.guid);
   snapshot.add(
@@ -148,4 +146,17 @@ void add_node_exporter_device(const sysfs::Device& device, metrics::Snapshot& sn
   }
 }
 
-}  // namespace ibscope::compat
+}  // namespace
+
+CompatMode node_exporter_mode() {
+  const auto add_series = [](const ResultSet& results, metrics::Snapshot& snapshot) {
+    if (const auto host = results.find<sysfs::HostReading>()) {
+      for (const sysfs::Device& device : host->devices) {
+        add_node_exporter_device(device, snapshot);
+      }
+    }
+  };
+  return {"node_exporter", "sysfs", add_series};
+}
+
+}  // namespace ibscope

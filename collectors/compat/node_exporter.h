@@ -1,12 +1,11 @@
 #pragma once
 
-#include "fabric/sysfs/device.h"
-#include "metrics/snapshot.h"
+#include "collectors/compat/modes.h"
 
-namespace ibscope::compat {
+namespace ibscope {
 
-// The node_infiniband_ families of one device. They hold what its files say, with nothing accumulated, so a
-// series goes on from where node_exporter left it.
-void add_node_exporter_device(const sysfs::Device& device, metrics::Snapshot& snapshot);
+// The node_infiniband_ families. They hold what the files say, with nothing accumulated, so a series goes on
+// from where node_exporter left it.
+CompatMode node_exporter_mode();
 
-}  // namespace ibscope::compat
+}  // namespace ibscope

@@ -4,10 +4,12 @@
 
 #include <array>
 
-#include "collectors/common/counter_columns.h"
 #include "collectors/compat/treydock_rows.h"
+#include "collectors/details/metrics.h"
+#include "collectors/perf/counter_columns.h"
+#include "fabric/analysis/analysed_topology.h"
 
-namespace ibscope::compat {
+namespace ibscope {
 namespace {
 
 // These names stand between "infiniband_switch_port_" or "infiniband_hca_port_", and "_total".
@@ -65,8 +67,8 @@ constexpr std::array<LaneGigabits, 9> kTreydockLanes{{
     {200, 212.5},
 }};
 
-Treydock::PortValue treydock_rate(const std::shared_ptr<const Topology>& topology,
-                                  double LaneGigabits::*figure) {
+metrics::ValueAt treydock_rate(const std::shared_ptr<const Topology>& topology,
+                               double LaneGigabits::*figure) {
   return [topology, figure](size_t port) -> std::optional<metrics::Value> {
     const std::optional<LinkRate>& rate = topology->ports()[port].rate;
     if (!rate) {
@@ -78,7 +80,7 @@ Treydock::PortValue treydock_rate(const std::shared_ptr<const Topology>& topolog
 
 // `metric` has the name that follows "infiniband_switch_" or "infiniband_hca_".
 void add_treydock_column(const std::shared_ptr<const TreydockRows>& owner, PortRows TreydockRows::*table,
-                         const metrics::Metric& metric, const Treydock::PortValue& value,
+                         const metrics::Metric& metric, const metrics::ValueAt& value,
                          metrics::Snapshot& snapshot) {
   const std::shared_ptr<const PortRows> rows(owner, &((*owner).*table));
   const std::string name = fmt::format("infiniband_{}_{}", owner->kind, metric.name);
@@ -87,57 +89,84 @@ void add_treydock_column(const std::shared_ptr<const TreydockRows>& owner, PortR
                 .value_at = [rows, value](size_t row) { return value(rows->ports[row]); }});
 }
 
-}  // namespace
+// The switches' rows, and the adapters'.
+using TreydockTables = std::array<std::shared_ptr<const TreydockRows>, 2>;
 
-Treydock::Treydock(std::shared_ptr<const Topology> topology)
-    : topology_(std::move(topology)),
-      switches_(std::make_shared<const TreydockRows>(treydock_switches(*topology_))),
-      adapters_(std::make_shared<const TreydockRows>(treydock_adapters(*topology_))) {}
-
-void Treydock::add_links(metrics::Snapshot& snapshot) const {
+void add_treydock_links(const TreydockTables& tables, const std::shared_ptr<const Topology>& topology,
+                        metrics::Snapshot& snapshot) {
   using enum metrics::Type;
-  const PortValue one = [](size_t /*port*/) { return 1; };
-  for (const auto& rows : {switches_, adapters_}) {
+  const metrics::ValueAt one = [](size_t /*port*/) { return 1; };
+  for (const auto& rows : tables) {
     add_treydock_column(rows, &TreydockRows::infos, {"info", kGauge, "The name and LID of a port GUID."}, one,
                         snapshot);
     add_treydock_column(rows, &TreydockRows::uplinks,
                         {"uplink_info", kGauge, "The other end of the port's link, up the tree or down."},
                         one, snapshot);
     // A switch has rates for each port, and an adapter has them for each GUID.
-    const auto table = rows == switches_ ? &TreydockRows::ports : &TreydockRows::devices;
-    const std::string prefix = rows == switches_ ? "port_" : "";
+    const auto table = rows == tables.front() ? &TreydockRows::ports : &TreydockRows::devices;
+    const std::string prefix = rows == tables.front() ? "port_" : "";
     add_treydock_column(rows, table,
                         {prefix + "rate_bytes_per_second", kGauge, "The link's data rate after line coding."},
-                        treydock_rate(topology_, &LaneGigabits::effective), snapshot);
+                        treydock_rate(topology, &LaneGigabits::effective), snapshot);
     add_treydock_column(rows, table,
                         {prefix + "raw_rate_bytes_per_second", kGauge,
                          "The link's signalling rate; nominal for HDR and NDR."},
-                        treydock_rate(topology_, &LaneGigabits::raw), snapshot);
+                        treydock_rate(topology, &LaneGigabits::raw), snapshot);
   }
 }
 
-void Treydock::add_counters(const CounterColumns& columns, metrics::Snapshot& snapshot) const {
-  for (const auto& [counter, name] : kTreydockCounters) {
-    if (const PortValue& total = columns.of(counter)) {
-      const CounterSpec& spec = spec_of(counter);
-      const std::string scale = spec.scale == 1 ? "" : fmt::format(", times {}", spec.scale);
-      add_port_counter(name, fmt::format("The port's {}{}.", spec.ib_name, scale), total, snapshot);
-    }
-  }
-}
-
-void Treydock::add_receive_error_detail(size_t position, const PortValue& value,
-                                        metrics::Snapshot& snapshot) const {
-  const auto& [field, name] = kTreydockDetails.at(position);
-  add_port_counter(name, fmt::format("The port's {}.", field), value, snapshot);
-}
-
-void Treydock::add_port_counter(std::string_view name, std::string_view help, const PortValue& value,
-                                metrics::Snapshot& snapshot) const {
+void add_treydock_counter(const TreydockTables& tables, std::string_view name, std::string_view help,
+                          const metrics::ValueAt& value, metrics::Snapshot& snapshot) {
   const std::string suffix = fmt::format("port_{}_total", name);
-  for (const auto& rows : {switches_, adapters_}) {
+  for (const auto& rows : tables) {
     add_treydock_column(rows, &TreydockRows::ports, {suffix, metrics::Type::kCounter, help}, value, snapshot);
   }
 }
 
-}  // namespace ibscope::compat
+void add_treydock_counters(const TreydockTables& tables, const CounterColumns& columns,
+                           metrics::Snapshot& snapshot) {
+  for (const auto& [counter, name] : kTreydockCounters) {
+    if (const metrics::ValueAt& total = columns.of(counter)) {
+      const CounterSpec& spec = spec_of(counter);
+      const std::string scale = spec.scale == 1 ? "" : fmt::format(", times {}", spec.scale);
+      add_treydock_counter(tables, name, fmt::format("The port's {}{}.", spec.ib_name, scale), total,
+                           snapshot);
+    }
+  }
+}
+
+void add_treydock_details(const TreydockTables& tables, const DetailColumns& columns,
+                          metrics::Snapshot& snapshot) {
+  for (const auto& [slot, total] : columns.totals) {
+    if (slot->field->attribute == DetailAttribute::kReceiveErrors) {
+      const auto& [field, name] = kTreydockDetails.at(slot->position);
+      add_treydock_counter(tables, name, fmt::format("The port's {}.", field), total, snapshot);
+    }
+  }
+}
+
+}  // namespace
+
+CompatMode treydock_mode() {
+  const auto tables_of = [cache = std::make_shared<PerTopology<TreydockTables>>()](
+                             const std::shared_ptr<const Topology>& topology) {
+    return cache->of(topology, [&](const TreydockTables* /*before*/) {
+      return TreydockTables{std::make_shared<const TreydockRows>(treydock_switches(*topology)),
+                            std::make_shared<const TreydockRows>(treydock_adapters(*topology))};
+    });
+  };
+  const auto add_series = [tables_of](const ResultSet& results, metrics::Snapshot& snapshot) {
+    if (const auto fabric = results.find<AnalysedTopology>()) {
+      add_treydock_links(tables_of(fabric->topology), fabric->topology, snapshot);
+    }
+    if (const auto counters = results.find<CounterColumns>()) {
+      add_treydock_counters(tables_of(counters->topology()), *counters, snapshot);
+    }
+    if (const auto details = results.find<DetailColumns>()) {
+      add_treydock_details(tables_of(details->topology), *details, snapshot);
+    }
+  };
+  return {"treydock", "topology", add_series};
+}
+
+}  // namespace ibscope

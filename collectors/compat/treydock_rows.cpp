@@ -4,7 +4,7 @@
 
 #include "fabric/model/topology.h"
 
-namespace ibscope::compat {
+namespace ibscope {
 namespace {
 
 // An aggregation node tells ibnetdiscover that it is an adapter.
@@ -22,7 +22,7 @@ bool is_linked_now(const Topology& topology, size_t port) {
          topology.node_of(port).presence != Presence::kLeft;
 }
 
-// Without those whose GUID is unknown or is another node's too: their series could not be told apart.
+// Leaves out ports whose GUID is unknown or is another node's too: their series could not be told apart.
 std::vector<uint32_t> distinct_linked_ports(const Topology& topology, std::string_view type) {
   constexpr size_t kContested = SIZE_MAX;
   std::vector<uint32_t> ports;
@@ -88,4 +88,4 @@ TreydockRows treydock_adapters(const Topology& topology) {
   return treydock_rows(topology, NodeKind::kAdapter, "hca");
 }
 
-}  // namespace ibscope::compat
+}  // namespace ibscope

@@ -10,8 +10,6 @@ namespace ibscope {
 
 class Topology;
 
-namespace compat {
-
 // Labels, each with the index of the topology's port from which its values come.
 struct PortRows {
   metrics::LabelRows labels;
@@ -31,5 +29,4 @@ struct TreydockRows {
 TreydockRows treydock_switches(const Topology& topology);
 TreydockRows treydock_adapters(const Topology& topology);
 
-}  // namespace compat
 }  // namespace ibscope

@@ -3,8 +3,9 @@
 #include <fmt/core.h>
 
 #include "collectors/common/scan_outcome.h"
-#include "collectors/compat/treydock.h"
 #include "collectors/context.h"
+#include "collectors/details/metrics.h"
+#include "fabric/counters/analysed_sweep.h"
 #include "fabric/details/detail_reader.h"
 #include "support/error.h"
 
@@ -12,12 +13,6 @@ namespace ibscope {
 namespace {
 
 using namespace std::chrono_literals;
-
-constexpr metrics::Metric kDetailSaturated{
-    "infiniband_port_detail_saturated", metrics::Type::kGauge,
-    "1 while a counter of the details collector is stuck at its maximum, so that its rate means nothing."};
-
-using DetailRows = std::vector<std::shared_ptr<const DetailCounters>>;
 
 struct DetailGroups {
   bool errors = true;
@@ -38,54 +33,6 @@ struct DetailGroups {
   }
 };
 
-metrics::Labels detail_index_label(const DetailSlot& slot) {
-  constexpr std::array<std::string_view, 5> kNameByIndex{"", "reason", "vl", "sl", "lane"};
-  return {{kNameByIndex.at(static_cast<size_t>(slot.field->index)), slot.index_text()}};
-}
-
-metrics::Snapshot detail_snapshot(const LabelledTopology& fabric,
-                                  const std::shared_ptr<const DetailRows>& rows) {
-  DetailSlotSet current;
-  DetailSlotSet stuck;
-  for (const auto& counters : *rows) {
-    if (counters) {
-      current |= counters->current();
-      stuck |= counters->stuck();
-    }
-  }
-  metrics::Snapshot snapshot;
-  for (size_t slot = 0; slot < kDetailSlotCount; ++slot) {
-    const DetailSlot& place = detail_slots()[slot];
-    const DetailField& field = *place.field;
-    const auto counter_at = [rows, slot](size_t row) {
-      const DetailCounters* counters = (*rows)[row].get();
-      return counters != nullptr && counters->current()[slot] ? std::optional(counters->at(slot))
-                                                              : std::nullopt;
-    };
-    const auto total_at = [counter_at, scale = field.scale](size_t row) {
-      const std::optional<NarrowCounter> counter = counter_at(row);
-      return counter ? std::optional<metrics::Value>(metrics::Integer{counter->total()} * scale)
-                     : std::nullopt;
-    };
-    const auto flag_at = [counter_at, maximum = place.maximum()](size_t row) {
-      const std::optional<NarrowCounter> counter = counter_at(row);
-      return counter && counter->last == maximum ? std::optional<metrics::Value>(1) : std::nullopt;
-    };
-    const metrics::Labels index = detail_index_label(place);
-    if (current[slot]) {
-      const std::string name = fmt::format("infiniband_port_{}{}_total", field.name, field.unit);
-      snapshot.add({name, metrics::Type::kCounter, field.help}, {fabric.port_labels, index, total_at});
-      if (fabric.treydock && field.attribute == DetailAttribute::kReceiveErrors) {
-        fabric.treydock->add_receive_error_detail(place.position, total_at, snapshot);
-      }
-    }
-    if (stuck[slot]) {
-      snapshot.add(kDetailSaturated, {fabric.port_labels, index.with({{"counter", field.name}}), flag_at});
-    }
-  }
-  return snapshot;
-}
-
 class DetailsCollector : public Collector {
  public:
   DetailsCollector(Context& context, DetailGroups groups)
@@ -94,13 +41,13 @@ class DetailsCollector : public Collector {
         memory_(DetailMemory::from_saved(context.state.saved_counters("details"))),
         scan_(context.clock, 2min) {}
 
-  Collected collect(const Deadline& deadline) override {
+  Collected collect(const Inputs& inputs, const Deadline& deadline) override {
     const Engines engines = context_.fabric.engines(context_.fabric.entry());
-    const std::shared_ptr<const LabelledSweep> latest = context_.sweep.get();
-    if (!latest) {
+    const std::shared_ptr<const AnalysedSweep> swept = inputs.find<AnalysedSweep>();
+    if (!swept) {
       throw Unavailable("the last sweep failed, and details build on it");
     }
-    const Sweep& sweep = *latest->sweep;
+    const Sweep& sweep = *swept->sweep;
     Engine* smp = context_.fabric.settings().allow_smps ? &engines.smp : nullptr;
 
     memory_.forget_all_but(*sweep.topology);
@@ -111,7 +58,9 @@ class DetailsCollector : public Collector {
     }
 
     const auto rows = std::make_shared<const DetailRows>(reader.take_counters());
-    Collected collected{detail_snapshot(*latest->fabric, rows), conclude(result, "details", context_)};
+    Collected collected{.failure = conclude(result, "details", context_)};
+    collected.results.put(std::make_shared<const DetailColumns>(
+        add_detail_metrics(sweep.topology, context_.labels.of(sweep.topology), rows, collected.snapshot)));
     if (result.finished && result.endpoints_kept == 0) {
       collected.failure = "no device answered";
     }
@@ -134,7 +83,8 @@ CollectorSpec details_collector() {
       .summary = "Errors and discards by reason, waits by VL, data by SL, and FEC counters",
       .on_by_default = false,
       .reach = Reach::kFabric,
-      .input = "perf",
+      .needs = latest<AnalysedSweep>(),
+      .gives = {typeid(DetailColumns)},
       .schedule = {.interval = 1min, .timeout = 50s},
       .flags = {switch_flag("collector.details.errors", groups->errors,
                             "Read discards and receive errors by reason: 10 series a port"),

@@ -2,9 +2,9 @@
 
 #include <unordered_map>
 
-#include "collectors/context.h"
 #include "collectors/jobs/job_file.h"
 #include "collectors/jobs/squeue.h"
+#include "fabric/analysis/analysed_topology.h"
 #include "support/error.h"
 
 namespace ibscope {
@@ -37,16 +37,16 @@ std::vector<Job> jobs_on_one_host(const JobTable& all, std::string_view host) {
 }
 
 // PromQL joins on exact text, so a host that the fabric knows is spelt as in node_info.
-void add_job_hosts(const JobTable& table, const LabelledTopology* fabric, metrics::Snapshot& snapshot) {
+void add_job_hosts(const JobTable& table, const AnalysedTopology* fabric, metrics::Snapshot& snapshot) {
   std::unordered_map<std::string, std::string_view> spellings;
   if (fabric != nullptr) {
-    for (const std::string& host : fabric->health.hosts) {
+    for (const std::string& host : fabric->analysis.hosts) {
       spellings.try_emplace(host_key(host), host);
     }
   }
   for (const Job& job : table.jobs()) {
     for (const std::string& host : job.hosts) {
-      // A host that it does not know keeps the first spelling that a job gives it.
+      // A host that the fabric does not know keeps the first spelling that a job gives it.
       const std::string_view spelling = spellings.try_emplace(host_key(host), host).first->second;
       snapshot.add(kHostJobInfo,
                    {{"host", spelling},
@@ -62,20 +62,9 @@ void add_job_hosts(const JobTable& table, const LabelledTopology* fabric, metric
 
 class JobsCollector final : public Collector {
  public:
-  JobsCollector(Context& context, JobsSettings settings)
-      : context_(context), settings_(std::move(settings)) {}
+  explicit JobsCollector(JobsSettings settings) : settings_(std::move(settings)) {}
 
-  Collected collect(const Deadline& deadline) override {
-    try {
-      return list_and_publish(deadline);
-    } catch (...) {
-      context_.jobs.set(nullptr);
-      throw;
-    }
-  }
-
- private:
-  Collected list_and_publish(const Deadline& deadline) {
+  Collected collect(const Inputs& inputs, const Deadline& deadline) override {
     Collected collected;
     const JobListing listing = list(deadline, collected.snapshot);
     collected.failure = listing.problem();
@@ -87,12 +76,13 @@ class JobsCollector final : public Collector {
     if (!settings_.only_host.empty()) {
       table = std::make_shared<const JobTable>(jobs_on_one_host(*table, settings_.only_host));
     }
-    add_job_hosts(*table, context_.topology.get().get(), collected.snapshot);
+    add_job_hosts(*table, inputs.find<AnalysedTopology>().get(), collected.snapshot);
     collected.snapshot.add(kRunningJobs, {}, table->jobs().size());
-    context_.jobs.set(std::move(table));
+    collected.results.put(std::move(table));
     return collected;
   }
 
+ private:
   JobListing list(const Deadline& deadline, metrics::Snapshot& snapshot) const {
     if (settings_.file.empty()) {
       return run_squeue(settings_.squeue, deadline);
@@ -102,7 +92,6 @@ class JobsCollector final : public Collector {
     return std::move(file.listing);
   }
 
-  Context& context_;
   const JobsSettings settings_;
 };
 
@@ -110,20 +99,24 @@ class JobsCollector final : public Collector {
 
 CollectorSpec jobs_collector() {
   const auto settings = std::make_shared<JobsSettings>();
-  return {
-      .name = "jobs",
-      .summary = "Which jobs run on which hosts, from Slurm or a file",
-      .on_by_default = false,
-      .reach = Reach::kThisHost,
-      .schedule = {.interval = 30s, .timeout = 20s},
-      .flags = {text_flag("collector.jobs.file", "FILE", settings->file,
-                          "Read jobs from this file instead of Slurm; turns the collector on"),
-                text_flag("collector.jobs.squeue", "PROGRAM", settings->squeue,
-                          "Slurm's squeue, if it is not on the PATH"),
-                text_flag("collector.jobs.host", "NAME", settings->only_host,
-                          "Only this host's jobs: for running on every compute node")},
-      .implied = [settings] { return !settings->file.empty(); },
-      .create = [settings](Context& context) { return std::make_unique<JobsCollector>(context, *settings); }};
+  return {.name = "jobs",
+          .summary = "Which jobs run on which hosts, from Slurm or a file",
+          .activity = "Listing the jobs",
+          .on_by_default = false,
+          .reach = Reach::kThisHost,
+          .uses = {latest<AnalysedTopology>()},
+          .gives = {typeid(JobTable)},
+          // A report must not name a job that may have ended.
+          .failure_withdraws_results = true,
+          .schedule = {.interval = 30s, .timeout = 20s},
+          .flags = {text_flag("collector.jobs.file", "FILE", settings->file,
+                              "Read jobs from this file instead of Slurm; turns the collector on"),
+                    text_flag("collector.jobs.squeue", "PROGRAM", settings->squeue,
+                              "Slurm's squeue, if it is not on the PATH"),
+                    text_flag("collector.jobs.host", "NAME", settings->only_host,
+                              "Only this host's jobs: for running on every compute node")},
+          .implied = [settings] { return !settings->file.empty(); },
+          .create = [settings](Context& /*context*/) { return std::make_unique<JobsCollector>(*settings); }};
 }
 
 }  // namespace ibscope

@@ -6,7 +6,7 @@
 #include <unordered_set>
 #include <vector>
 
-#include "collectors/jobs/job.h"
+#include "fabric/model/job_table.h"
 
 namespace ibscope {
 

@@ -1,6 +1,8 @@
 #include "collectors/sm/collector.h"
 
 #include "collectors/context.h"
+#include "collectors/sm/metrics.h"
+#include "fabric/counters/analysed_sweep.h"
 #include "fabric/sm/sm_watch.h"
 
 namespace ibscope {
@@ -8,75 +10,25 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr metrics::Metric kSmMasters{"infiniband_sm_masters", metrics::Type::kGauge,
-                                     "Subnet managers that answer as the master. A healthy fabric has one."};
-constexpr metrics::Metric kSmMasterChanges{"infiniband_sm_master_changes_total", metrics::Type::kCounter,
-                                           "Times that another subnet manager has taken over as the master."};
-constexpr metrics::Metric kSmUp{"infiniband_sm_up", metrics::Type::kGauge,
-                                "1 if the subnet manager answers SMInfo, 0 if it has stopped or left."};
-constexpr metrics::Metric kSmIdentity{"infiniband_sm_info", metrics::Type::kGauge,
-                                      "The subnet manager's port GUID and LID, as sminfo shows them."};
-constexpr metrics::Metric kSmInState{
-    "infiniband_sm_state", metrics::Type::kGauge,
-    "1 for the state that the subnet manager is in, 0 for the others (SMState)."};
-constexpr metrics::Metric kSmPriority{
-    "infiniband_sm_priority", metrics::Type::kGauge,
-    "The subnet manager's priority, from 0 to 15; the highest becomes the master."};
-constexpr metrics::Metric kSmActivity{"infiniband_sm_activity_total", metrics::Type::kCounter,
-                                      "The subnet manager's count of its own work (ActCount)."};
-
-void add_subnet_manager(const SubnetManager& manager, const LabelledTopology& fabric,
-                        metrics::Snapshot& snapshot) {
-  const std::optional<size_t> node = fabric.topology->find_node(manager.id.guid);
-  if (!node || !manager.up) {
-    return;
-  }
-  const metrics::Labels labels = metrics::Labels{{"guid", format_guid(manager.id.guid)},
-                                                 {"port", std::to_string(manager.id.number)},
-                                                 {"name", fabric.topology->nodes()[*node].name}}
-                                     .about(manager.id.guid);
-  snapshot.add(kSmUp, labels, *manager.up ? 1 : 0);
-  if (!manager.info) {
-    return;
-  }
-  const SmInfo& info = *manager.info;
-  snapshot.add(
-      kSmIdentity,
-      labels.with({{"port_guid", format_guid(info.port_guid)}, {"lid", std::to_string(manager.lid)}}), 1);
-  for (size_t state = 0; info.state && state < kSmStateNames.size(); ++state) {
-    snapshot.add(kSmInState, labels.with({{"state", kSmStateNames.at(state)}}),
-                 info.state == static_cast<SmState>(state) ? 1 : 0);
-  }
-  snapshot.add(kSmPriority, labels, info.priority);
-  snapshot.add(kSmActivity, labels, info.activity);
-}
-
 class SmCollector : public Collector {
  public:
   explicit SmCollector(Context& context) : context_(context), watch_(context.clock) {}
 
-  Collected collect(const Deadline& deadline) override {
-    const std::shared_ptr<const LabelledTopology> fabric = context_.topology.get();
-    const std::shared_ptr<const LabelledSweep> latest = context_.sweep.get();
+  Collected collect(const Inputs& inputs, const Deadline& deadline) override {
+    const std::shared_ptr<const AnalysedTopology> fabric = inputs.get<AnalysedTopology>();
+    const std::shared_ptr<const AnalysedSweep> swept = inputs.find<AnalysedSweep>();
     const LocalPortPair entry = context_.fabric.entry();
-    const SmReport report = watch_.look({*fabric->topology, latest ? latest->sweep.get() : nullptr,
+    const SmReport report = watch_.look({*fabric->topology, swept ? swept->sweep.get() : nullptr,
                                          context_.fabric.engines(entry).smp, entry.gsi.lid, deadline});
-    context_.subnet_managers.set(std::make_shared<const SmReport>(report));
+
     if (report.topology_suspect) {
       context_.request_run("topology");
     }
 
-    Collected collected;
-    if (report.masters) {
-      collected.snapshot.add(kSmMasters, {}, *report.masters);
-    } else {
-      collected.failure = "found no master, and cannot tell the state of every subnet manager";
-    }
-    collected.snapshot.add(kSmMasterChanges, {}, report.master_changes);
-    for (const SubnetManager& manager : report.managers) {
-      add_subnet_manager(manager, *fabric, collected.snapshot);
-    }
-    return collected;
+    return {.snapshot = sm_metrics(report, *fabric->topology),
+            .results = ResultSet(std::make_shared<const SmReport>(report)),
+            .failure =
+                report.masters ? "" : "found no master, and cannot tell the state of every subnet manager"};
   }
 
  private:
@@ -89,8 +41,11 @@ class SmCollector : public Collector {
 CollectorSpec sm_collector() {
   return {.name = "sm",
           .summary = "Subnet managers: state, priority, activity and failovers",
+          .activity = "Asking the subnet managers",
           .reach = Reach::kFabricBySmp,
-          .input = "topology",
+          .needs = latest<AnalysedTopology>(),
+          .uses = {current<AnalysedSweep>()},
+          .gives = {typeid(SmReport)},
           .schedule = {.interval = 30s, .timeout = 25s},
           .create = [](Context& context) { return std::make_unique<SmCollector>(context); }};
 }

@@ -2,7 +2,6 @@
 
 #include <regex.h>
 
-#include "collectors/compat/node_exporter.h"
 #include "collectors/context.h"
 #include "collectors/sysfs/metrics.h"
 #include "fabric/sysfs/directory.h"
@@ -16,8 +15,8 @@ namespace {
 
 constexpr const char* kSysfsName = "sysfs";
 constexpr std::string_view kUsualSysfsRoot = "/sys";
-// Of a run's time. The files' share is used up only by a stuck device, and the rest is left for the state
-// file.
+// These are shares of a run's time. The files' share is used up only by a stuck device, and the rest is left
+// for the state file.
 constexpr double kFilesDoneBy = 0.6;
 constexpr double kMadsDoneBy = 0.85;
 
@@ -89,15 +88,16 @@ class SysfsCollector final : public Collector {
             settings.root, [settings](const std::string& device) { return settings.wants(device); },
             context.clock),
         mads_(context.fabric, context.clock),
-        counts_(context.state.saved_counters(kSysfsName), context.settings.ticks.adapter_bytes) {}
+        counts_(context.state.saved_counters(kSysfsName), context.ticks.adapter_bytes) {}
 
-  Collected collect(const Deadline& deadline) override {
+  Collected collect(const Inputs& /*inputs*/, const Deadline& deadline) override {
     const TimePoint start = context_.clock.now();
-    const sysfs::HostReading host = files_.read(share_of(deadline, start, kFilesDoneBy));
+    sysfs::HostReading host = files_.read(share_of(deadline, start, kFilesDoneBy));
     auto by_mad = mads_.read(host.devices, share_of(deadline, start, kMadsDoneBy));
 
     Collected collected{.failure = describe_unresponsive(host.unresponsive)};
     const auto local = std::make_shared<sysfs::LocalSweep>();
+    local->time = start;
     add_host_metrics(host, collected.snapshot);
     for (const sysfs::Device& device : host.devices) {
       log_new_failures(device);
@@ -105,17 +105,13 @@ class SysfsCollector final : public Collector {
       for (const sysfs::DevicePort& port : device.ports) {
         const sysfs::PortTotals totals = counts_.update(device, port, by_mad[{device.name, port.number}]);
         add_local_port_metrics(device, port, totals, collected.snapshot);
-        local->add(device, port, totals, start);
-      }
-      if (context_.settings.compat.node_exporter) {
-        compat::add_node_exporter_device(device, collected.snapshot);
+        local->add(device, port, totals);
       }
     }
     context_.state.save(kSysfsName, counts_.to_save());
-    if (const std::shared_ptr<const sysfs::LocalSweep> before = context_.local.get()) {
-      local->follow(*before, start);
-    }
-    context_.local.set(local);
+    local->compare_with(*previous_);
+    previous_ = local;
+    collected.results = ResultSet(local, std::make_shared<const sysfs::HostReading>(std::move(host)));
     return collected;
   }
 
@@ -124,6 +120,7 @@ class SysfsCollector final : public Collector {
   sysfs::HostReader files_;
   sysfs::WideReader mads_;
   sysfs::PortCounts counts_;
+  std::shared_ptr<const sysfs::LocalSweep> previous_ = std::make_shared<const sysfs::LocalSweep>();
 };
 
 }  // namespace
@@ -141,6 +138,7 @@ CollectorSpec sysfs_collector() {
       .name = kSysfsName,
       .summary = "This host's adapters: counters, link state, identity and PCIe link",
       .reach = Reach::kThisHost,
+      .gives = {typeid(sysfs::LocalSweep), typeid(sysfs::HostReading)},
       .schedule = {.trigger = Trigger::kScrape, .interval = 1s, .timeout = 2s},
       .flags = {text_flag("path.sysfs", "DIR", settings->root, "Where sysfs is mounted"),
                 device_pattern_flag("collector.sysfs.device-include", settings->include,

@@ -5,16 +5,14 @@
 #include <algorithm>
 #include <utility>
 
-#include "collectors/compat/treydock.h"
 #include "collectors/context.h"
 #include "collectors/topology/link_metrics.h"
 #include "collectors/topology/metrics.h"
 #include "fabric/analysis/host_rule.h"
-#include "fabric/discovery/merge.h"
 #include "fabric/formats/node_name_map.h"
 #include "fabric/formats/saved_topology.h"
 #include "support/error.h"
-#include "support/log.h"
+#include "support/latest.h"
 #include "support/memory.h"
 
 namespace ibscope {
@@ -43,20 +41,6 @@ Topology with_names(const Topology& topology, const NodeNameMap& names) {
   return {std::move(nodes), topology.ports()};
 }
 
-// A saved file says what was plugged in, and nothing of whether it is up now.
-Topology without_states(const Topology& topology) {
-  std::vector<Port> ports = topology.ports();
-  for (Port& port : ports) {
-    port.state = PortState::kUnknown;
-  }
-  return {topology.nodes(), std::move(ports)};
-}
-
-bool are_equal(const metrics::LabelRows& one, const metrics::LabelRows& other) {
-  return std::equal(one.begin(), one.end(), other.begin(), other.end(),
-                    [](const auto& left, const auto& right) { return left.text() == right.text(); });
-}
-
 // The operator's files.
 struct SiteFiles {
   NodeNameMap names = {};
@@ -66,34 +50,32 @@ struct SiteFiles {
 class TopologyCollector final : public Collector {
  public:
   TopologyCollector(Context& context, const TopologySettings& settings)
-      : context_(context), settings_(settings), host_rule_(settings.host_pattern) {
+      : context_(context),
+        settings_(settings),
+        host_rule_(settings.host_pattern),
+        source_(context.sources.topology(settings.forget_after)) {
     if (const std::vector<std::string> errors = read_files({}); !errors.empty()) {
       throw Error(errors.front());
     }
-    if (!context.settings.topology_file.empty()) {
-      adopt(without_states(load_saved_topology(context.settings.topology_file)));
+    if (std::optional<Topology> known = source_->read_at_start()) {
+      adopt(std::move(*known));
     }
   }
 
-  Collected collect(const Deadline& deadline) override {
-    const bool walks = context_.settings.topology_file.empty();
-    if (walks) {
-      walk(deadline);
-      return_free_memory();
-    } else {
-      adopt(*current_->topology);
-    }
-    if (std::exchange(current_is_served_, true)) {
+  ResultSet results_at_start() override { return ResultSet(current_); }
+
+  Collected collect(const Inputs& /*inputs*/, const Deadline& deadline) override {
+    adopt(source_->read(current_topology(), deadline));
+    return_free_memory();
+    if (std::exchange(current_is_published_, true)) {
       return {.unchanged = true};
     }
-    Collected collected;
-    add_topology_metrics(current_, collected.snapshot);
-    add_topology_health(*current_, collected.snapshot);
-    if (walks) {
-      collected.snapshot.add(kLinkChanges, {}, link_changes_);
-    }
-    if (current_->treydock) {
-      current_->treydock->add_links(collected.snapshot);
+    Collected collected{.results = ResultSet(current_)};
+    const TopologyLabels labels = context_.labels.of(current_->topology);
+    add_topology_metrics(current_, labels, collected.snapshot);
+    add_link_metrics(*current_, labels, collected.snapshot);
+    if (const std::optional<uint64_t> changes = source_->link_changes()) {
+      collected.snapshot.add(kLinkChanges, {}, *changes);
     }
     return collected;
   }
@@ -122,7 +104,7 @@ class TopologyCollector final : public Collector {
     };
     load_into(files.names, settings_.node_name_map, [&](const std::string& path) {
       NodeNameMap names = load_node_name_map(path);
-      // It may be half written, and every series of a node that is renamed starts anew.
+      // The file may be half written, and every series of a node that is renamed starts anew.
       if (names.empty() && !files.names.empty()) {
         throw Error(fmt::format("{}: has no names now; dropping them all takes a restart", path));
       }
@@ -138,58 +120,31 @@ class TopologyCollector final : public Collector {
     return errors;
   }
 
-  void walk(const Deadline& deadline) {
-    Topology found = context_.fabric.walk(deadline);
-    const bool first = !current_;
-    const auto previous =
-        first ? std::make_shared<const Topology>(context_.state.take_topology()) : current_->topology;
-    found = merge_with_previous(*previous, found, context_.clock.wall_time(), settings_.forget_after);
-    if (!adopt(std::move(found))) {
-      return;
-    }
-    const Topology& topology = *current_->topology;
-    if (!first) {
-      link_changes_ += count_link_changes(*previous, topology);
-    }
-    for (const Node& node : topology.nodes()) {
-      if (node.duplicate_guid) {
-        log::warn("several nodes have the GUID {}; their counters are withheld", format_guid(node.guid));
-      }
-    }
-    context_.state.save(topology);
-  }
+  const Topology* current_topology() const { return current_ ? current_->topology.get() : nullptr; }
 
-  // Names it and hands it to the other collectors. False if nothing has changed.
-  bool adopt(Topology topology) {
+  // Names and analyses the topology, unless neither it nor the operator's files have changed.
+  void adopt(Topology topology) {
     const std::shared_ptr<const SiteFiles> files = files_.get();
     topology = with_names(topology, files->names);
     if (current_ && files == files_of_current_ && topology == *current_->topology) {
-      return false;
+      return;
     }
-    auto fabric = std::make_shared<LabelledTopology>(std::make_shared<const Topology>(std::move(topology)),
-                                                     host_rule_, files->expected);
-    // Slow collectors hold on to the old topology, and most changes leave its labels as they were.
-    if (current_ && are_equal(*fabric->port_labels, *current_->port_labels)) {
-      fabric->port_labels = current_->port_labels;
-    }
-    if (context_.settings.compat.treydock) {
-      fabric->treydock = std::make_shared<const compat::Treydock>(fabric->topology);
-    }
+    auto fabric = std::make_shared<const AnalysedTopology>(
+        std::make_shared<const Topology>(std::move(topology)), host_rule_, files->expected);
+    source_->note_change(current_topology(), *fabric->topology);
     current_ = std::move(fabric);
     files_of_current_ = files;
-    current_is_served_ = false;
-    context_.topology.set(current_);
-    return true;
+    current_is_published_ = false;
   }
 
   Context& context_;
   const TopologySettings settings_;
   const HostRule host_rule_;
+  const std::unique_ptr<TopologySource> source_;
   Latest<SiteFiles> files_;
   std::shared_ptr<const SiteFiles> files_of_current_;
-  std::shared_ptr<const LabelledTopology> current_;
-  bool current_is_served_ = false;
-  uint64_t link_changes_ = 0;
+  std::shared_ptr<const AnalysedTopology> current_;
+  bool current_is_published_ = false;
 };
 
 Flag host_pattern_flag(std::string& pattern) {
@@ -209,11 +164,12 @@ CollectorSpec topology_collector() {
   auto settings = std::make_shared<TopologySettings>();
   return {.name = "topology",
           .summary = "Nodes, links and their health, from a walk of the fabric",
+          .gives = {typeid(AnalysedTopology)},
           .schedule = {.interval = 1min, .timeout = 5min, .max_time_share = 0.1},
           .flags = {text_flag("node-name-map", "FILE", settings->node_name_map,
                               "Names for nodes, one 'GUID \"name\"' to a line"),
                     text_flag("topology.expected", "FILE", settings->expected,
-                              "A saved ibnetdiscover output to hold the cabling against"),
+                              "A saved ibnetdiscover output to compare the cabling with"),
                     host_pattern_flag(settings->host_pattern),
                     duration_flag("collector.topology.forget-after", settings->forget_after,
                                   "How long a link that is down, or a node that has left, is remembered")},

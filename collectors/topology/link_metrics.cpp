@@ -35,17 +35,12 @@ std::string_view inactive_state_name(PortState state) {
   return state == PortState::kArmed ? "armed" : "down";
 }
 
-void add_port_findings(const LabelledTopology& fabric, const std::vector<Degradation>& degraded,
+void add_port_findings(const AnalysedTopology& fabric, const metrics::LabelRows& rows,
                        metrics::Snapshot& snapshot) {
-  for (size_t index = 0; index < degraded.size(); ++index) {
-    const metrics::Labels& labels = (*fabric.port_labels)[index];
-    const Degradation& link = degraded[index];
-    for (const auto& [applies, reason] : {std::pair{link.width, "width"},
-                                          {link.speed, "speed"},
-                                          {link.slower_than_siblings, "slower_than_siblings"}}) {
-      if (applies) {
-        snapshot.add(kPortDegraded, labels.with({{"reason", reason}}), 1);
-      }
+  for (size_t index = 0; index < rows.size(); ++index) {
+    const metrics::Labels& labels = rows[index];
+    for (const std::string_view reason : fabric.analysis.degraded[index].reasons()) {
+      snapshot.add(kPortDegraded, labels.with({{"reason", reason}}), 1);
     }
     if (const Port& port = fabric.topology->ports()[index]; is_up_but_not_active(port)) {
       snapshot.add(kPortNotActive, labels.with({{"state", inactive_state_name(port.state)}}), 1);
@@ -53,18 +48,17 @@ void add_port_findings(const LabelledTopology& fabric, const std::vector<Degrada
   }
 }
 
-void add_uplinks(const LabelledTopology& fabric, const SwitchUplinks& uplinks, metrics::Snapshot& snapshot) {
-  const metrics::Labels& labels = (*fabric.node_labels)[uplinks.node];
+void add_uplinks(const SwitchUplinks& uplinks, const metrics::Labels& labels, metrics::Snapshot& snapshot) {
   snapshot.add(kUplinkCapacity, labels.with({{"basis", to_string(uplinks.basis)}}), uplinks.capacity_ratio());
   if (const std::optional<double> ratio = uplinks.oversubscription()) {
     snapshot.add(kOversubscription, labels, *ratio);
   }
 }
 
-void add_cabling(const Topology& topology, const TopologyHealth& health, metrics::Snapshot& snapshot) {
-  const ExpectedCabling& expected = *health.expected;
+void add_cabling(const Topology& topology, const TopologyAnalysis& analysis, metrics::Snapshot& snapshot) {
+  const ExpectedCabling& expected = *analysis.expected;
   snapshot.add(kExpectedLinks, {}, expected.link_count);
-  for (const auto& [port, problem] : health.mismatches) {
+  for (const auto& [port, problem] : analysis.mismatches) {
     // A node that has never been seen goes by its name in the file.
     const Topology& source = topology.find_node(port.guid) ? topology : expected.topology;
     snapshot.add(kCablingMismatch,
@@ -79,19 +73,20 @@ void add_cabling(const Topology& topology, const TopologyHealth& health, metrics
 
 }  // namespace
 
-void add_topology_health(const LabelledTopology& fabric, metrics::Snapshot& snapshot) {
+void add_link_metrics(const AnalysedTopology& fabric, const TopologyLabels& labels,
+                      metrics::Snapshot& snapshot) {
   const Topology& topology = *fabric.topology;
-  const std::vector<Tier>& tiers = fabric.health.tiers;
+  const std::vector<Tier>& tiers = fabric.analysis.tiers;
   snapshot.add(kTierCount, {}, tiers.empty() ? kNoTier : *std::max_element(tiers.begin(), tiers.end()));
-  add_port_findings(fabric, fabric.health.degraded, snapshot);
+  add_port_findings(fabric, *labels.ports, snapshot);
   for (const size_t port : find_hosts_above_leaves(topology, tiers)) {
-    snapshot.add(kPortAboveLeaf, (*fabric.port_labels)[port], 1);
+    snapshot.add(kPortAboveLeaf, (*labels.ports)[port], 1);
   }
-  for (const SwitchUplinks& uplinks : fabric.health.uplinks) {
-    add_uplinks(fabric, uplinks, snapshot);
+  for (const SwitchUplinks& uplinks : fabric.analysis.uplinks) {
+    add_uplinks(uplinks, (*labels.nodes)[uplinks.node], snapshot);
   }
-  if (fabric.health.expected) {
-    add_cabling(topology, fabric.health, snapshot);
+  if (fabric.analysis.expected) {
+    add_cabling(topology, fabric.analysis, snapshot);
   }
 }
 

@@ -1,11 +1,13 @@
 #pragma once
 
-#include "collectors/context.h"
+#include "collectors/common/topology_labels.h"
+#include "fabric/analysis/analysed_topology.h"
 #include "metrics/snapshot.h"
 
 namespace ibscope {
 
-// The topology collector's findings.
-void add_topology_health(const LabelledTopology& fabric, metrics::Snapshot& snapshot);
+// Adds tiers, degraded links, uplink capacity and wrong cabling.
+void add_link_metrics(const AnalysedTopology& fabric, const TopologyLabels& labels,
+                      metrics::Snapshot& snapshot);
 
 }  // namespace ibscope

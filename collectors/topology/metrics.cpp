@@ -19,29 +19,30 @@ constexpr Metric kPortUp{"infiniband_port_up", Type::kGauge,
 constexpr Metric kPortCapacity{"infiniband_port_capacity_bytes_per_second", Type::kGauge,
                                "The link's data rate after line coding."};
 
-// A saved file may not have them.
+// A saved topology may lack the vendor and device ids.
 std::string id_label(uint32_t id) {
   return id == 0 ? "" : fmt::format("{:#x}", id);
 }
 
-void add_nodes(const std::shared_ptr<const LabelledTopology>& fabric, metrics::Snapshot& snapshot) {
+void add_nodes(const std::shared_ptr<const AnalysedTopology>& fabric, const TopologyLabels& labels,
+               metrics::Snapshot& snapshot) {
   const auto describe = [fabric](size_t index) -> metrics::Labels {
     const Node& node = fabric->topology->nodes()[index];
     return {{"kind", to_string(node.kind)},
-            {"host", fabric->health.hosts[index]},
-            {"tier", tier_name(fabric->health.tiers[index])},
+            {"host", fabric->analysis.hosts[index]},
+            {"tier", tier_name(fabric->analysis.tiers[index])},
             {"vendor_id", id_label(node.vendor_id)},
             {"device_id", id_label(node.device_id)}};
   };
-  snapshot.add(kNodeInfo, {fabric->node_labels, {}, [](size_t /*node*/) { return Value(1); }, describe});
+  snapshot.add(kNodeInfo, {labels.nodes, {}, [](size_t /*node*/) { return Value(1); }, describe});
   for (size_t index = 0; index < fabric->topology->nodes().size(); ++index) {
     if (fabric->topology->nodes()[index].duplicate_guid) {
-      snapshot.add(kDuplicateGuid, (*fabric->node_labels)[index], 1);
+      snapshot.add(kDuplicateGuid, (*labels.nodes)[index], 1);
     }
   }
 }
 
-void add_links(const LabelledTopology& fabric, metrics::Snapshot& snapshot) {
+void add_links(const AnalysedTopology& fabric, const TopologyLabels& labels, metrics::Snapshot& snapshot) {
   const std::shared_ptr<const Topology>& topology = fabric.topology;
   const auto linked = [topology](size_t index) {
     return topology->peer_of(index) ? std::optional<Value>(1) : std::nullopt;
@@ -58,10 +59,10 @@ void add_links(const LabelledTopology& fabric, metrics::Snapshot& snapshot) {
             {"speed", port.rate ? to_string(port.rate->speed) : ""},
             {"width", port.rate ? port.rate->width() : ""}};
   };
-  snapshot.add(kLinkInfo, {fabric.port_labels, {}, linked, describe});
+  snapshot.add(kLinkInfo, {labels.ports, {}, linked, describe});
 }
 
-void add_ports(const LabelledTopology& fabric, metrics::Snapshot& snapshot) {
+void add_ports(const AnalysedTopology& fabric, const TopologyLabels& labels, metrics::Snapshot& snapshot) {
   const std::shared_ptr<const Topology>& topology = fabric.topology;
   const auto up = [topology](size_t index) -> std::optional<Value> {
     const Port& port = topology->ports()[index];
@@ -78,17 +79,17 @@ void add_ports(const LabelledTopology& fabric, metrics::Snapshot& snapshot) {
     }
     return port.rate->bytes_per_second();
   };
-  snapshot.add(kPortUp, {fabric.port_labels, {}, up});
-  snapshot.add(kPortCapacity, {fabric.port_labels, {}, capacity});
+  snapshot.add(kPortUp, {labels.ports, {}, up});
+  snapshot.add(kPortCapacity, {labels.ports, {}, capacity});
 }
 
 }  // namespace
 
-void add_topology_metrics(const std::shared_ptr<const LabelledTopology>& fabric,
+void add_topology_metrics(const std::shared_ptr<const AnalysedTopology>& fabric, const TopologyLabels& labels,
                           metrics::Snapshot& snapshot) {
-  add_nodes(fabric, snapshot);
-  add_links(*fabric, snapshot);
-  add_ports(*fabric, snapshot);
+  add_nodes(fabric, labels, snapshot);
+  add_links(*fabric, labels, snapshot);
+  add_ports(*fabric, labels, snapshot);
 }
 
 }  // namespace ibscope

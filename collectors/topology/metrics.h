@@ -1,11 +1,13 @@
 #pragma once
 
-#include "collectors/context.h"
+#include "collectors/common/topology_labels.h"
+#include "fabric/analysis/analysed_topology.h"
 #include "metrics/snapshot.h"
 
 namespace ibscope {
 
-// The nodes, the links and the state of the ports.
-void add_topology_metrics(const std::shared_ptr<const LabelledTopology>& fabric, metrics::Snapshot& snapshot);
+// Adds the nodes, the links and the state of the ports.
+void add_topology_metrics(const std::shared_ptr<const AnalysedTopology>& fabric, const TopologyLabels& labels,
+                          metrics::Snapshot& snapshot);
 
 }  // namespace ibscope

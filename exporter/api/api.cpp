@@ -22,7 +22,7 @@ constexpr std::array<Route, 5> kRoutes{{{"/api/v1/ports", answer_ports},
                                         {"/api/v1/search", answer_search},
                                         {"/api/v1/check", answer_check}}};
 
-std::string_view state_name(const CollectorStatus& status) {
+std::string_view state_name(const health::CollectorStatus& status) {
   if (status.runs == 0) {
     return "pending";
   }
@@ -34,7 +34,7 @@ std::string_view state_name(const CollectorStatus& status) {
 
 void write_collectors(JsonWriter& json, const View& view) {
   json.key("collectors").object([&] {
-    for (const CollectorStatus& status : view.collectors) {
+    for (const health::CollectorStatus& status : view.collectors) {
       json.key(status.name).object([&] {
         json.field("state", state_name(status));
         json.field("age_seconds", status.age ? std::optional(to_seconds(*status.age)) : std::nullopt);
@@ -83,13 +83,13 @@ HttpResponse plain_response(View view, const HttpRequest& request) {
 
 }  // namespace
 
-bool needs_local_ports(const HttpRequest& request, bool watches_fabric) {
+bool asks_for_local_ports(const HttpRequest& request) {
   const NamedValues::value_type local{"scope", "local"};
-  return !watches_fabric || std::count(request.query.begin(), request.query.end(), local) > 0;
+  return std::count(request.query.begin(), request.query.end(), local) > 0;
 }
 
-HttpResponse respond(View view, const HttpRequest& request) {
-  HttpResponse response = plain_response(std::move(view), request);
+HttpResponse respond(health::FabricState state, const HttpRequest& request) {
+  HttpResponse response = plain_response(View(std::move(state)), request);
   if (accepts_gzip(request.accept_encoding)) {
     response.headers.emplace_back("Content-Encoding", "gzip");
     response.stream = [plain = std::move(response.stream)](const metrics::Sink& sink) {

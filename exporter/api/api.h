@@ -1,14 +1,13 @@
 #pragma once
 
-#include "exporter/api/view.h"
 #include "exporter/http/message.h"
+#include "health/fabric_state.h"
 
 // The routes under /api/, which docs/api.md describes.
 namespace ibscope::api {
 
-// Whether the answer is about this host's own ports, which are read only on demand.
-bool needs_local_ports(const HttpRequest& request, bool watches_fabric);
+bool asks_for_local_ports(const HttpRequest& request);
 
-HttpResponse respond(View view, const HttpRequest& request);
+HttpResponse respond(health::FabricState state, const HttpRequest& request);
 
 }  // namespace ibscope::api

@@ -10,14 +10,13 @@ namespace {
 
 struct CongestionAnswer {
   const View& view;
-  const LabelledCongestion& congestion;
-  const LabelledTopology& fabric;
+  const FabricCongestion& congestion;
+  const AnalysedTopology& fabric;
   std::vector<const Root*> listed;
   size_t victim_limit;
 
   void operator()(JsonWriter& json) const {
-    json.field("interval_seconds", to_seconds(congestion.rates.interval));
-    json.field("age_seconds", to_seconds(std::max(Duration::zero(), view.now - congestion.time)));
+    write_rate_times(json, congestion.rates->interval, view.now - congestion.time);
     json.key("thresholds").object([&] {
       json.field("stall_ratio", congestion.thresholds.stalled);
       json.field("utilisation_ratio", congestion.thresholds.busy);
@@ -33,7 +32,7 @@ struct CongestionAnswer {
   size_t count_unmeasured() const {
     size_t count = 0;
     for (size_t port = 0; port < fabric.topology->ports().size(); ++port) {
-      count += is_unmeasured(*fabric.topology, port, congestion.rates.ports[port]) ? 1 : 0;
+      count += is_unmeasured(*fabric.topology, port, congestion.rates->ports[port]) ? 1 : 0;
     }
     return count;
   }
@@ -41,7 +40,7 @@ struct CongestionAnswer {
   size_t count_unpolled() const {
     size_t count = 0;
     for (size_t port = 0; port < fabric.topology->ports().size(); ++port) {
-      count += congestion.rates.ports[port].not_polled && fabric.topology->is_pollable(port) ? 1 : 0;
+      count += congestion.rates->ports[port].not_polled && fabric.topology->is_pollable(port) ? 1 : 0;
     }
     return count;
   }
@@ -92,7 +91,7 @@ struct CongestionAnswer {
   }
 
   void write_hosts_and_jobs(JsonWriter& json, const std::vector<size_t>& nodes) const {
-    const std::vector<std::string_view> hosts = hosts_of(fabric, nodes);
+    const std::vector<std::string_view> hosts = fabric.hosts_of(nodes);
     json.key("hosts").array(hosts);
     write_jobs(json, view.jobs.get(), hosts);
   }
@@ -110,7 +109,7 @@ Answer answer_congestion(const View& view, const NamedValues& query) {
   if (!view.congestion) {
     throw Unavailable(view.why_missing("congestion"));
   }
-  const LabelledTopology& fabric = *view.congestion->fabric;
+  const AnalysedTopology& fabric = *view.congestion->fabric;
   std::vector<const Root*> listed;
   for (const Root& root : view.congestion->roots) {
     const PortId id = fabric.topology->ports()[root.port].id;

@@ -13,34 +13,30 @@ namespace ibscope::api {
 using Answer = std::function<void(JsonWriter&)>;
 
 // guid, name, kind, host and tier.
-void write_node_fields(JsonWriter& json, const LabelledTopology& fabric, size_t node);
+void write_node_fields(JsonWriter& json, const AnalysedTopology& fabric, size_t node);
 // The same, and port.
-void write_end_fields(JsonWriter& json, const LabelledTopology& fabric, size_t port);
+void write_end_fields(JsonWriter& json, const AnalysedTopology& fabric, size_t port);
 // "peer": the far end, or null.
-void write_peer(JsonWriter& json, const LabelledTopology& fabric, size_t port);
+void write_peer(JsonWriter& json, const AnalysedTopology& fabric, size_t port);
 
 // speed, width and capacity_bytes_per_second.
 void write_rate_fields(JsonWriter& json, std::optional<LinkRate> rate, std::optional<double> capacity);
 // Nothing for a link that is down, whose rate is only remembered.
 std::optional<LinkRate> working_rate(const Topology& topology, size_t port);
 std::optional<bool> is_active(const Port& port);
-// As in the `reason` label.
-std::vector<std::string_view> degradation_reasons(const Degradation& link);
 void write_traffic_fields(JsonWriter& json, const PortRates& rates);
 
-// Each once, sorted.
-std::vector<std::string_view> hosts_of(const LabelledTopology& fabric, std::span<const size_t> nodes);
-std::vector<const Job*> jobs_on(const JobTable& table, std::span<const std::string_view> hosts);
 // id, name, user, account and partition.
 void write_job_fields(JsonWriter& json, const Job& job);
 // "jobs": null if they are not known.
 void write_jobs(JsonWriter& json, const JobTable* table, std::span<const std::string_view> hosts);
 
-// Between the last two sweeps; all unknown if there are not two.
-FabricRates current_rates(const View& view, const LabelledTopology& fabric);
+// Returns the rates of a port of swept_fabric(), which are all unknown until there are two sweeps.
+const PortRates& current_rates(const View& view, size_t port);
 // The topology to which the counters belong, else the newest. Throws Unavailable if neither is current.
-const LabelledTopology& swept_fabric(const View& view);
-// interval_seconds and age_seconds, of the rates.
+const AnalysedTopology& swept_fabric(const View& view);
+// Writes interval_seconds and age_seconds: null without an interval, or for a view without rates.
+void write_rate_times(JsonWriter& json, std::optional<Duration> interval, Duration age);
 void write_rate_times(JsonWriter& json, const View& view);
 
 }  // namespace ibscope::api

@@ -6,9 +6,6 @@
 namespace ibscope::api {
 namespace {
 
-// This host's ports are read on demand, and an average over a long time is no current rate.
-constexpr std::chrono::minutes kLongestLocalInterval{2};
-
 std::vector<std::pair<Counter, uint64_t>> rises_of(const RisingErrors& errors, const std::string& device,
                                                    PortId port) {
   std::vector<std::pair<Counter, uint64_t>> found;
@@ -29,7 +26,7 @@ class FabricPorts final : public PortList {
       : view_(view),
         fabric_(swept_fabric(view)),
         topology_(*fabric_.topology),
-        rates_(current_rates(view, fabric_)),
+
         roles_(congestion_roles(view, topology_)) {}
 
   size_t size() const override { return topology_.ports().size(); }
@@ -41,7 +38,7 @@ class FabricPorts final : public PortList {
     }
     const size_t node = topology_.node_index_of(index);
     const std::optional<size_t> peer = topology_.peer_of(index);
-    const std::vector<std::string>& hosts = fabric_.health.hosts;
+    const std::vector<std::string>& hosts = fabric_.analysis.hosts;
     PortFacts facts{
         .id = port.id,
         .port_guid = port.port_guid,
@@ -50,9 +47,9 @@ class FabricPorts final : public PortList {
         .job_host =
             hosts[peer && topology_.nodes()[node].is_switch() ? topology_.node_index_of(*peer) : node],
         .kind = topology_.nodes()[node].kind,
-        .tier = tier_name(fabric_.health.tiers[node]),
+        .tier = tier_name(fabric_.analysis.tiers[node]),
         .peer = peer,
-        .rates = &rates_.ports[index],
+        .rates = &current_rates(view_, index),
         .role = roles_[index]};
     if (view_.sweep) {
       facts.sample = &view_.sweep->sweep->ports[index];
@@ -69,7 +66,7 @@ class FabricPorts final : public PortList {
     // Sweeps go on when walks fail, but what the last walk saw is then no longer the link's state.
     if (view_.topology) {
       json.field("up", is_active(topology_.ports()[index]));
-      json.key("degraded").array(degradation_reasons(fabric_.health.degraded[index]));
+      json.key("degraded").array(fabric_.analysis.degraded[index].reasons());
     } else {
       json.field("up", std::nullopt);
       json.field("degraded", std::nullopt);
@@ -80,29 +77,15 @@ class FabricPorts final : public PortList {
 
  private:
   const View& view_;
-  const LabelledTopology& fabric_;
+  const AnalysedTopology& fabric_;
   const Topology& topology_;
-  const FabricRates rates_;
+
   const std::vector<Role> roles_;
 };
 
 class LocalPorts final : public PortList {
  public:
-  explicit LocalPorts(const View& view) : local_(*view.local) {
-    for (const sysfs::LocalSweep::Port& port : local_.ports) {
-      const bool recent = port.previous && port.sample.time - port.previous->time <= kLongestLocalInterval;
-      PortRates& rates = rates_.emplace_back(
-          port_rates_between(recent ? *port.previous : PortSample(), port.sample, port.rate));
-      // An Ethernet port has a capacity, and no InfiniBand rate.
-      if (port.capacity && rates.transmit_bytes_per_second) {
-        rates.utilisation = *rates.transmit_bytes_per_second / *port.capacity;
-      }
-      if (recent) {
-        interval_ = to_seconds(port.sample.time - port.previous->time);
-        age_ = to_seconds(std::max(Duration::zero(), view.now - port.sample.time));
-      }
-    }
-  }
+  explicit LocalPorts(const View& view) : local_(*view.local), now_(view.now) {}
 
   size_t size() const override { return local_.ports.size(); }
 
@@ -110,7 +93,7 @@ class LocalPorts final : public PortList {
     const sysfs::LocalSweep::Port& port = local_.ports[index];
     return PortFacts{.id = port.id,
                      .name = port.device,
-                     .rates = &rates_[index],
+                     .rates = &port.rates,
                      .sample = &port.sample,
                      .rising_errors = rises_of(local_.errors, port.device, port.id)};
   }
@@ -130,15 +113,12 @@ class LocalPorts final : public PortList {
   }
 
   void write_times(JsonWriter& json) const override {
-    json.field("interval_seconds", interval_);
-    json.field("age_seconds", age_);
+    write_rate_times(json, local_.interval, now_ - local_.time);
   }
 
  private:
   const sysfs::LocalSweep& local_;
-  std::vector<PortRates> rates_;
-  std::optional<double> interval_;
-  std::optional<double> age_;
+  const TimePoint now_;
 };
 
 }  // namespace

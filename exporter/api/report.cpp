@@ -2,13 +2,13 @@
 
 namespace ibscope::api {
 
-void write_report_fields(JsonWriter& json, const Report& report) {
-  json.field("status", kStatusNames.at(static_cast<size_t>(report.status)));
+void write_report_fields(JsonWriter& json, const health::Report& report) {
+  json.field("status", health::kStatusNames.at(static_cast<size_t>(report.status)));
   json.field("summary", report.summary);
   json.field("finding_count", report.finding_count);
-  json.key("findings").array(report.findings, [&](const Finding& finding) {
+  json.key("findings").array(report.findings, [&](const health::Finding& finding) {
     json.object([&] {
-      json.field("severity", kSeverityNames.at(static_cast<size_t>(finding.severity)));
+      json.field("severity", health::kSeverityNames.at(static_cast<size_t>(finding.severity)));
       json.field("check", finding.check);
       json.field("kind", finding.kind);
       json.field("summary", finding.summary);
@@ -19,7 +19,7 @@ void write_report_fields(JsonWriter& json, const Report& report) {
     });
   });
   json.key("checked").array(report.checked);
-  json.key("skipped").array(report.skipped, [&](const SkippedCheck& skipped) {
+  json.key("skipped").array(report.skipped, [&](const health::SkippedCheck& skipped) {
     json.object([&] {
       json.field("check", skipped.check);
       json.field("reason", skipped.reason);

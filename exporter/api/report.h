@@ -1,50 +1,10 @@
 #pragma once
 
-#include <array>
-#include <string>
-#include <vector>
-
 #include "exporter/api/json_writer.h"
+#include "health/report.h"
 
 namespace ibscope::api {
 
-// The mildest first. A report is as bad as its worst finding, and kNote leaves it OK.
-enum class Severity : uint8_t { kNote, kUnknown, kWarning, kCritical };
-
-// Both in the order of Severity.
-inline constexpr std::array<std::string_view, 4> kSeverityNames{"note", "unknown", "warning", "critical"};
-inline constexpr std::array<std::string_view, 4> kStatusNames{"ok", "unknown", "warning", "critical"};
-
-inline constexpr std::array<std::string_view, 6> kCheckNames{"congestion", "links", "errors",
-                                                             "counters",   "qos",   "subnet_manager"};
-
-struct Finding {
-  Severity severity = Severity::kWarning;
-  std::string check = {};
-  std::string kind;
-  std::string summary;
-  std::string advice = {};
-  // What it is about, if that is one node or port.
-  std::string guid = {};
-  std::string name = {};
-  std::optional<unsigned> port = {};
-};
-
-struct SkippedCheck {
-  std::string check;
-  std::string reason;
-};
-
-// The answer of /api/v1/check, and what `ibscope check` prints.
-struct Report {
-  Severity status = Severity::kUnknown;
-  std::string summary;
-  size_t finding_count = 0;
-  std::vector<Finding> findings = {};  // The worst first. Only the first few of each kind.
-  std::vector<std::string> checked = {};
-  std::vector<SkippedCheck> skipped = {};
-};
-
-void write_report_fields(JsonWriter& json, const Report& report);
+void write_report_fields(JsonWriter& json, const health::Report& report);
 
 }  // namespace ibscope::api

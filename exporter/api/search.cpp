@@ -40,7 +40,7 @@ struct Hit {
 
 class NodeSearch {
  public:
-  NodeSearch(const LabelledTopology& fabric, const std::string& text)
+  NodeSearch(const AnalysedTopology& fabric, const std::string& text)
       : fabric_(fabric), text_(text), host_(host_key(text)), guid_part_(text) {
     // As ibstat, sysfs and the subnet manager's log write them.
     std::erase(guid_part_, ':');
@@ -60,7 +60,7 @@ class NodeSearch {
  private:
   Match match_node(size_t index) const {
     const Node& node = fabric_.topology->nodes()[index];
-    const std::string& host = fabric_.health.hosts[index];
+    const std::string& host = fabric_.analysis.hosts[index];
     if (!host.empty() && host_key(host) == host_) {
       return Match::kWhole;
     }
@@ -81,7 +81,7 @@ class NodeSearch {
     return guid == *guid_ ? Match::kWhole : match_of(format_guid(guid), guid_part_);
   }
 
-  const LabelledTopology& fabric_;
+  const AnalysedTopology& fabric_;
   std::string text_;
   std::string host_;
   std::string guid_part_;

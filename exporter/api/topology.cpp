@@ -15,7 +15,7 @@ class TopologyAnswer {
       : view_(view),
         fabric_(swept_fabric(view)),
         topology_(*fabric_.topology),
-        rates_(current_rates(view, fabric_)),
+
         roles_(congestion_roles(view, topology_)),
         nodes_only_(nodes_only) {
     const auto wanted = [&](const Node& node) { return !switches_only || node.is_switch(); };
@@ -33,7 +33,7 @@ class TopologyAnswer {
   }
 
   void operator()(JsonWriter& json) const {
-    const std::vector<Tier>& tiers = fabric_.health.tiers;
+    const std::vector<Tier>& tiers = fabric_.analysis.tiers;
     write_rate_times(json, view_);
     json.field("tier_count", tiers.empty() ? kNoTier : *std::max_element(tiers.begin(), tiers.end()));
     json.key("nodes").array(nodes_, [&](size_t node) { json.object([&] { write_node(json, node); }); });
@@ -49,7 +49,7 @@ class TopologyAnswer {
 
   void write_node(JsonWriter& json, size_t index) const {
     const Node& node = topology_.nodes()[index];
-    const Tier level = fabric_.health.tiers[index];
+    const Tier level = fabric_.analysis.tiers[index];
     write_node_fields(json, fabric_, index);
     json.field("level", level == kNoTier ? std::nullopt : std::optional(level));
     json.field("description", node.description);
@@ -58,14 +58,14 @@ class TopologyAnswer {
 
     write_port_summary(json, index);
 
-    const std::vector<SwitchUplinks>& all = fabric_.health.uplinks;
+    const std::vector<SwitchUplinks>& all = fabric_.analysis.uplinks;
     const auto uplinks =
         !node.is_switch()
             ? all.end()
             : std::find_if(all.begin(), all.end(), [&](const SwitchUplinks& of) { return of.node == index; });
     json.field("uplink_capacity_ratio",
                uplinks == all.end() ? std::nullopt : std::optional(uplinks->capacity_ratio()));
-    write_jobs(json, view_.jobs.get(), hosts_of(fabric_, {&index, 1}));
+    write_jobs(json, view_.jobs.get(), fabric_.hosts_of({&index, 1}));
   }
 
   void write_port_summary(JsonWriter& json, size_t node) const {
@@ -83,14 +83,14 @@ class TopologyAnswer {
       if (port.link == LinkStatus::kNone) {
         continue;
       }
-      utilisation = std::max(utilisation, rates_.ports[index].utilisation);
-      stall = std::max(stall, rates_.ports[index].stall_share);
+      utilisation = std::max(utilisation, current_rates(view_, index).utilisation);
+      stall = std::max(stall, current_rates(view_, index).stall_share);
       role = std::max(role, roles_[index]);
       ++linked;
       of_known_state += port.link == LinkStatus::kDown || is_active(port).has_value() ? 1 : 0;
       down += port.link == LinkStatus::kDown || is_active(port) == false ? 1 : 0;
-      degraded += fabric_.health.degraded[index] ? 1 : 0;
-      unmeasured += is_unmeasured(topology_, index, rates_.ports[index]) ? 1 : 0;
+      degraded += fabric_.analysis.degraded[index] ? 1 : 0;
+      unmeasured += is_unmeasured(topology_, index, current_rates(view_, index)) ? 1 : 0;
     }
     json.field("max_utilisation_ratio", utilisation);
     json.field("max_stall_ratio", stall);
@@ -107,20 +107,20 @@ class TopologyAnswer {
     json.field("up", one && other ? std::optional(*one && *other) : std::max(one, other));
     const bool working = working_rate(topology_, ends[0]) && working_rate(topology_, ends[1]);
     write_rate_fields(json, working ? working_rate(topology_, ends[0]) : std::nullopt, std::nullopt);
-    json.key("degraded").array(degradation_reasons(fabric_.health.degraded[ends[0]]));
+    json.key("degraded").array(fabric_.analysis.degraded[ends[0]].reasons());
     json.key("ends").array(ends, [&](size_t port) {
       json.object([&] {
         json.field("guid", format_guid(topology_.ports()[port].id.guid));
         json.field("port", topology_.ports()[port].id.number);
-        write_traffic_fields(json, rates_.ports[port]);
+        write_traffic_fields(json, current_rates(view_, port));
       });
     });
   }
 
   const View& view_;
-  const LabelledTopology& fabric_;
+  const AnalysedTopology& fabric_;
   const Topology& topology_;
-  FabricRates rates_;
+
   std::vector<Role> roles_;
   bool nodes_only_;
   std::vector<size_t> nodes_;

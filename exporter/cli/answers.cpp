@@ -124,26 +124,27 @@ RootList root_list_from(const Document& document) {
 }
 
 // A word that we do not know must not pass for OK.
-api::Severity severity_named(const std::string& word, const std::array<std::string_view, 4>& names) {
+health::Severity severity_named(const std::string& word, const std::array<std::string_view, 4>& names) {
   const auto* found = std::find(names.begin(), names.end(), word);
-  return found == names.end() ? api::Severity::kUnknown : static_cast<api::Severity>(found - names.begin());
+  return found == names.end() ? health::Severity::kUnknown
+                              : static_cast<health::Severity>(found - names.begin());
 }
 
-api::Report report_from(const Document& document) {
-  api::Report report{.status = severity_named(text_in(document, "status"), api::kStatusNames),
-                     .summary = text_in(document, "summary"),
-                     .finding_count = count_in(document, "finding_count")};
+health::Report report_from(const Document& document) {
+  health::Report report{.status = severity_named(text_in(document, "status"), health::kStatusNames),
+                        .summary = text_in(document, "summary"),
+                        .finding_count = count_in(document, "finding_count")};
   for (const Document& finding : list_in(document, "findings")) {
-    report.findings.push_back({.severity = severity_named(text_in(finding, "severity"), api::kSeverityNames),
-                               .check = text_in(finding, "check"),
-                               .kind = text_in(finding, "kind"),
-                               .summary = text_in(finding, "summary"),
-                               .advice = text_in(finding, "advice"),
-                               .guid = text_in(finding, "guid"),
-                               .name = text_in(finding, "name"),
-                               .port = member(finding, "port").is_null()
-                                           ? std::nullopt
-                                           : std::optional(count_in(finding, "port"))});
+    report.findings.push_back(
+        {.severity = severity_named(text_in(finding, "severity"), health::kSeverityNames),
+         .check = text_in(finding, "check"),
+         .kind = text_in(finding, "kind"),
+         .summary = text_in(finding, "summary"),
+         .advice = text_in(finding, "advice"),
+         .guid = text_in(finding, "guid"),
+         .name = text_in(finding, "name"),
+         .port =
+             member(finding, "port").is_null() ? std::nullopt : std::optional(count_in(finding, "port"))});
   }
   for (const Document& check : list_in(document, "checked")) {
     report.checked.push_back(printable(check.get_ref<const std::string&>()));
@@ -164,7 +165,7 @@ RootList read_roots(const ApiResponse& reply) {
   return read_answer(reply, root_list_from);
 }
 
-api::Report read_report(const ApiResponse& reply) {
+health::Report read_report(const ApiResponse& reply) {
   return read_answer(reply, report_from);
 }
 

@@ -1,6 +1,5 @@
 #pragma once
-
-#include "exporter/api/report.h"
+#include "health/report.h"
 
 // The API's answers as the commands read them. All text is printable, whatever the server sent.
 namespace ibscope::cli {
@@ -55,6 +54,6 @@ struct RootList {
 // These throw Error, with the server's reason if it gave one; Unavailable if it has no current data.
 PortTable read_ports(const ApiResponse& reply);
 RootList read_roots(const ApiResponse& reply);
-api::Report read_report(const ApiResponse& reply);
+health::Report read_report(const ApiResponse& reply);
 
 }  // namespace ibscope::cli

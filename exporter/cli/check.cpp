@@ -1,5 +1,6 @@
 #include <unistd.h>
 
+#include <fmt/ranges.h>
 #include <algorithm>
 
 #include "exporter/api/parameters.h"
@@ -37,45 +38,43 @@ class CheckCommand {
       : arguments_(arguments), json_(std::count(arguments.begin(), arguments.end(), "--json") > 0) {}
 
   int run() {
-    api::Report report;
+    health::Report report;
     try {
       if (const std::optional<std::string> help = flags_.parse(arguments_, own_flags())) {
         print(std::string(kCheckIntroduction) + *help);
         return EXIT_SUCCESS;
       }
-      report = examine();
+      report = ask_for_report();
     } catch (const Interrupted&) {
       report.summary = "interrupted";
     } catch (const std::exception& error) {
       report.summary = printable(error.what());
     }
-    const int status = nagios_exit_status(show(report) ? report.status : api::Severity::kUnknown);
+    const int status = nagios_exit_status(show(report) ? report.status : health::Severity::kUnknown);
     exit_soon_regardless(status);
     return status;
   }
 
  private:
   FlagGroup own_flags() {
+    const std::vector<std::string_view> names = health::check_names();
+    const std::string choices =
+        fmt::format("{} or {}", fmt::join(names.begin(), names.end() - 1, ", "), names.back());
     const auto add_skipped = [this](std::string_view text) {
-      api::parse_choice(text, api::kCheckNames);
+      api::parse_choice(text, health::check_names());
       skipped_.emplace_back(text);
     };
-    return {
-        "The report",
-        {switch_flag("json", json_, "Print JSON"),
-         {"skip", "CHECK", "Leave out congestion, links, errors, counters, qos or subnet_manager; repeatable",
-          "", add_skipped, true},
-         number_flag("limit", limit_, 1, 100000, "The most findings of each kind to list")}};
+    return {"The report",
+            {switch_flag("json", json_, "Print JSON"),
+             {"skip", "CHECK", "Leave out " + choices + "; repeatable", "", add_skipped, true},
+             number_flag("limit", limit_, 1, 100000, "The most findings of each kind to list")}};
   }
 
-  api::Report examine() {
-    NamedValues query = flags_.scope();
-    query.emplace_back("limit", std::to_string(limit_));
+  health::Report ask_for_report() {
     std::vector<std::string> unneeded;
-    for (const std::string& check : skipped_) {
-      query.emplace_back("skip", check);
-      if (check == "qos" || check == "subnet_manager") {
-        unneeded.emplace_back(check == "qos" ? "--no-collector.qos" : "--no-collector.sm");
+    for (const health::Check& check : health::all_checks()) {
+      if (check.skip_stops_collector && std::count(skipped_.begin(), skipped_.end(), check.name) > 0) {
+        unneeded.push_back(fmt::format("--no-collector.{}", check.collector));
       }
     }
     events_.emplace(false);
@@ -83,10 +82,12 @@ class CheckCommand {
     asker_.emplace(*source_, *events_);
     ProgressLine progress;
     asker_->warm_up(flags_.timeout, [&](const std::string& stage) { progress.show(stage); });
-    return read_report(asker_->get("/api/v1/check", query));
+    return asker_->check({.scope = flags_.local_only ? std::optional(health::Scope::kThisHost) : std::nullopt,
+                          .skipped = skipped_,
+                          .findings_of_a_kind = limit_});
   }
 
-  bool show(const api::Report& report) const {
+  bool show(const health::Report& report) const {
     const size_t width =
         isatty(STDOUT_FILENO) == 1 ? std::min(window_size().columns, kWidestReport) : kAnyWidth;
     try {

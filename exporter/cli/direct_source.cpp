@@ -4,43 +4,16 @@
 
 #include "exporter/cli/source.h"
 #include "exporter/runtime/exporter.h"
+#include "support/text.h"
 
 namespace ibscope::cli {
 namespace {
 
-class DirectSource final : public Source {
- public:
-  DirectSource(const Options& options, WarmUp warm_up)
-      : exporter_(options, real_hardware(), system_clock()), warm_up_(warm_up) {
-    exporter_.start();
-  }
-  ~DirectSource() override { exporter_.stop(); }
+using health::CollectorStatus;
 
-  std::string progress() const override { return describe_progress(exporter_.statuses(), warm_up_); }
-
-  ApiResponse get(const std::string& path, const NamedValues& query,
-                  const std::stop_token& /*stop*/) override {
-    const HttpResponse response = exporter_.answer({.path = path, .query = query});
-    ApiResponse reply{response.status, {}};
-    response.stream([&](std::string_view piece) {
-      reply.body += piece;
-      return true;
-    });
-    return reply;
-  }
-
- private:
-  Exporter exporter_;
-  const WarmUp warm_up_;
-};
-
-}  // namespace
-
-std::unique_ptr<Source> direct_source(const Options& options, WarmUp warm_up) {
-  return std::make_unique<DirectSource>(options, warm_up);
-}
-
-std::string describe_progress(const std::vector<CollectorStatus>& statuses, WarmUp warm_up) {
+// Returns nothing once the collectors have done enough, or have failed.
+std::string describe_progress(const std::vector<CollectorSetup>& setups,
+                              const std::vector<CollectorStatus>& statuses, WarmUp warm_up) {
   const auto short_of = [&](std::string_view name, uint64_t runs) -> const CollectorStatus* {
     const auto found = std::find_if(statuses.begin(), statuses.end(), [&](const CollectorStatus& status) {
       return status.name == name && status.runs < runs && status.failure.empty();
@@ -56,19 +29,66 @@ std::string describe_progress(const std::vector<CollectorStatus>& statuses, Warm
   if (short_of("congestion", warm_up.sweeps) != nullptr) {
     return "Looking for congestion";
   }
-  // Its second reading is made when we ask.
+  // The request itself brings about the second reading of sysfs.
   if (const CollectorStatus* sysfs = short_of("sysfs", 2);
       sysfs != nullptr && sysfs->age < warm_up.interval) {
     return "Reading this host's ports";
   }
-  for (const auto& [name, words] : {std::pair{"sm", "Asking the subnet managers"},
-                                    {"qos", "Reading the QoS settings"},
-                                    {"jobs", "Listing the jobs"}}) {
-    if (short_of(name, 1) != nullptr) {
-      return words;
+  for (const CollectorSetup& setup : setups) {
+    if (!setup.spec.activity.empty() && short_of(setup.spec.name, 1) != nullptr) {
+      return setup.spec.activity;
     }
   }
   return {};
+}
+
+void make_printable(health::Report& report) {
+  report.summary = printable(report.summary);
+  for (health::Finding& finding : report.findings) {
+    for (std::string* text : {&finding.summary, &finding.advice, &finding.name}) {
+      *text = printable(*text);
+    }
+  }
+}
+
+class DirectSource final : public Source {
+ public:
+  DirectSource(const Options& options, WarmUp warm_up)
+      : setups_(options.collectors), exporter_(options, real_hardware(), system_clock()), warm_up_(warm_up) {
+    exporter_.start();
+  }
+  ~DirectSource() override { exporter_.stop(); }
+
+  std::string progress() const override { return describe_progress(setups_, exporter_.statuses(), warm_up_); }
+
+  ApiResponse get(const std::string& path, const NamedValues& query,
+                  const std::stop_token& /*stop*/) override {
+    const HttpResponse response = exporter_.answer({.path = path, .query = query});
+    ApiResponse reply{response.status, {}};
+    response.stream([&](std::string_view piece) {
+      reply.body += piece;
+      return true;
+    });
+    return reply;
+  }
+
+  health::Report check(const health::CheckRequest& request, const std::stop_token& /*stop*/) override {
+    health::Report report =
+        health::run_checks(exporter_.state(request.scope == health::Scope::kThisHost), request);
+    make_printable(report);
+    return report;
+  }
+
+ private:
+  const std::vector<CollectorSetup> setups_;
+  Exporter exporter_;
+  const WarmUp warm_up_;
+};
+
+}  // namespace
+
+std::unique_ptr<Source> direct_source(const Options& options, WarmUp warm_up) {
+  return std::make_unique<DirectSource>(options, warm_up);
 }
 
 }  // namespace ibscope::cli

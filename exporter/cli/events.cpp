@@ -74,13 +74,23 @@ void Asker::warm_up(Duration timeout, const std::function<void(const std::string
   }
 }
 
-ApiResponse Asker::get(const std::string& path, const NamedValues& query) {
-  reply_ = std::async(std::launch::async,
-                      [this, path, query] { return source_.get(path, query, stop_.get_token()); });
-  while (reply_.wait_for(kPollingPause) != std::future_status::ready) {
+template <typename Answer>
+Answer Asker::wait_for(std::function<Answer()> question) {
+  std::packaged_task<Answer()> task(std::move(question));
+  std::future<Answer> answer = task.get_future();
+  asking_ = std::async(std::launch::async, std::move(task));
+  while (answer.wait_for(kPollingPause) != std::future_status::ready) {
     events_.wait(system_clock().now());
   }
-  return reply_.get();
+  return answer.get();
+}
+
+ApiResponse Asker::get(const std::string& path, const NamedValues& query) {
+  return wait_for<ApiResponse>([this, path, query] { return source_.get(path, query, stop_.get_token()); });
+}
+
+health::Report Asker::check(const health::CheckRequest& request) {
+  return wait_for<health::Report>([this, request] { return source_.check(request, stop_.get_token()); });
 }
 
 ProgressLine::~ProgressLine() {

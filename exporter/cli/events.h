@@ -37,12 +37,16 @@ class Asker {
   // Until the source is ready or the time is up. `show` is called often, with what the source is doing.
   void warm_up(Duration timeout, const std::function<void(const std::string&)>& show);
   ApiResponse get(const std::string& path, const NamedValues& query);
+  health::Report check(const health::CheckRequest& request);
 
  private:
+  template <typename Answer>
+  Answer wait_for(std::function<Answer()> question);
+
   Source& source_;
   Events& events_;
   std::stop_source stop_;
-  std::future<ApiResponse> reply_;
+  std::future<void> asking_;  // Outlives an interrupted wait, because its destructor waits for the source.
 };
 
 // Tells standard error what takes long: on a terminal in one line, which goes away again.

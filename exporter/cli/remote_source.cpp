@@ -78,6 +78,18 @@ class RemoteSource final : public Source {
     }
   }
 
+  health::Report check(const health::CheckRequest& request, const std::stop_token& stop) override {
+    NamedValues query;
+    if (request.scope == health::Scope::kThisHost) {
+      query.emplace_back("scope", "local");
+    }
+    query.emplace_back("limit", std::to_string(request.findings_of_a_kind));
+    for (const std::string& name : request.skipped) {
+      query.emplace_back("skip", name);
+    }
+    return read_report(get("/api/v1/check", query, stop));
+  }
+
   ApiResponse get(const std::string& path, const NamedValues& query, const std::stop_token& stop) override {
     const Url url(curl_url_dup(base_.get()), curl_url_cleanup);
     curl_url_set(url.get(), CURLUPART_PATH, (prefix_ + path).c_str(), 0);

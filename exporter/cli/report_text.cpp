@@ -4,7 +4,8 @@
 
 #include <algorithm>
 
-#include "exporter/api/words.h"
+#include "exporter/api/report.h"
+#include "support/words.h"
 
 namespace ibscope::cli {
 namespace {
@@ -16,7 +17,7 @@ struct SeverityLook {
   int exit_status;
 };
 
-const SeverityLook& look_of(api::Severity severity) {
+const SeverityLook& look_of(health::Severity severity) {
   static constexpr std::array<SeverityLook, 4> kLooks{{{"OK", "note      ", Style::kPlain, 0},
                                                        {"UNKNOWN", "UNKNOWN   ", Style::kCaution, 3},
                                                        {"WARNING", "WARNING   ", Style::kCaution, 1},
@@ -26,12 +27,12 @@ const SeverityLook& look_of(api::Severity severity) {
 
 }  // namespace
 
-Lines draw_report(const api::Report& report, size_t width) {
+Lines draw_report(const health::Report& report, size_t width) {
   const SeverityLook& overall = look_of(report.status);
   Lines lines{{fmt::format("{}: {}", overall.status, report.summary),
-               report.status == api::Severity::kNote ? Style::kGood : overall.style}};
+               report.status == health::Severity::kNote ? Style::kGood : overall.style}};
   const std::string indent(overall.lead.size(), ' ');
-  for (const api::Finding& finding : report.findings) {
+  for (const health::Finding& finding : report.findings) {
     if (finding.summary != report.summary || !finding.advice.empty()) {
       const SeverityLook& look = look_of(finding.severity);
       lines.emplace_back();
@@ -42,14 +43,13 @@ Lines draw_report(const api::Report& report, size_t width) {
 
   Lines ending;
   if (report.finding_count > report.findings.size()) {
-    ending.push_back(
-        {fmt::format("Not shown: {}; see --limit.",
-                     api::count_of(report.finding_count - report.findings.size(), "more finding"))});
+    ending.push_back({fmt::format("Not shown: {}; see --limit.",
+                                  count_of(report.finding_count - report.findings.size(), "more finding"))});
   }
   if (!report.checked.empty()) {
     ending.push_back({fmt::format("Checked: {}.", fmt::join(report.checked, ", "))});
   }
-  for (const api::SkippedCheck& skipped : report.skipped) {
+  for (const health::SkippedCheck& skipped : report.skipped) {
     ending.push_back({fmt::format("Not checked: {} ({}).", skipped.check, skipped.reason)});
   }
   if (!ending.empty()) {
@@ -63,7 +63,7 @@ Lines draw_report(const api::Report& report, size_t width) {
   return lines;
 }
 
-std::string report_as_json(const api::Report& report) {
+std::string report_as_json(const health::Report& report) {
   std::string text;
   const metrics::Sink sink = [&](std::string_view piece) {
     text += piece;
@@ -75,7 +75,7 @@ std::string report_as_json(const api::Report& report) {
   return text;
 }
 
-int nagios_exit_status(api::Severity status) {
+int nagios_exit_status(health::Severity status) {
   return look_of(status).exit_status;
 }
 

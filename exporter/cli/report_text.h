@@ -1,15 +1,15 @@
 #pragma once
 
-#include "exporter/api/report.h"
 #include "exporter/cli/lines.h"
+#include "health/report.h"
 
 namespace ibscope::cli {
 
 // The first line stands by itself, as Nagios wants it.
-Lines draw_report(const api::Report& report, size_t width);
+Lines draw_report(const health::Report& report, size_t width);
 
-std::string report_as_json(const api::Report& report);
+std::string report_as_json(const health::Report& report);
 
-int nagios_exit_status(api::Severity status);
+int nagios_exit_status(health::Severity status);
 
 }  // namespace ibscope::cli

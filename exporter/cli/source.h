@@ -5,6 +5,7 @@
 #include "exporter/cli/answers.h"
 #include "exporter/http/message.h"
 #include "exporter/runtime/options.h"
+#include "health/run_checks.h"
 
 namespace ibscope::cli {
 
@@ -13,10 +14,12 @@ class Source {
  public:
   virtual ~Source() = default;
 
-  // What it is busy with, in words; empty once it is worth asking.
+  // Says what the source is busy with, or nothing once it is ready to be asked.
   virtual std::string progress() const { return {}; }
   // Throws Error.
   virtual ApiResponse get(const std::string& path, const NamedValues& query, const std::stop_token& stop) = 0;
+  // Returns a report whose text is all printable. Throws Error.
+  virtual health::Report check(const health::CheckRequest& request, const std::stop_token& stop) = 0;
 };
 
 // What an exporter with TLS or basic auth takes. Any of it may be empty.
@@ -40,8 +43,5 @@ struct WarmUp {
 
 // Starts the collectors in this process. Throws Error for a bad file or setting.
 std::unique_ptr<Source> direct_source(const Options& options, WarmUp warm_up);
-
-// Empty once the collectors have done enough, or have failed.
-std::string describe_progress(const std::vector<CollectorStatus>& statuses, WarmUp warm_up);
 
 }  // namespace ibscope::cli

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "exporter/api/words.h"
+#include "support/words.h"
 
 namespace ibscope::cli {
 namespace {
@@ -28,7 +28,7 @@ std::string spaced(std::string word) {
 }
 
 std::string rate_cell(std::optional<double> rate) {
-  return rate ? api::format_byte_rate(*rate) : "-";
+  return rate ? format_byte_rate(*rate) : "-";
 }
 
 std::string stall_cell(const PortLine& port) {
@@ -38,7 +38,7 @@ std::string stall_cell(const PortLine& port) {
   if (port.wait_stuck) {
     return "stuck";
   }
-  return port.wait_ticks ? api::format_magnitude(*port.wait_ticks) + "/s" : "-";
+  return port.wait_ticks ? format_magnitude(*port.wait_ticks) + "/s" : "-";
 }
 
 std::string notes_cell(const PortLine& port) {
@@ -55,7 +55,7 @@ std::string notes_cell(const PortLine& port) {
     }
   }
   if (!port.jobs.empty()) {
-    notes.push_back("job " + api::first_few(port.jobs));
+    notes.push_back("job " + first_few(port.jobs));
   }
   return fmt::format("{}", fmt::join(notes, ", "));
 }
@@ -140,8 +140,7 @@ std::string title_of(const TopFrame& frame) {
                                                          table.age.value_or(0))
                                            : "no rates";
   return fmt::format("ibscope top  {}  {}  {}  sort: {}", frame.time,
-                     api::count_of(table.port_count, table.local ? "local port" : "port"), rates,
-                     frame.order);
+                     count_of(table.port_count, table.local ? "local port" : "port"), rates, frame.order);
 }
 
 void add_congestion(Lines& lines, const RootList& list, size_t width) {
@@ -156,11 +155,11 @@ void add_congestion(Lines& lines, const RootList& list, size_t width) {
   }
   if (list.root_count > list.roots.size()) {
     lines.push_back({fmt::format("And {}: see ibscope check.",
-                                 api::count_of(list.root_count - list.roots.size(), "more root"))});
+                                 count_of(list.root_count - list.roots.size(), "more root"))});
   }
   if (list.unmeasured_ports > 0) {
     lines.push_back(
-        {fmt::format("Waits cannot be measured on {}.", api::count_of(list.unmeasured_ports, "switch port")),
+        {fmt::format("Waits cannot be measured on {}.", count_of(list.unmeasured_ports, "switch port")),
          Style::kCaution});
   }
   if (list.unpolled_ports > 0) {

@@ -1,7 +1,7 @@
 #include "exporter/runtime/exporter.h"
 
 #include "exporter/api/api.h"
-#include "metrics/process.h"
+#include "exporter/runtime/process_metrics.h"
 #include "support/memory.h"
 
 namespace ibscope {
@@ -14,15 +14,16 @@ constexpr std::chrono::seconds kTimeForClearsAfterOnce{2};
 }  // namespace
 
 Exporter::Exporter(const Options& options, Hardware& hardware, Clock& clock)
-    : state_(options.state_file),
+    : state_file_(options.state_file),
       fabric_(hardware, clock, instruments_, options.mad, options.port),
-      context_{.settings = options.shared,
-               .clock = clock,
+      context_{.clock = clock,
                .fabric = fabric_,
-               .state = state_,
+               .state = state_file_,
+               .sources = choose_sources(options.topology_file, fabric_, clock, state_file_),
+               .ticks = options.ticks,
                .request_run = [this](const std::string& name) { scheduler_.request_run(name); }},
-      scheduler_(options.collectors, context_, registry_) {
-  // The state file has been parsed.
+      scheduler_(options.collectors, context_, registry_, options.compat) {
+  // Parsing the state file leaves much freed memory behind.
   return_free_memory();
 }
 
@@ -47,17 +48,22 @@ metrics::Parts Exporter::scrape(const std::vector<std::string>& collectors) {
   return gather(collectors, std::move(own));
 }
 
-HttpResponse Exporter::answer(const HttpRequest& request) {
-  if (api::needs_local_ports(request, api::View(context_, statuses()).watches_fabric())) {
+health::FabricState Exporter::state(bool with_local_ports) {
+  if (with_local_ports || !health::FabricState{.collectors = statuses()}.watches_fabric()) {
     scheduler_.refresh({"sysfs"});
   }
-  return api::respond({context_, statuses()}, request);
+  // The statuses are taken first: a run that they count has then been published.
+  return {context_.clock.now(), context_.clock.wall_time(), statuses(), scheduler_.current_results()};
+}
+
+HttpResponse Exporter::answer(const HttpRequest& request) {
+  return api::respond(state(api::asks_for_local_ports(request)), request);
 }
 
 metrics::Parts Exporter::gather(const std::vector<std::string>& collectors, metrics::Snapshot own) const {
   // The status first: a run that it counts has then been published.
   scheduler_.add_status(collectors, own);
-  if (const std::optional<bool> written = state_.last_write_succeeded()) {
+  if (const std::optional<bool> written = state_file_.last_write_succeeded()) {
     own.add(kStateWritten, {}, *written);
   }
   metrics::Parts parts = registry_.gather(collectors, context_.clock.now());

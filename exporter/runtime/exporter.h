@@ -29,7 +29,9 @@ class Exporter {
   metrics::Parts scrape(const std::vector<std::string>& collectors);
 
   Instruments& instruments() { return instruments_; }
-  std::vector<CollectorStatus> statuses() const { return scheduler_.statuses(); }
+  std::vector<health::CollectorStatus> statuses() const { return scheduler_.statuses(); }
+  // This host's ports are read on demand: here, if they are asked for or the exporter watches no fabric.
+  health::FabricState state(bool with_local_ports);
   // For a request under /api/.
   HttpResponse answer(const HttpRequest& request);
 
@@ -37,7 +39,7 @@ class Exporter {
   metrics::Parts gather(const std::vector<std::string>& collectors, metrics::Snapshot own) const;
 
   Instruments instruments_;
-  StateFile state_;
+  StateFile state_file_;
   FabricAccess fabric_;
   Context context_;
   metrics::Registry registry_;

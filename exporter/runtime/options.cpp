@@ -66,7 +66,7 @@ FlagGroup general_flags(Options& options, RawFlags& raw_flags) {
            switch_flag("once", options.once, "Run each collector once, print the metrics and exit"),
            text_flag("output", "FILE", options.output_file,
                      "With --once, replace this file atomically instead of printing"),
-           compat_flag(options.shared.compat),
+           compat_flag(options.compat),
            text_flag("state.file", "FILE", options.state_file,
                      "Keeps accumulated counts and remembered links over a restart"),
            custom_flag("log.level", "LEVEL", "debug, info, warn or error", "info",
@@ -119,12 +119,12 @@ FlagGroup fabric_flags(Options& options, RawFlags& raw_flags) {
                        "SMPs in flight; a walk never has more than 2"),
            number_flag("fabric.rate-limit", mad.mads_per_second, 0, 10'000'000,
                        "Most MADs per second, walks aside; 0 is no limit"),
-           text_flag("topology.file", "FILE", options.shared.topology_file,
+           text_flag("topology.file", "FILE", options.topology_file,
                      "Take nodes and LIDs from a saved ibnetdiscover output, and send no SMP")}};
 }
 
 FlagGroup counter_flags(Options& options) {
-  TickOverrides& ticks = options.shared.ticks;
+  TickOverrides& ticks = options.ticks;
   return {"Counters",
           {switch_flag("collector.perf.reset-saturating", options.mad.allow_clears,
                        "Clear narrow counters before they stick. Nothing else ever writes to the fabric"),
@@ -151,18 +151,33 @@ std::vector<Flag> common_collector_flags(CollectorChoice& choice) {
   return flags;
 }
 
-std::string collector_heading(const CollectorSpec& spec) {
+std::string collector_heading(const CollectorSetup& setup) {
+  const CollectorSpec& spec = setup.spec;
   std::string when = "every " + format_duration(spec.schedule.interval);
   if (spec.schedule.trigger == Trigger::kScrape) {
     when = "at each scrape but at most " + when;
   } else if (spec.schedule.trigger == Trigger::kInput) {
-    when = "after each run of " + spec.input;
+    when = "after each run of " + setup.input;
   }
   return fmt::format("Collector {} [{}, {}, timeout {}]\n  {}", spec.name, spec.on_by_default ? "on" : "off",
                      when, format_duration(spec.schedule.timeout), spec.summary);
 }
 
-// Empty if nothing does.
+// Returns the name of the collector that gives what this one needs, if it needs anything.
+std::string input_of(const CollectorSpec& spec, const std::vector<CollectorChoice>& earlier) {
+  if (!spec.needs) {
+    return {};
+  }
+  for (const CollectorChoice& choice : earlier) {
+    const std::vector<std::type_index>& gives = choice.setup.spec.gives;
+    if (std::find(gives.begin(), gives.end(), spec.needs->type) != gives.end()) {
+      return choice.setup.spec.name;
+    }
+  }
+  throw std::logic_error(fmt::format("no collector listed before {} gives what it needs", spec.name));
+}
+
+// Returns nothing if the collector may run.
 std::string_view flag_that_rules_out(const CollectorSpec& spec, const Options& options,
                                      const RawFlags& raw_flags) {
   if (raw_flags.local_only && spec.reach != Reach::kThisHost) {
@@ -183,7 +198,7 @@ std::vector<CollectorSetup> choose_collectors(const Options& options, const RawF
     const bool wanted = (setup.spec.on_by_default && !raw_flags.disable_defaults) || setup.spec.implied();
     setup.served = choice->asked_for.value_or(wanted && obstacle.empty());
     if (setup.served || std::find(inputs.begin(), inputs.end(), setup.spec.name) != inputs.end()) {
-      inputs.push_back(setup.spec.input);
+      inputs.push_back(setup.input);
       setups.insert(setups.begin(), std::move(setup));
     }
   }
@@ -215,7 +230,7 @@ void resolve_options(Options& options, const RawFlags& raw_flags) {
   if (!raw_flags.m_key_file.empty()) {
     options.mad.keys.set(MadClass::kSubnet, load_m_key(raw_flags.m_key_file));
   }
-  options.mad.allow_smps = options.shared.topology_file.empty();
+  options.mad.allow_smps = options.topology_file.empty();
   options.collectors = choose_collectors(options, raw_flags);
   const auto require = [&](bool given, std::string_view flag, std::string_view collector) {
     if (given && std::none_of(options.collectors.begin(), options.collectors.end(),
@@ -224,8 +239,9 @@ void resolve_options(Options& options, const RawFlags& raw_flags) {
     }
   };
   require(options.mad.allow_clears, "--collector.perf.reset-saturating", "perf");
-  require(options.shared.compat.treydock, "--compat=treydock", "topology");
-  require(options.shared.compat.node_exporter, "--compat=node_exporter", "sysfs");
+  for (const CompatMode& mode : options.compat) {
+    require(true, fmt::format("--compat={}", mode.name), mode.collector);
+  }
 }
 
 }  // namespace
@@ -234,7 +250,8 @@ Options parse_options(const std::vector<std::string>& arguments, std::vector<Col
   Options options;
   RawFlags raw_flags;
   for (CollectorSpec& spec : collectors) {
-    raw_flags.collectors.push_back({{std::move(spec)}});
+    std::string input = input_of(spec, raw_flags.collectors);
+    raw_flags.collectors.push_back({{.spec = std::move(spec), .input = std::move(input)}});
   }
   std::vector<FlagGroup> groups{general_flags(options, raw_flags), web_flags(options, raw_flags),
                                 fabric_flags(options, raw_flags), counter_flags(options)};
@@ -243,7 +260,7 @@ Options parse_options(const std::vector<std::string>& arguments, std::vector<Col
   std::vector<Flag> flags{disable_defaults};
   const size_t collectors_group = groups.size();
   for (CollectorChoice& choice : raw_flags.collectors) {
-    groups.push_back({collector_heading(choice.setup.spec), choice.setup.spec.flags});
+    groups.push_back({collector_heading(choice.setup), choice.setup.spec.flags});
     const std::vector<Flag> common = common_collector_flags(choice);
     flags.insert(flags.end(), common.begin(), common.end());
   }

@@ -23,7 +23,9 @@ struct Options {
   std::string state_file;
   PortChoice port;
   MadSettings mad;
-  SharedSettings shared;
+  std::string topology_file;
+  TickOverrides ticks;
+  CompatModes compat;
   std::vector<CollectorSetup> collectors;  // Those that run.
 };
 

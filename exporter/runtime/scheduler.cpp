@@ -34,12 +34,14 @@ bool is_among(const std::string& name, const std::vector<std::string>& names) {
 
 }  // namespace
 
-Scheduler::Scheduler(const std::vector<CollectorSetup>& setups, Context& context, metrics::Registry& registry)
+Scheduler::Scheduler(const std::vector<CollectorSetup>& setups, Context& context, metrics::Registry& registry,
+                     const CompatModes& compat)
     : clock_(context.clock), registry_(registry) {
   for (const CollectorSetup& setup : setups) {
-    Slot& slot = slots_.emplace_back(Slot{.setup = setup, .collector = setup.spec.create(context)});
+    Slot& slot = slots_.emplace_back(
+        Slot{.setup = setup, .runner = std::make_unique<Runner>(setup.spec, context, results_, compat)});
     for (Slot& earlier : slots_) {
-      if (earlier.setup.spec.name == setup.spec.input) {
+      if (earlier.setup.spec.name == setup.input) {
         slot.input = &earlier;
       }
     }
@@ -148,7 +150,7 @@ void Scheduler::run(Slot& slot, const std::stop_token& stop) {
   outcome.reached_fabric = failure.empty();
   try {
     if (failure.empty()) {
-      Collected collected = slot.collector->collect({outcome.started + spec.schedule.timeout, stop});
+      Collected collected = slot.runner->collect({outcome.started + spec.schedule.timeout, stop});
       failure = std::move(collected.failure);
       if (spec.schedule.trigger == Trigger::kInput && !failure.empty() && !input_failure.empty()) {
         failure = input_failure;
@@ -157,10 +159,9 @@ void Scheduler::run(Slot& slot, const std::stop_token& stop) {
       const Duration max_age = slot.setup.max_age > 0s
                                    ? slot.setup.max_age
                                    : default_max_age(spec.schedule, now - outcome.started);
-      if (collected.unchanged) {
-        registry_.renew(spec.name, now + max_age);
-      } else if (!stop.stop_requested()) {
-        registry_.publish(spec.name, std::move(collected.snapshot), now + max_age);
+      // A run that a stop has cut short may have read only a part of the fabric.
+      if (!stop.stop_requested()) {
+        publish(slot, std::move(collected), now + max_age);
       }
     }
   } catch (const std::exception& error) {
@@ -171,6 +172,15 @@ void Scheduler::run(Slot& slot, const std::stop_token& stop) {
   outcome.succeeded = failure.empty();
   if (!stop.stop_requested()) {
     record(slot, outcome, std::move(failure));
+  }
+}
+
+void Scheduler::publish(Slot& slot, Collected collected, TimePoint expires) {
+  slot.runner->publish(collected, expires);
+  if (collected.unchanged) {
+    registry_.renew(slot.setup.spec.name, expires);
+  } else {
+    registry_.publish(slot.setup.spec.name, std::move(collected.snapshot), expires);
   }
 }
 
@@ -200,7 +210,7 @@ void Scheduler::record(Slot& slot, RunRecord run, std::string failure) {
 
 void Scheduler::let_work_between_runs(Slot& slot, const Deadline& until) {
   try {
-    slot.collector->between_runs(until);
+    slot.runner->collector().between_runs(until);
   } catch (const std::exception& error) {
     // If the cause lasts, the next run fails with it.
     log::debug("collector {}, between runs: {}", slot.setup.spec.name, error.what());
@@ -218,7 +228,7 @@ void Scheduler::request_run(const std::string& name) {
 std::vector<std::string> Scheduler::reload() {
   std::vector<std::string> errors;
   for (Slot& slot : slots_) {
-    for (std::string& error : slot.collector->reload()) {
+    for (std::string& error : slot.runner->collector().reload()) {
       errors.push_back(std::move(error));
     }
   }
@@ -258,10 +268,10 @@ std::vector<std::string> Scheduler::served_names() const {
   return names;
 }
 
-std::vector<CollectorStatus> Scheduler::statuses() const {
+std::vector<health::CollectorStatus> Scheduler::statuses() const {
   const std::lock_guard lock(mutex_);
   const TimePoint now = clock_.now();
-  std::vector<CollectorStatus> statuses;
+  std::vector<health::CollectorStatus> statuses;
   for (const Slot& slot : slots_) {
     const std::string& name = slot.setup.spec.name;
     statuses.push_back({.name = name,

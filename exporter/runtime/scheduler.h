@@ -6,24 +6,26 @@
 #include <optional>
 #include <thread>
 
-#include "collectors/collector.h"
-#include "exporter/runtime/collector_status.h"
+#include "collectors/runner.h"
 #include "exporter/runtime/timetable.h"
+#include "health/fabric_state.h"
 #include "metrics/registry.h"
 
 namespace ibscope {
 
 struct CollectorSetup {
   CollectorSpec spec;
-  bool served = true;     // False if it runs only as another's input.
-  Duration max_age = {};  // 0 for the default.
+  std::string input = {};  // The collector that gives what this one needs.
+  bool served = true;      // False if it runs only as another's input.
+  Duration max_age = {};   // 0 for the default.
 };
 
 // Runs each collector on a thread of its own, times it, contains its failures and publishes what it finds.
 class Scheduler {
  public:
   // Each setup comes after its input. Throws what the collectors throw on creation.
-  Scheduler(const std::vector<CollectorSetup>& setups, Context& context, metrics::Registry& registry);
+  Scheduler(const std::vector<CollectorSetup>& setups, Context& context, metrics::Registry& registry,
+            const CompatModes& compat = {});
   ~Scheduler() { stop(); }
 
   void start();
@@ -41,13 +43,14 @@ class Scheduler {
   // True also for a collector that is off.
   bool has_been_attempted(const std::string& name) const;
   std::vector<std::string> served_names() const;
-  std::vector<CollectorStatus> statuses() const;
+  std::vector<health::CollectorStatus> statuses() const;
+  ResultSet current_results() const { return results_.current(clock_.now()); }
   void add_status(const std::vector<std::string>& names, metrics::Snapshot& snapshot) const;
 
  private:
   struct Slot {
     CollectorSetup setup;
-    std::unique_ptr<Collector> collector;
+    std::unique_ptr<Runner> runner;
     Slot* input = nullptr;
 
     std::optional<RunRecord> last_run = {};
@@ -66,11 +69,13 @@ class Scheduler {
   bool wait_until_due(Slot& slot, const std::stop_token& stop);
   TimePoint due_time(const Slot& slot) const;
   void run(Slot& slot, const std::stop_token& stop);
+  void publish(Slot& slot, Collected collected, TimePoint expires);
   void record(Slot& slot, RunRecord run, std::string failure);
   void let_work_between_runs(Slot& slot, const Deadline& until);
 
   Clock& clock_;
   metrics::Registry& registry_;
+  ResultStore results_;
   std::deque<Slot> slots_;
   mutable std::mutex mutex_;
   std::condition_variable_any changed_;

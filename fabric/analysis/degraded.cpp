@@ -77,4 +77,15 @@ std::vector<Degradation> find_degraded_links(const Topology& topology, const std
   return found;
 }
 
+std::vector<std::string_view> Degradation::reasons() const {
+  std::vector<std::string_view> names;
+  for (const auto& [applies, name] :
+       {std::pair{width, "width"}, {speed, "speed"}, {slower_than_siblings, "slower_than_siblings"}}) {
+    if (applies) {
+      names.emplace_back(name);
+    }
+  }
+  return names;
+}
+
 }  // namespace ibscope

@@ -15,6 +15,8 @@ struct Degradation {
   LinkRate proper_rate = {};  // Only if degraded.
 
   explicit operator bool() const { return width || speed || slower_than_siblings; }
+  // Returns the names that the `reason` label and the API use.
+  std::vector<std::string_view> reasons() const;
 };
 
 // One for each port.

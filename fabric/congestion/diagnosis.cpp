@@ -92,8 +92,8 @@ size_t Root::stalled_victims() const {
 }
 
 std::vector<Root> diagnose(const FabricRates& rates, const CongestionThresholds& thresholds,
-                           const TopologyHealth* health) {
-  const FlowGraph graph(*rates.topology, health);
+                           const TopologyAnalysis* analysis) {
+  const FlowGraph graph(*rates.topology, analysis);
   const std::vector<Pressure> pressures = read_pressures(graph, rates, thresholds);
   std::vector<Root> roots = find_bottlenecks(graph, pressures, thresholds);
   assign_blame(graph, pressures, roots);

@@ -6,12 +6,12 @@
 #include <string_view>
 #include <vector>
 
-#include "fabric/congestion/rates.h"
+#include "fabric/counters/rates.h"
 
 // Ports and nodes are indices into the topology of the rates that were diagnosed.
 namespace ibscope {
 
-struct TopologyHealth;
+struct TopologyAnalysis;
 
 struct CongestionThresholds {
   double stalled = 0.05;  // Share of the time spent waiting.
@@ -86,9 +86,9 @@ struct Root {
 };
 
 // Follows stalls downstream to where they end. The greatest loss comes first, and suspected roots last.
-// The topology's `health` saves working it out again, and brings the expected cabling.
+// `analysis` is worked out if it is null, without any expected cabling.
 std::vector<Root> diagnose(const FabricRates& rates, const CongestionThresholds& thresholds = {},
-                           const TopologyHealth* health = nullptr);
+                           const TopologyAnalysis* analysis = nullptr);
 
 // What is wrong and what to do about it. It holds node names, which are text from the fabric.
 std::string advice(const Topology& topology, const Root& root);

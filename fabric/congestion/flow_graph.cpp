@@ -4,13 +4,13 @@
 
 namespace ibscope {
 
-FlowGraph::FlowGraph(const Topology& topology, const TopologyHealth* health)
+FlowGraph::FlowGraph(const Topology& topology, const TopologyAnalysis* analysis)
     : topology_(topology),
-      tiers_(health != nullptr ? health->tiers : find_tiers(topology)),
-      degraded_(health != nullptr ? health->degraded : find_degraded_links(topology, tiers_)),
+      tiers_(analysis != nullptr ? analysis->tiers : find_tiers(topology)),
+      degraded_(analysis != nullptr ? analysis->degraded : find_degraded_links(topology, tiers_)),
       proper_uplink_capacity_(topology.nodes().size()) {
   for (const SwitchUplinks& uplinks :
-       health != nullptr ? health->uplinks : assess_uplinks(topology, tiers_, degraded_, nullptr)) {
+       analysis != nullptr ? analysis->uplinks : assess_uplinks(topology, tiers_, degraded_, nullptr)) {
     proper_uplink_capacity_[uplinks.node] = static_cast<double>(uplinks.proper_up);
   }
 }

@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "fabric/analysis/health.h"
+#include "fabric/analysis/analysed_topology.h"
 
 namespace ibscope {
 
@@ -19,7 +19,7 @@ class FlowGraph {
   };
 
   // Without `health`, it is worked out from the topology alone.
-  FlowGraph(const Topology& topology, const TopologyHealth* health);
+  FlowGraph(const Topology& topology, const TopologyAnalysis* analysis);
 
   const Topology& topology() const { return topology_; }
   // The far end of a link that may be carrying data.

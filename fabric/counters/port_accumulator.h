@@ -16,12 +16,6 @@ struct Reading {
   TimePoint time;
 };
 
-// In how many readings of a port some counter was found cleared.
-struct ClearCounts {
-  uint64_t by_us = 0;
-  uint64_t by_others = 0;
-};
-
 // What one port's counters have done so far.
 class PortAccumulator {
  public:

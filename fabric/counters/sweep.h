@@ -20,6 +20,12 @@ struct PortSample {
   PerfCapabilities capabilities;
 };
 
+// In how many readings of a port some counter was found cleared.
+struct ClearCounts {
+  uint64_t by_us = 0;
+  uint64_t by_others = 0;
+};
+
 // One reading of the whole fabric.
 struct Sweep {
   std::shared_ptr<const Topology> topology;
@@ -27,6 +33,7 @@ struct Sweep {
   // For each node; unknown while it is only suspected, and while nothing at all answers.
   std::vector<std::optional<bool>> reachable;
   TimePoint started;
+  ClearCounts clears;  // Since the start.
   bool switches_only = false;
 
   size_t ports_wanted = 0;

@@ -5,14 +5,9 @@
 #include "fabric/counters/endpoint_table.h"
 #include "fabric/counters/quarantine.h"
 #include "fabric/counters/sweep_reads.h"
+#include "fabric/counters/sweep_settings.h"
 
 namespace ibscope {
-
-struct SweepSettings {
-  TickOverrides ticks = {};
-  unsigned clear_mads_per_second = 2000;
-  bool switches_only = false;
-};
 
 // Reads the counters of every linked port, sweep after sweep. For one thread.
 class Sweeper {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -14,6 +15,18 @@ struct FabricQos {
   // For each port of the topology; nothing unless all its settings were read.
   std::vector<std::optional<uint32_t>> profile_of_port;
 };
+
+// The qos collector's result.
+struct QosReading {
+  std::shared_ptr<const Topology> topology;
+  std::shared_ptr<const FabricQos> qos;
+
+  // Returns how many virtual lanes the port's service levels map to, if its settings were read.
+  std::optional<unsigned> virtual_lanes_of(PortId id) const;
+};
+
+// Whether a subnet manager has set this port up, so that there is something to read.
+bool has_qos_settings(const Topology& topology, size_t port);
 
 struct QosOutlier {
   size_t port = 0;

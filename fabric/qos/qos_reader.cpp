@@ -11,10 +11,6 @@ constexpr uint32_t kFirstHighBlock = 3;
 
 }  // namespace
 
-bool has_qos_settings(const Topology& topology, size_t port) {
-  return topology.is_pollable(port) && topology.ports()[port].link != LinkStatus::kDown;
-}
-
 QosReader::QosReader(const Topology& topology, Engine& smp, bool all_input_ports, const Deadline& deadline)
     : topology_(topology), smp_(smp), all_input_ports_(all_input_ports), deadline_(deadline) {
   result_.profile_of_port.resize(topology.ports().size());

@@ -7,9 +7,6 @@
 
 namespace ibscope {
 
-// Whether a port has QoS settings worth reading.
-bool has_qos_settings(const Topology& topology, size_t port);
-
 // One reading of the QoS settings of all linked ports. Each port's SMPs follow one another, so a port that
 // fails costs no more of them.
 class QosReader : public BackgroundScan::Reader {

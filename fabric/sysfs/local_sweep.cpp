@@ -3,8 +3,14 @@
 #include <algorithm>
 
 namespace ibscope::sysfs {
+namespace {
 
-void LocalSweep::add(const Device& device, const DevicePort& port, const PortTotals& totals, TimePoint time) {
+// This host's ports are read on demand, and an average over a long time is no current rate.
+constexpr std::chrono::minutes kLongestLocalInterval{2};
+
+}  // namespace
+
+void LocalSweep::add(const Device& device, const DevicePort& port, const PortTotals& totals) {
   PortSample sample{totals.counts, totals.saturated, totals.wait_seconds, time, {}};
   CounterSet in_flits;
   for (const Counter data : {Counter::kXmitData, Counter::kRcvData}) {
@@ -24,16 +30,26 @@ void LocalSweep::add(const Device& device, const DevicePort& port, const PortTot
                    .sample = sample});
 }
 
-void LocalSweep::follow(const LocalSweep& before, TimePoint now) {
+void LocalSweep::compare_with(const LocalSweep& before) {
   errors = before.errors;
-  errors.forget_quiet(now);
+  errors.forget_quiet(time);
   for (Port& port : ports) {
     const auto earlier = std::find_if(before.ports.begin(), before.ports.end(), [&](const Port& other) {
       return other.id == port.id && other.device == port.device;
     });
+    PortSample baseline;
     if (earlier != before.ports.end()) {
-      port.previous = earlier->sample;
+      has_baseline = true;
       errors.note(port.device, port.id, earlier->sample, port.sample);
+      if (time - before.time <= kLongestLocalInterval) {
+        baseline = earlier->sample;
+        interval = time - before.time;
+      }
+    }
+    port.rates = port_rates_between(baseline, port.sample, port.rate);
+    // An Ethernet port has a capacity, and no InfiniBand rate.
+    if (port.capacity && port.rates.transmit_bytes_per_second) {
+      port.rates.utilisation = *port.rates.transmit_bytes_per_second / *port.capacity;
     }
   }
 }

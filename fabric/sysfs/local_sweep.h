@@ -1,5 +1,6 @@
 #pragma once
 
+#include "fabric/counters/rates.h"
 #include "fabric/counters/rising_errors.h"
 #include "fabric/sysfs/port_counts.h"
 
@@ -15,15 +16,18 @@ struct LocalSweep {
     std::optional<LinkRate> rate;
     std::optional<double> capacity;
     PortSample sample;
-    std::optional<PortSample> previous = {};
+    PortRates rates = {};
   };
 
   std::vector<Port> ports;
+  TimePoint time;
   RisingErrors errors;
+  bool has_baseline = false;         // The reading before had at least one of these ports.
+  std::optional<Duration> interval;  // What the rates span, if there are any.
 
-  void add(const Device& device, const DevicePort& port, const PortTotals& totals, TimePoint time);
-  // Takes the earlier samples and the rising errors from the reading before.
-  void follow(const LocalSweep& before, TimePoint now);
+  void add(const Device& device, const DevicePort& port, const PortTotals& totals);
+  // Works out the rates and the rising errors, once all ports have been added. `before` is empty at first.
+  void compare_with(const LocalSweep& before);
 };
 
 }  // namespace ibscope::sysfs

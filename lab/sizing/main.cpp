@@ -11,7 +11,9 @@
 #include "collectors/congestion/collector.h"
 #include "collectors/context.h"
 #include "collectors/perf/collector.h"
+#include "collectors/runner.h"
 #include "collectors/topology/collector.h"
+#include "fabric/counters/analysed_sweep.h"
 #include "lab/fake/fabric.h"
 #include "lab/fake/simulated_clock.h"
 #include "metrics/registry.h"
@@ -93,30 +95,33 @@ void measure(unsigned pods, uint8_t switch_ports, const std::string& state_path)
   MadCount count;
   StateFile state(state_path);
   FabricAccess access(fabric, clock, count, {}, {});
-  Context context{.settings = {}, .clock = clock, .fabric = access, .state = state};
+  Context context{
+      .clock = clock, .fabric = access, .state = state, .sources = choose_sources({}, access, clock, state)};
   metrics::Registry registry;
-  const auto topology = topology_collector().create(context);
-  const auto perf = perf_collector().create(context);
-  const auto congestion = congestion_collector().create(context);
-  const auto run = [&](const std::string& name, Collector& collector) {
+  ResultStore results;
+  Runner topology(topology_collector(), context, results, {});
+  Runner perf(perf_collector(), context, results, {});
+  Runner congestion(congestion_collector(), context, results, {});
+  const auto run = [&](const std::string& name, Runner& collector) {
     return cpu_seconds_of([&] {
       Collected collected = collector.collect({});
       if (!collected.failure.empty()) {
         throw Error(collected.failure);
       }
+      collector.publish(collected, TimePoint::max());
       registry.publish(name, std::move(collected.snapshot), TimePoint::max());
     });
   };
   const auto parts = [&] { return registry.gather({"topology", "perf", "congestion"}, clock.now()); };
 
-  const double topology_cpu = run("topology", *topology);
+  const double topology_cpu = run("topology", topology);
   std::string last_sweep;
   for (int sweep = 0; sweep < kSweeps; ++sweep) {
     const TimePoint started = clock.now();
     count.mads = 0;
-    const double sweep_cpu = run("perf", *perf);
+    const double sweep_cpu = run("perf", perf);
     const double seconds = to_seconds(clock.now() - started);
-    const double diagnosis_cpu = run("congestion", *congestion);
+    const double diagnosis_cpu = run("congestion", congestion);
     size_t gzip_bytes = 0;
     const double scrape_cpu = cpu_seconds_of([&] {
       metrics::write_gzip(parts(), [&](std::string_view piece) { return (gzip_bytes += piece.size()) > 0; });
@@ -140,8 +145,8 @@ void measure(unsigned pods, uint8_t switch_ports, const std::string& state_path)
   fmt::print(
       R"({{"lids": {}, "ports": {}, "topology_cpu": {}, {}, "series": {}, "text_bytes": {}, "peak_bytes": {}}})"
       "\n",
-      fabric.nodes().size(), context.sweep.get()->sweep->ports_read, topology_cpu, last_sweep, series,
-      text_bytes, peak_memory_bytes() - memory_of_the_fake);
+      fabric.nodes().size(), results.current(clock.now()).find<AnalysedSweep>()->sweep->ports_read,
+      topology_cpu, last_sweep, series, text_bytes, peak_memory_bytes() - memory_of_the_fake);
 }
 
 }  // namespace

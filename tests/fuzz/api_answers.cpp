@@ -27,7 +27,7 @@ void require_printable(const auto& draw) {
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  const Reply reply{200, {reinterpret_cast<const char*>(data), size}};
+  const ApiResponse reply{200, {reinterpret_cast<const char*>(data), size}};
   const size_t width = size % 200;
   require_printable([&] { return draw_top({.table = read_ports(reply)}, width); });
   require_printable([&] { return draw_top({.congestion = read_roots(reply)}, width); });

@@ -1,12 +1,13 @@
 #include "tests/support/published_sweep.h"
+#include "fabric/counters/analysed_sweep.h"
 
 namespace ibscope::test {
 
 void publish_sweep(Rig& rig, bool silence_confirmed) {
-  const std::shared_ptr<const LabelledTopology> labelled = rig.context().topology.get();
-  const Topology& topology = *labelled->topology;
+  const std::shared_ptr<const AnalysedTopology> fabric = rig.result<AnalysedTopology>();
+  const Topology& topology = *fabric->topology;
   const auto sweep = std::make_shared<Sweep>();
-  sweep->topology = labelled->topology;
+  sweep->topology = fabric->topology;
   for (const Node& node : topology.nodes()) {
     const bool silent = rig.fabric.node(node.guid).silent;
     sweep->reachable.push_back(silent && !silence_confirmed ? std::nullopt : std::optional(!silent));
@@ -29,7 +30,7 @@ void publish_sweep(Rig& rig, bool silence_confirmed) {
       }
     }
   }
-  rig.context().sweep.set(std::make_shared<const LabelledSweep>(LabelledSweep{labelled, sweep}));
+  rig.publish(std::make_shared<const AnalysedSweep>(AnalysedSweep{fabric, sweep}));
 }
 
 void swap_lids(fake::Fabric& fabric, PortId one, PortId other) {

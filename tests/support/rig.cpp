@@ -6,7 +6,7 @@
 
 namespace ibscope::test {
 
-void MadTally::sent(MadClass mad_class, MadMethod method) {
+void MadCounter::sent(MadClass mad_class, MadMethod method) {
   if (method == MadMethod::kSet) {
     ++sets;
   } else {
@@ -17,17 +17,18 @@ void MadTally::sent(MadClass mad_class, MadMethod method) {
 Rig::Process::Process(Rig& rig)
     : state(rig.state_path),
       access(rig.fabric, rig.clock, rig.mads, rig.mad_settings, {}),
-      context{.settings = rig.shared_settings,
-              .clock = rig.clock,
+      context{.clock = rig.clock,
               .fabric = access,
               .state = state,
+              .sources = choose_sources(rig.topology_file, access, rig.clock, state),
+              .ticks = rig.tick_overrides,
               .request_run = [&rig](const std::string& name) { ++rig.early_runs_requested[name]; }} {}
 
-Context& Rig::context() {
+Rig::Process& Rig::process() {
   if (!process_) {
     process_ = std::make_unique<Process>(*this);
   }
-  return process_->context;
+  return *process_;
 }
 
 void Rig::start(const CollectorSpec& spec, const FlagValues& flags) {
@@ -37,13 +38,14 @@ void Rig::start(const CollectorSpec& spec, const FlagValues& flags) {
     ASSERT_NE(flag, spec.flags.end()) << "no flag " << setting.first;
     flag->set(setting.second);
   }
-  std::unique_ptr<Collector> collector = spec.create(context());
-  process_->collectors[spec.name] = {spec, std::move(collector)};
+  auto runner = std::make_unique<Runner>(spec, context(), process().results, compat);
+  process_->collectors[spec.name] = {spec, std::move(runner)};
 }
 
 Collected Rig::collect(const std::string& name) {
   Running& running = process_->collectors.at(name);
-  Collected collected = running.collector->collect({clock.now() + running.spec.schedule.timeout});
+  Collected collected = running.runner->collect({clock.now() + running.spec.schedule.timeout});
+  running.runner->publish(collected, clock.now() + max_age);
   if (collected.unchanged) {
     collected.snapshot = running.last_snapshot;
   } else {
@@ -60,13 +62,13 @@ Scrape Rig::scrape(const std::string& name) {
 
 void Rig::idle(const std::string& name, Duration duration) {
   const TimePoint until = clock.now() + duration;
-  process_->collectors.at(name).collector->between_runs({until});
+  process_->collectors.at(name).runner->collector().between_runs({until});
   clock.sleep_until(until, {});
 }
 
 std::shared_ptr<const Topology> Rig::publish_topology() {
   auto topology = std::make_shared<const Topology>(context().fabric.walk({}));
-  context().topology.set(std::make_shared<const LabelledTopology>(topology));
+  publish(std::make_shared<const AnalysedTopology>(topology));
   return topology;
 }
 

@@ -4,8 +4,9 @@
 #include <memory>
 #include <string>
 
-#include "collectors/collector.h"
 #include "collectors/context.h"
+#include "collectors/runner.h"
+#include "fabric/analysis/analysed_topology.h"
 #include "lab/fake/fabric.h"
 #include "lab/fake/simulated_clock.h"
 #include "tests/support/scrape.h"
@@ -13,7 +14,7 @@
 namespace ibscope::test {
 
 // Counts what the engines report.
-class MadTally final : public MadObserver {
+class MadCounter final : public MadObserver {
  public:
   void sent(MadClass mad_class, MadMethod method) override;
   void received(MadClass /*mad_class*/, ReplyKind kind) override { ++replies[kind]; }
@@ -37,24 +38,38 @@ class Rig {
 
   // Read when the first collector starts, and again after restart().
   MadSettings mad_settings;
-  SharedSettings shared_settings;
+  std::string topology_file;
+  TickOverrides tick_overrides;
+  CompatModes compat;
   std::string state_path;
+  Duration max_age = std::chrono::hours(24 * 365);  // Of the results that are published from now on.
 
-  MadTally mads;
+  MadCounter mads;
   std::map<std::string, int> early_runs_requested;
 
-  Context& context();
+  Context& context() { return process().context; }
   void start(const CollectorSpec& spec, const FlagValues& flags = {});
   // Runs a started collector once. What it throws comes through.
   Collected collect(const std::string& name);
   // Likewise, and expects success.
   Scrape scrape(const std::string& name);
   std::vector<std::string> reload(const std::string& name) {
-    return process_->collectors.at(name).collector->reload();
+    return process_->collectors.at(name).runner->collector().reload();
   }
   // Lets time pass, in which the collector does what it does between runs.
   void idle(const std::string& name, Duration duration);
 
+  // Returns the results that have not expired.
+  ResultSet results() { return process().results.current(clock.now()); }
+  template <typename Result>
+  std::shared_ptr<const Result> result() {
+    return results().find<Result>();
+  }
+  // Stands in for the collector that gives this result. Null withdraws it.
+  template <typename Result>
+  void publish(std::shared_ptr<const Result> result) {
+    process().results.publish(typeid(Result), std::move(result), clock.now() + max_age);
+  }
   // Walks, and gives the result to other collectors as the topology collector would.
   std::shared_ptr<const Topology> publish_topology();
 
@@ -64,7 +79,7 @@ class Rig {
  private:
   struct Running {
     CollectorSpec spec;
-    std::unique_ptr<Collector> collector;
+    std::unique_ptr<Runner> runner;
     metrics::Snapshot last_snapshot = {};
   };
 
@@ -74,8 +89,11 @@ class Rig {
     StateFile state;
     FabricAccess access;
     Context context;
+    ResultStore results;
     std::map<std::string, Running> collectors;
   };
+
+  Process& process();
 
   std::unique_ptr<Process> process_;
 };

@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "../details/detail_devices.h"
+#include "collectors/compat/treydock.h"
 #include "collectors/details/collector.h"
 #include "collectors/perf/collector.h"
 #include "collectors/topology/collector.h"
@@ -16,7 +17,7 @@ class TreydockNames : public DetailDevices {
   static constexpr std::array<const char*, 3> kCollectors{"topology", "perf", "details"};
 
   TreydockNames() {
-    shared_settings.compat.treydock = true;
+    compat = {treydock_mode()};
     start(topology_collector());
     start(perf_collector());
     start(details_collector());

@@ -2,6 +2,9 @@
 
 #include "collectors/congestion/collector.h"
 #include "collectors/perf/collector.h"
+#include "fabric/congestion/fabric_congestion.h"
+#include "fabric/counters/analysed_sweep.h"
+#include "fabric/qos/fabric_qos.h"
 #include "tests/support/files.h"
 #include "tests/support/rig.h"
 
@@ -50,7 +53,7 @@ class CongestionCollectorTest : public testing::Test {
     return Scrape(collected.snapshot);
   }
   const PortRates& rates_of(PortId id) {
-    const FabricRates& rates = rig.context().congestion.get()->rates;
+    const FabricRates& rates = *rig.result<FabricCongestion>()->rates;
     return rates.ports.at(rates.topology->find_port(id).value());
   }
 
@@ -73,7 +76,7 @@ TEST_F(CongestionCollectorTest, ServesTheGoldenScrape) {
 TEST_F(CongestionCollectorTest, ClaimsNothingFromOneSweepButStartsEverySwitchPortAtZero) {
   start();
   EXPECT_EQ(first->value("congestion_roots"), std::nullopt);
-  EXPECT_EQ(rig.context().congestion.get(), nullptr);
+  EXPECT_EQ(rig.result<FabricCongestion>(), nullptr);
   EXPECT_EQ(first->count("congestion_root_seconds_total"), 5);
   EXPECT_EQ(first->value("congestion_root_seconds_total", at(kToHostC)), 0);
 }
@@ -105,7 +108,7 @@ TEST_F(CongestionCollectorTest, KeepsSuspectedRootsOutOfTheRootSeries) {
   EXPECT_EQ(scrape.value("congestion_suspected_roots"), 1);
   EXPECT_EQ(scrape.count("congestion_root") + scrape.count("congestion_victim"), 0);
   EXPECT_EQ(scrape.value("congestion_root_seconds_total", at(kRightwards)), 0);
-  EXPECT_TRUE(rig.context().congestion.get()->roots.at(0).suspected);
+  EXPECT_TRUE(rig.result<FabricCongestion>()->roots.at(0).suspected);
 }
 
 TEST_F(CongestionCollectorTest, CapsItsSeriesAndSaysSo) {
@@ -127,12 +130,12 @@ TEST_F(CongestionCollectorTest, WithdrawsRootsWhenASweepFailsAndKeepsTheirSecond
   slow_host_c();
   ASSERT_EQ(sweep().count("congestion_root"), 1);
 
-  rig.context().sweep.set(nullptr);
+  rig.publish<AnalysedSweep>(nullptr);
   const Collected failed = rig.collect("congestion");
   EXPECT_NE(failed.failure, "");
   EXPECT_EQ(Scrape(failed.snapshot).count("congestion_root"), 0);
   EXPECT_EQ(Scrape(failed.snapshot).value("congestion_root_seconds_total", at(kToHostC)), 10);
-  EXPECT_EQ(rig.context().congestion.get(), nullptr);
+  EXPECT_EQ(rig.result<FabricCongestion>(), nullptr);
 
   slow_host_c();
   EXPECT_EQ(sweep().value("congestion_roots"), std::nullopt);
@@ -193,14 +196,14 @@ TEST_F(CongestionCollectorTest, MatchesPortsAcrossAChangeOfTopology) {
 
 TEST_F(CongestionCollectorTest, LearnsARootsVirtualLanesFromTheQosCollector) {
   start();
-  const auto fabric = rig.context().topology.get();
+  const auto fabric = rig.result<AnalysedTopology>();
   FabricQos qos{{{.sl_to_vl = {0, 1, 2, 15, 7}, .operational_vls = 4}}, {}};
   qos.profile_of_port.assign(fabric->topology->ports().size(), 0);
-  rig.context().qos.set(
-      std::make_shared<const LabelledQos>(LabelledQos{fabric, std::make_shared<const FabricQos>(qos)}));
+  rig.publish(std::make_shared<const QosReading>(
+      QosReading{fabric->topology, std::make_shared<const FabricQos>(qos)}));
   slow_host_c();
   sweep();
-  EXPECT_EQ(rig.context().congestion.get()->roots.at(0).evidence.virtual_lanes, 3);
+  EXPECT_EQ(rig.result<FabricCongestion>()->roots.at(0).evidence.virtual_lanes, 3);
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
 #include "detail_devices.h"
+#include "fabric/counters/analysed_sweep.h"
 #include "support/error.h"
 
 namespace ibscope::test {
@@ -82,7 +83,7 @@ TEST_F(DetailsDevices, NodesThatTheSweepMissedAreLeftAlone) {
 TEST_F(DetailsDevices, AFailedSweepFailsOneRun) {
   start_details();
   next_run();
-  context().sweep.set(nullptr);
+  publish<AnalysedSweep>(nullptr);
   EXPECT_THROW(collect("details"), Unavailable);
   EXPECT_GT(next_run().count("port_transmit_discard_details_total"), 0);
 }
@@ -107,7 +108,7 @@ TEST_F(DetailsDevices, WithoutSmpsAllButFecIsRead) {
   const std::shared_ptr<const Topology> topology = publish_topology();
   restart();
   mad_settings.allow_smps = false;
-  context().topology.set(std::make_shared<const LabelledTopology>(topology));
+  publish(std::make_shared<const AnalysedTopology>(topology));
   start(details_collector());
   const Scrape seen = next_run();
   EXPECT_EQ(mads.smps, 0);

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <utime.h>
 
+#include "fabric/model/job_table.h"
 #include "support/error.h"
 #include "tests/support/files.h"
 #include "tests/support/rig.h"
@@ -29,7 +30,7 @@ class JobsCollection : public ::testing::Test, public Rig {
 
   std::string ids_on(std::string_view host) {
     std::string ids;
-    for (const Job* job : context().jobs.get()->on_host(host)) {
+    for (const Job* job : result<JobTable>()->on_host(host)) {
       ids += job->id + ' ';
     }
     return ids;
@@ -91,7 +92,7 @@ TEST_F(JobsCollection, ForgetsTheJobsWhenNothingCanBeRead) {
   scrape("jobs");
   directory.write("jobs", "nonsense\n");
   EXPECT_TRUE(error_of_a_run().starts_with(directory.path("jobs:1: ")));
-  EXPECT_EQ(context().jobs.get(), nullptr);
+  EXPECT_EQ(result<JobTable>(), nullptr);
 }
 
 TEST_F(JobsCollection, AMissingFileOrAPipeFailsTheRunButNotTheStart) {

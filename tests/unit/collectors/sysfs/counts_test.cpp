@@ -72,7 +72,7 @@ TEST_F(SysfsCounts, WaitSecondsNeedATickAndFollowTheRateInForce) {
   const std::string seconds = "local_transmit_wait_seconds_total";
   EXPECT_EQ(scrape().count(seconds), 0U);
   restart();
-  rig.shared_settings.ticks.adapter_bytes = 25;
+  rig.tick_overrides.adapter_bytes = 25;
   EXPECT_DOUBLE_EQ(scrape_with({{"port_xmit_wait", "1000000000"}}).value(seconds).value_or(0), 1);
 
   put("a/ports/1", {{"state", "1: DOWN"}, {"rate", "10 Gb/sec (4X SDR)"}});

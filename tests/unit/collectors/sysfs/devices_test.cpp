@@ -41,7 +41,7 @@ TEST_F(SysfsDevices, ServesEveryFamily) {
                        {"link_layer", "InfiniBand"},
                        {"counters/port_xmit_data", "500"},
                        {"counters/port_rcv_data", "600"}});
-  rig.shared_settings.ticks.adapter_bytes = 8;
+  rig.tick_overrides.adapter_bytes = 8;
 
   expect_golden("sysfs.prom", scrape().text());
 }
@@ -104,7 +104,7 @@ TEST_F(SysfsDevices, APortThatIsDownHasNoCapacityAndAnUnknownStateIsNotDown) {
 TEST_F(SysfsDevices, EthernetPortsAreServedAtTheirNominalRate) {
   add_adapter("a");
   put("a/ports/1", {{"link_layer", "Ethernet"}, {"rate", "40 Gb/sec (4X QDR)"}});
-  rig.shared_settings.ticks.adapter_bytes = 8;
+  rig.tick_overrides.adapter_bytes = 8;
   const Scrape metrics = scrape();
   EXPECT_EQ(metrics.value("local_capacity_bytes_per_second"), 5e9);
   EXPECT_EQ(metrics.value("local_transmit_bytes_total"), 4000);

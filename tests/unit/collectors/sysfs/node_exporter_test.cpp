@@ -1,3 +1,4 @@
+#include "collectors/compat/node_exporter.h"
 #include "host.h"
 #include "tests/support/scrape_lines.h"
 
@@ -6,7 +7,7 @@ namespace {
 
 class NodeExporterNames : public SysfsHost {
  protected:
-  NodeExporterNames() { rig.shared_settings.compat.node_exporter = true; }
+  NodeExporterNames() { rig.compat = {node_exporter_mode()}; }
 
   // Each file gets the next number.
   void put_counters(const std::string& directory, std::initializer_list<const char*> files) {

@@ -61,7 +61,7 @@ Ca 1 "H-900" # "spare"
 }
 
 TEST_F(ReloadTest, RenamesASavedTopologyToo) {
-  shared_settings.topology_file = directory.path("expected");
+  topology_file = directory.path("expected");
   EXPECT_EQ(name_of_left(walk()), "first");
   directory.write("names", "");
   EXPECT_EQ(reload("topology").size(), 1U) << "it may be half written";

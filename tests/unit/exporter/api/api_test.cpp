@@ -31,7 +31,8 @@ class ApiOnSmallFabric : public testing::Test {
 
   cli::ApiResponse ask(const std::string& route, const std::string& query = {}) {
     const HttpResponse response =
-        api::respond({rig.context(), statuses}, {.path = "/api/v1/" + route, .query = parse_query(query)});
+        api::respond({rig.clock.now(), rig.clock.wall_time(), statuses, rig.results()},
+                     {.path = "/api/v1/" + route, .query = parse_query(query)});
     cli::ApiResponse reply{response.status, {}};
     response.stream([&](std::string_view piece) {
       reply.body += piece;
@@ -42,7 +43,7 @@ class ApiOnSmallFabric : public testing::Test {
 
   LogCapture logged;
   Rig rig;
-  std::vector<CollectorStatus> statuses{{"topology", 1, true, 0s}, {"perf", 2, true, 0s}};
+  std::vector<health::CollectorStatus> statuses{{"topology", 1, true, 0s}, {"perf", 2, true, 0s}};
 };
 
 TEST_F(ApiOnSmallFabric, RatesNeedTwoSweepsAndNoDiagnosis) {
@@ -58,13 +59,18 @@ TEST_F(ApiOnSmallFabric, RatesNeedTwoSweepsAndNoDiagnosis) {
 }
 
 TEST_F(ApiOnSmallFabric, WhatIsTooOldForMetricsIsWithheld) {
+  rig.max_age = 1h;
+  rig.collect("topology");
+  rig.max_age = 30s;
   sweep_after(10s);
-  EXPECT_EQ(cli::read_report(ask("check")).status, api::Severity::kNote);
+  EXPECT_EQ(cli::read_report(ask("check")).status, health::Severity::kNote);
+  rig.clock.advance(31s);
   statuses[1].fresh = false;
   const cli::PortTable table = cli::read_ports(ask("ports"));
   EXPECT_FALSE(table.ports.at(0).transmit);
   EXPECT_EQ(table.troubles, std::vector<std::string>{"The perf collector is stale."});
-  EXPECT_EQ(cli::read_report(ask("check")).status, api::Severity::kUnknown);
+  EXPECT_EQ(cli::read_report(ask("check")).status, health::Severity::kUnknown);
+  rig.clock.advance(1h);
   statuses[0].fresh = false;
   EXPECT_EQ(ask("ports").status, 503);
   EXPECT_EQ(ask("topology").status, 503);
@@ -74,8 +80,8 @@ TEST_F(ApiOnSmallFabric, ABurstOfErrorsIsReportedForFiveMinutes) {
   rig.fabric.port({small::kLeft, 2}).count(Counter::kSymbolError, 7);
   sweep_after(10s);
   sweep_after(270s);
-  const api::Report report = cli::read_report(ask("check"));
-  EXPECT_EQ(report.status, api::Severity::kWarning);
+  const health::Report report = cli::read_report(ask("check"));
+  EXPECT_EQ(report.status, health::Severity::kWarning);
   EXPECT_EQ(report.findings.at(0).summary,
             "SymbolErrorCounter rose by 7 in the last 5 minutes on left port 2 (to host-b mlx5_0 port 1).");
   sweep_after(40s);

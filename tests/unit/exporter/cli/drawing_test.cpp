@@ -23,7 +23,7 @@ TEST(TopTable, FitsEveryWidthAndKeepsTheStall) {
 }
 
 TEST(ReportText, AServerCannotWriteToTheTerminalOrInventAStatus) {
-  const api::Report report = read_report(
+  const health::Report report = read_report(
       {200,
        R"({"status":"fine","summary":"a\u001b[2J\nb|c","finding_count":0,"findings":[],"checked":[],"skipped":[]})"});
   EXPECT_EQ(join_lines(draw_report(report, kAnyWidth), false), "UNKNOWN: a [2J b/c\n");

@@ -17,7 +17,7 @@ using namespace std::chrono_literals;
 class ScriptedCollector final : public Collector {
  public:
   explicit ScriptedCollector(std::function<Collected()> script) : script_(std::move(script)) {}
-  Collected collect(const Deadline& /*deadline*/) override { return script_(); }
+  Collected collect(const Inputs& /*inputs*/, const Deadline& /*deadline*/) override { return script_(); }
 
  private:
   std::function<Collected()> script_;
@@ -87,7 +87,7 @@ class SchedulerTest : public testing::Test {
   test::LogCapture logged;
   test::Rig rig;
   Context context{
-      .settings = {}, .clock = system_clock(), .fabric = rig.context().fabric, .state = rig.context().state};
+      .clock = system_clock(), .fabric = rig.context().fabric, .state = rig.context().state, .sources = {}};
   metrics::Registry registry;
   std::vector<CollectorSetup> setups;
   std::atomic<bool> broken = false;
@@ -114,7 +114,7 @@ TEST_F(SchedulerTest, OneCollectorsFailureOrHangCostsTheOthersNothing) {
 TEST_F(SchedulerTest, ACollectorWaitsForItsInputAndOneCauseIsToldOnce) {
   broken = true;
   add("first", kOften, [&] { broken ? throw Unavailable("no port") : void(); });
-  add("second", kSeldom, [&] { EXPECT_FALSE(broken); }).spec.input = "first";
+  add("second", kSeldom, [&] { EXPECT_FALSE(broken); }).input = "first";
   start();
   scrape_after_runs("first", 3);
   EXPECT_EQ(status(scrape_after_runs("second", 1), "success", "second"), 0);
@@ -126,7 +126,7 @@ TEST_F(SchedulerTest, ACollectorWaitsForItsInputAndOneCauseIsToldOnce) {
 
 TEST_F(SchedulerTest, AnInputTriggeredCollectorRunsOnceForEachRunOfItsInput) {
   add("first", kOften, [&] { gate.acquire(); });
-  add("second", {.trigger = Trigger::kInput, .timeout = 1h}).spec.input = "first";
+  add("second", {.trigger = Trigger::kInput, .timeout = 1h}).input = "first";
   start();
   for (int run = 1; run <= 3; ++run) {
     gate.release();
@@ -139,7 +139,7 @@ TEST_F(SchedulerTest, AnInputTriggeredCollectorAlsoRunsAfterItsInputFails) {
     gate.acquire();
     broken ? throw Error("gone") : void();
   });
-  add("second", {.trigger = Trigger::kInput, .timeout = 1h}).spec.input = "first";
+  add("second", {.trigger = Trigger::kInput, .timeout = 1h}).input = "first";
   start();
   gate.release();
   scrape_after_runs("second", 1);
@@ -155,7 +155,7 @@ TEST_F(SchedulerTest, RunningOnceGivesAnInputTriggeredCollectorTwoRunsASecondApa
     order += 'a';
     input_runs.push_back(rig.clock.now());
   });
-  add("b", {.trigger = Trigger::kInput, .timeout = 1h}, [&] { order += 'b'; }).spec.input = "a";
+  add("b", {.trigger = Trigger::kInput, .timeout = 1h}, [&] { order += 'b'; }).input = "a";
   add("c", kSeldom, [&] { order += 'c'; });
   Scheduler(setups, rig.context(), registry).run_each_once({});
   EXPECT_EQ(order, "abacb");

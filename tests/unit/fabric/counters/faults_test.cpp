@@ -217,12 +217,11 @@ TEST_F(FaultsTest, ALinkThatBouncedAsksForAnEarlyWalk) {
 
 TEST_F(FaultsTest, WithATopologyFileNoSmpIsSentWhateverHappens) {
   const TempDir dir;
-  shared_settings.topology_file =
-      dir.write("saved",
-                "Switch 8 \"S-0000000000001000\" # \"left\" base port 0 lid 4 lmc 0\n"
-                "[2] \"H-0000000000000200\"[1](201) # \"b\" lid 2 4xHDR\n\n"
-                "Ca 1 \"H-0000000000000200\" # \"b\"\n"
-                "[1](201) \"S-0000000000001000\"[2] # lid 2 lmc 0 \"left\" lid 4 4xHDR\n");
+  topology_file = dir.write("saved",
+                            "Switch 8 \"S-0000000000001000\" # \"left\" base port 0 lid 4 lmc 0\n"
+                            "[2] \"H-0000000000000200\"[1](201) # \"b\" lid 2 4xHDR\n\n"
+                            "Ca 1 \"H-0000000000000200\" # \"b\"\n"
+                            "[1](201) \"S-0000000000001000\"[2] # lid 2 lmc 0 \"left\" lid 4 4xHDR\n");
   mad_settings.allow_smps = false;
   fabric.on_walk = [](RawTopology&) { ADD_FAILURE() << "it walked"; };
   fabric.on_request = [](fake::Exchange& exchange) { EXPECT_EQ(exchange.mad_class(), MadClass::kPerf); };

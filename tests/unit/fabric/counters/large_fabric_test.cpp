@@ -1,5 +1,6 @@
 // 48,000 ports, with the default timeouts and windows. All times are simulated.
 
+#include "fabric/counters/analysed_sweep.h"
 #include "tests/support/fabric_fixture.h"
 #include "tests/support/log_capture.h"
 
@@ -14,7 +15,7 @@ class SlowLargeFabricTest : public FabricFixture {
 
   size_t ports_read() {
     EXPECT_EQ(try_sweep().failure, "");
-    return context().sweep.get()->sweep->ports_read;
+    return result<AnalysedSweep>()->sweep->ports_read;
   }
 
   // With the hosts that hang from it.

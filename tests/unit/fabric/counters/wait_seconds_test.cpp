@@ -47,13 +47,13 @@ TEST_F(WaitSecondsTest, ASwitchThatDoesNotSayGoesByItsDeviceIdOrHasNoSeconds) {
   EXPECT_DOUBLE_EQ(nanoseconds_per_tick(kTrunk, "4xEDR").value(), 10.24);
   fabric.node(kLeft).device_id = 0x1234;
   EXPECT_EQ(nanoseconds_per_tick(kTrunk, "4xEDR"), std::nullopt);
-  shared_settings.ticks.switch_bytes = 25;
+  tick_overrides.switch_bytes = 25;
   EXPECT_DOUBLE_EQ(nanoseconds_per_tick(kTrunk, "4xEDR").value(), 2);
 }
 
 TEST_F(WaitSecondsTest, AnAdapterHasSecondsOnlyByFlag) {
   EXPECT_EQ(nanoseconds_per_tick(kHostB, "4xHDR"), std::nullopt);
-  shared_settings.ticks.adapter_bytes = 8;
+  tick_overrides.adapter_bytes = 8;
   EXPECT_DOUBLE_EQ(nanoseconds_per_tick(kHostB, "4xHDR").value(), 0.32);
 }
 

@@ -1,0 +1,140 @@
+#include "collectors/congestion/metrics.h"
+
+#include <algorithm>
+
+namespace ibscope {
+namespace {
+
+using metrics::Labels;
+using metrics::Metric;
+using metrics::Snapshot;
+using metrics::Type;
+
+constexpr Metric kRoot{"infiniband_congestion_root", Type::kGauge,
+                       "1 while this port is where congestion starts."};
+constexpr Metric kRootSeconds{"infiniband_congestion_root_seconds_total", Type::kCounter,
+                              "Time for which this port was found to be where congestion starts."};
+constexpr Metric kRootVictims{"infiniband_congestion_root_victims", Type::kGauge,
+                              "Ports that stall because of this root."};
+constexpr Metric kRootLoss{"infiniband_congestion_root_lost_bytes_per_second", Type::kGauge,
+                           "Link capacity spent waiting, at this root and all its victims."};
+constexpr Metric kVictim{"infiniband_congestion_victim", Type::kGauge,
+                         "1 while this port stalls because of that root."};
+constexpr Metric kRootsFound{"infiniband_congestion_roots", Type::kGauge, "Congestion roots, listed or not."};
+constexpr Metric kSuspectedRoots{"infiniband_congestion_suspected_roots", Type::kGauge,
+                                 "Roots that rest only on waits of unknown length, which the API lists."};
+constexpr Metric kTickRuleWrong{"infiniband_congestion_tick_rule_wrong", Type::kGauge,
+                                "1 while the port's stall share and utilisation add up to well above 1."};
+constexpr Metric kUnmeasured{"infiniband_congestion_unmeasured_ports", Type::kGauge,
+                             "Linked ports whose stall share is unknown, by reason."};
+constexpr Metric kListLimit{"infiniband_congestion_series_limit", Type::kGauge,
+                            "The most entries that this list may have."};
+constexpr Metric kLeftOut{"infiniband_congestion_series_omitted", Type::kGauge,
+                          "Entries left out of this list because of its limit."};
+
+// A wrong tick length holds for a whole model of switch, so a few examples are enough.
+constexpr size_t kMostTickRuleFlags = 100;
+
+void add_list_limit(std::string_view list, size_t limit, size_t entries, Snapshot& snapshot) {
+  snapshot.add(kListLimit, {{"list", list}}, limit);
+  snapshot.add(kLeftOut, {{"list", list}}, entries - std::min(entries, limit));
+}
+
+// The roots take turns, so that one with thousands of victims does not crowd out the others'.
+void add_victims(const Topology& topology, const metrics::LabelRows& rows, std::vector<const Root*> roots,
+                 size_t limit, Snapshot& snapshot) {
+  for (size_t rank = 0; !roots.empty() && limit > 0; ++rank) {
+    std::erase_if(roots, [rank](const Root* root) {
+      return rank >= root->victims.size() || root->victims[rank].suspected;
+    });
+    for (size_t turn = 0; turn < roots.size() && limit > 0; ++turn, --limit) {
+      const PortId id = topology.ports()[roots[turn]->port].id;
+      const Labels& labels = rows[roots[turn]->victims[rank].port];
+      snapshot.add(
+          kVictim,
+          labels.with({{"root_guid", format_guid(id.guid)}, {"root_port", std::to_string(id.number)}}), 1);
+    }
+  }
+}
+
+void add_roots(const FabricCongestion& congestion, const metrics::LabelRows& rows,
+               const CongestionLimits& limits, Snapshot& snapshot) {
+  std::vector<const Root*> listed;
+  size_t confirmed = 0;
+  size_t victims = 0;
+  for (const Root& root : congestion.roots) {
+    if (root.suspected) {
+      continue;
+    }
+    victims += root.stalled_victims();
+    if (++confirmed <= limits.roots) {
+      const Labels& labels = rows[root.port];
+      snapshot.add(kRoot, labels.with({{"cause", to_string(root.cause)}}), 1);
+      snapshot.add(kRootVictims, labels, root.stalled_victims());
+      snapshot.add(kRootLoss, labels, root.lost_bytes_per_second.value());
+      listed.push_back(&root);
+    }
+  }
+  add_victims(*congestion.fabric->topology, rows, listed, limits.victims, snapshot);
+  snapshot.add(kRootsFound, {}, confirmed);
+  snapshot.add(kSuspectedRoots, {}, congestion.roots.size() - confirmed);
+  add_list_limit("roots", limits.roots, confirmed, snapshot);
+  add_list_limit("victims", limits.victims, victims, snapshot);
+}
+
+void add_unmeasured_ports(const FabricCongestion& congestion, const metrics::LabelRows& rows,
+                          Snapshot& snapshot) {
+  size_t wrong = 0;
+  size_t stuck = 0;
+  size_t unknown_tick = 0;
+  size_t unread = 0;
+  size_t not_polled = 0;
+  for (size_t port = 0; port < congestion.rates->ports.size(); ++port) {
+    const PortRates& rates = congestion.rates->ports[port];
+    if (rates.tick_rule_wrong && ++wrong <= kMostTickRuleFlags) {
+      snapshot.add(kTickRuleWrong, rows[port], 1);
+    }
+    const LinkStatus link = congestion.fabric->topology->ports()[port].link;
+    if (rates.stall_share || link == LinkStatus::kNone || link == LinkStatus::kDown) {
+      continue;
+    }
+    if (rates.wait_stuck) {
+      ++stuck;
+    } else if (rates.not_polled) {
+      ++not_polled;
+    } else {
+      ++(rates.tick_length_unknown() ? unknown_tick : unread);
+    }
+  }
+  add_list_limit("tick_rule_wrong", kMostTickRuleFlags, wrong, snapshot);
+  snapshot.add(kUnmeasured, {{"reason", "stuck"}}, stuck);
+  snapshot.add(kUnmeasured, {{"reason", "tick_unknown"}}, unknown_tick);
+  snapshot.add(kUnmeasured, {{"reason", "unread"}}, unread);
+  if (not_polled > 0) {
+    snapshot.add(kUnmeasured, {{"reason", "not_polled"}}, not_polled);
+  }
+}
+
+}  // namespace
+
+void add_congestion_metrics(const FabricCongestion& congestion, const TopologyLabels& labels,
+                            const CongestionLimits& limits, metrics::Snapshot& snapshot) {
+  add_roots(congestion, *labels.ports, limits, snapshot);
+  add_unmeasured_ports(congestion, *labels.ports, snapshot);
+}
+
+void add_root_seconds(const std::shared_ptr<const Topology>& topology, const TopologyLabels& labels,
+                      std::map<PortId, double> seconds, Snapshot& snapshot) {
+  auto value_at = [topology, totals = std::make_shared<const std::map<PortId, double>>(std::move(seconds))](
+                      size_t port) -> std::optional<metrics::Value> {
+    if (const auto found = totals->find(topology->ports()[port].id); found != totals->end()) {
+      return found->second;
+    }
+    const bool linked =
+        topology->node_of(port).is_switch() && topology->ports()[port].link != LinkStatus::kNone;
+    return linked ? std::optional<metrics::Value>(0) : std::nullopt;
+  };
+  snapshot.add(kRootSeconds, {labels.ports, {}, std::move(value_at)});
+}
+
+}  // namespace ibscope

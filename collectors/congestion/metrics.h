@@ -1,0 +1,23 @@
+#pragma once
+
+#include <map>
+
+#include "collectors/common/topology_labels.h"
+#include "fabric/congestion/fabric_congestion.h"
+#include "metrics/snapshot.h"
+
+namespace ibscope {
+
+// The most series of each kind.
+struct CongestionLimits {
+  unsigned roots = 100;
+  unsigned victims = 1000;
+};
+
+void add_congestion_metrics(const FabricCongestion& congestion, const TopologyLabels& labels,
+                            const CongestionLimits& limits, metrics::Snapshot& snapshot);
+// Every linked switch port starts at 0, so that its first episode shows as an increase.
+void add_root_seconds(const std::shared_ptr<const Topology>& topology, const TopologyLabels& labels,
+                      std::map<PortId, double> seconds, metrics::Snapshot& snapshot);
+
+}  // namespace ibscope

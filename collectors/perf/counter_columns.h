@@ -1,0 +1,30 @@
+#pragma once
+
+#include <array>
+#include <memory>
+
+#include "fabric/counters/sweep.h"
+#include "metrics/snapshot.h"
+
+namespace ibscope {
+
+// A sweep's counters, column by column. They are a fraction of the sweep's size, which matters because a slow
+// scraper keeps what it is reading alive.
+class CounterColumns {
+ public:
+  CounterColumns(const Sweep& sweep, CounterSet dropped);
+
+  // By port index, in the metric's unit. Null for a counter that the operator has dropped.
+  const metrics::ValueAt& of(Counter counter) const { return counters_[static_cast<size_t>(counter)]; }
+  // Null if PortXmitWait is dropped.
+  const metrics::ValueAt& wait_seconds() const { return wait_seconds_; }
+
+  const std::shared_ptr<const Topology>& topology() const { return topology_; }
+
+ private:
+  std::shared_ptr<const Topology> topology_;
+  std::array<metrics::ValueAt, kCounterCount> counters_;
+  metrics::ValueAt wait_seconds_;
+};
+
+}  // namespace ibscope

@@ -1,0 +1,75 @@
+#include "collectors/perf/metrics.h"
+
+#include <fmt/format.h>
+
+namespace ibscope {
+namespace {
+
+using metrics::Metric;
+using metrics::Type;
+using metrics::Value;
+
+constexpr Metric kPortWaitSeconds{
+    "infiniband_port_transmit_wait_seconds_total", Type::kCounter,
+    "Time in which the port had data to send and sent none (PortXmitWait), where a tick's length is known."};
+constexpr Metric kPortSaturated{"infiniband_port_reading_saturated", Type::kGauge,
+                                "1 while this counter is stuck at its maximum, so that its rate is too low."};
+constexpr Metric kNodeReachable{"infiniband_node_reachable", Type::kGauge,
+                                "0 after three missed sweeps and a failed SMP, or once the node has left."};
+constexpr Metric kFabricClears{
+    "infiniband_clears_total", Type::kCounter,
+    "Readings of a port in which counters were found cleared, by who cleared them."};
+constexpr Metric kSweepClock{"infiniband_exporter_sweep_clock_seconds_total", Type::kCounter,
+                             "Time from the first sweep to the one whose counters are being served.", true};
+constexpr Metric kPortsRead{"infiniband_exporter_ports_read_ratio", Type::kGauge,
+                            "Share of the linked ports that the last sweep read.", true};
+
+void add_port_counters(const std::shared_ptr<const metrics::LabelRows>& rows, const CounterColumns& columns,
+                       metrics::Snapshot& snapshot) {
+  for (const CounterSpec& spec : kCounters) {
+    if (columns.of(spec.id)) {
+      const std::string name = fmt::format("infiniband_port_{}", spec.metric);
+      snapshot.add(
+          {name, Type::kCounter, spec.help},
+          {rows, {{"counter", spec.group == CounterGroup::kError ? spec.label : ""}}, columns.of(spec.id)});
+    }
+  }
+  if (columns.wait_seconds()) {
+    snapshot.add(kPortWaitSeconds, {rows, {}, columns.wait_seconds()});
+  }
+}
+
+void add_stuck_counters(const metrics::LabelRows& rows, const Sweep& sweep, const CounterColumns& columns,
+                        metrics::Snapshot& snapshot) {
+  for (size_t port = 0; port < sweep.ports.size(); ++port) {
+    const CounterSet saturated = sweep.ports[port].saturated;
+    for (size_t index = 0; index < kCounters.size() && !saturated.empty(); ++index) {
+      if (saturated.has(kCounters[index].id) && columns.of(kCounters[index].id)) {
+        snapshot.add(kPortSaturated, rows[port].with({{"counter", kCounters[index].label}}), 1);
+      }
+    }
+  }
+}
+
+}  // namespace
+
+metrics::Snapshot sweep_metrics(const Sweep& sweep, const CounterColumns& columns,
+                                const TopologyLabels& labels, TimePoint first_sweep) {
+  metrics::Snapshot snapshot;
+  add_port_counters(labels.ports, columns, snapshot);
+  add_stuck_counters(*labels.ports, sweep, columns, snapshot);
+  snapshot.add(kNodeReachable,
+               {labels.nodes, {}, [reachable = sweep.reachable](size_t node) -> std::optional<Value> {
+                  return reachable[node];
+                }});
+  snapshot.add(kFabricClears, {{"by", "ibscope"}}, sweep.clears.by_us);
+  snapshot.add(kFabricClears, {{"by", "other"}}, sweep.clears.by_others);
+  snapshot.add(kSweepClock, {}, to_seconds(sweep.started - first_sweep));
+  if (sweep.ports_wanted > 0) {
+    snapshot.add(kPortsRead, {},
+                 static_cast<double>(sweep.ports_read) / static_cast<double>(sweep.ports_wanted));
+  }
+  return snapshot;
+}
+
+}  // namespace ibscope

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "collectors/common/topology_labels.h"
+#include "fabric/qos/fabric_qos.h"
+#include "metrics/snapshot.h"
+
+namespace ibscope {
+
+metrics::Snapshot qos_metrics(const QosReading& reading, const TopologyLabels& topology_labels);
+
+}  // namespace ibscope

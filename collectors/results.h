@@ -1,0 +1,75 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <vector>
+
+#include "support/clock.h"
+#include "support/error.h"
+#include "support/result_set.h"
+
+namespace ibscope {
+
+// A result of another collector that a collector reads.
+struct Input {
+  std::type_index type;
+  bool even_if_expired = false;
+};
+
+// Declares an input that is missing once it is too old for /metrics.
+template <typename Result>
+Input current() {
+  return {typeid(Result)};
+}
+// Declares an input that is of use at any age. Sweeps go on with an old topology while walks fail.
+template <typename Result>
+Input latest() {
+  return {typeid(Result), true};
+}
+
+// The results that a collector has declared, as they were when its run began.
+class Inputs {
+ public:
+  explicit Inputs(ResultSet results) : results_(std::move(results)) {}
+
+  // Returns null if the result is missing. Asking for one that was not declared is a bug, and fails the run.
+  template <typename Result>
+  std::shared_ptr<const Result> find() const {
+    require_declared(typeid(Result));
+    return results_.find<Result>();
+  }
+  // Throws Unavailable if the result is missing.
+  template <typename Result>
+  std::shared_ptr<const Result> get() const {
+    std::shared_ptr<const Result> result = find<Result>();
+    return result ? result : throw Unavailable("the collector that it builds on has no result");
+  }
+
+ private:
+  void require_declared(std::type_index type) const;
+
+  ResultSet results_;
+};
+
+// The newest result of each type, and when it expires. Safe to use from any thread.
+class ResultStore {
+ public:
+  // A null result withdraws the one before.
+  void publish(std::type_index type, std::shared_ptr<const void> result, TimePoint expires);
+  void renew(std::type_index type, TimePoint expires);
+
+  Inputs select(const std::vector<Input>& inputs, TimePoint now) const;
+  // Returns all that have not expired.
+  ResultSet current(TimePoint now) const;
+
+ private:
+  struct Stored {
+    std::shared_ptr<const void> result;
+    TimePoint expires;
+  };
+
+  mutable std::mutex mutex_;
+  std::map<std::type_index, Stored> stored_;
+};
+
+}  // namespace ibscope

@@ -1,0 +1,56 @@
+#include "collectors/runner.h"
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "collectors/context.h"
+
+namespace ibscope {
+
+Runner::Runner(const CollectorSpec& spec, Context& context, ResultStore& store, CompatModes compat)
+    : clock_(context.clock),
+      store_(store),
+      compat_(std::move(compat)),
+      inputs_(spec.uses),
+      gives_(spec.gives),
+      failure_withdraws_results_(spec.failure_withdraws_results),
+      collector_(spec.create(context)) {
+  if (spec.needs) {
+    inputs_.push_back(*spec.needs);
+  }
+  publish({.results = collector_->results_at_start()}, TimePoint::min());
+}
+
+Collected Runner::collect(const Deadline& deadline) {
+  Collected collected;
+  try {
+    collected = collector_->collect(store_.select(inputs_, clock_.now()), deadline);
+  } catch (...) {
+    if (failure_withdraws_results_) {
+      publish({}, TimePoint::min());
+    }
+    throw;
+  }
+  for (const CompatMode& mode : compat_) {
+    mode.add_series(collected.results, collected.snapshot);
+  }
+  return collected;
+}
+
+void Runner::publish(const Collected& collected, TimePoint expires) {
+  const ResultSet::Values& results = collected.results.values();
+  for (const auto& [type, result] : results) {
+    if (std::find(gives_.begin(), gives_.end(), type) == gives_.end()) {
+      throw std::logic_error(std::string("it gives a result that it has not declared: ") + type.name());
+    }
+  }
+  for (const std::type_index type : gives_) {
+    if (collected.unchanged) {
+      store_.renew(type, expires);
+    } else {
+      store_.publish(type, results.contains(type) ? results.at(type) : nullptr, expires);
+    }
+  }
+}
+
+}  // namespace ibscope

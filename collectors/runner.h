@@ -1,0 +1,30 @@
+#pragma once
+
+#include "collectors/collector.h"
+#include "collectors/compat/modes.h"
+
+namespace ibscope {
+
+// Connects one collector to the others: it hands over the declared inputs, and stores the declared results.
+class Runner {
+ public:
+  // Creates the collector, and throws what that throws.
+  Runner(const CollectorSpec& spec, Context& context, ResultStore& store, CompatModes compat);
+
+  // Runs the collector, and adds the series that the compat modes make of its results.
+  Collected collect(const Deadline& deadline);
+  void publish(const Collected& collected, TimePoint expires);
+
+  Collector& collector() { return *collector_; }
+
+ private:
+  const Clock& clock_;
+  ResultStore& store_;
+  const CompatModes compat_;
+  std::vector<Input> inputs_;
+  const std::vector<std::type_index> gives_;
+  const bool failure_withdraws_results_;
+  const std::unique_ptr<Collector> collector_;
+};
+
+}  // namespace ibscope

@@ -1,0 +1,32 @@
+#include "fabric/analysis/analysed_topology.h"
+
+#include <set>
+
+namespace ibscope {
+
+TopologyAnalysis::TopologyAnalysis(const Topology& topology, const HostRule& host_rule,
+                                   std::shared_ptr<const ExpectedCabling> expected_cabling)
+    : tiers(find_tiers(topology)),
+      degraded(find_degraded_links(topology, tiers)),
+      uplinks(assess_uplinks(topology, tiers, degraded, expected_cabling.get())),
+      expected(std::move(expected_cabling)) {
+  hosts.reserve(topology.nodes().size());
+  for (const Node& node : topology.nodes()) {
+    hosts.push_back(host_rule.host_of(node));
+  }
+  if (expected) {
+    mismatches = compare_cabling(expected->topology, topology);
+  }
+}
+
+std::vector<std::string_view> AnalysedTopology::hosts_of(std::span<const size_t> nodes) const {
+  std::set<std::string_view> hosts;
+  for (const size_t node : nodes) {
+    if (const std::string& host = analysis.hosts[node]; !host.empty()) {
+      hosts.emplace(host);
+    }
+  }
+  return {hosts.begin(), hosts.end()};
+}
+
+}  // namespace ibscope

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "fabric/analysis/host_rule.h"
+#include "fabric/analysis/uplinks.h"
+
+namespace ibscope {
+
+// All that follows from a topology alone.
+struct TopologyAnalysis {
+  std::vector<Tier> tiers;            // For each node.
+  std::vector<std::string> hosts;     // For each node; empty where there is none.
+  std::vector<Degradation> degraded;  // For each port.
+  std::vector<SwitchUplinks> uplinks;
+  std::shared_ptr<const ExpectedCabling> expected;  // May be null.
+  std::vector<CablingMismatch> mismatches;
+
+  TopologyAnalysis(const Topology& topology, const HostRule& host_rule,
+                   std::shared_ptr<const ExpectedCabling> expected_cabling);
+};
+
+// The topology collector's result.
+struct AnalysedTopology {
+  std::shared_ptr<const Topology> topology;
+  TopologyAnalysis analysis;
+
+  explicit AnalysedTopology(std::shared_ptr<const Topology> source,
+                            const HostRule& host_rule = HostRule(std::string(HostRule::kDefaultPattern)),
+                            std::shared_ptr<const ExpectedCabling> expected = nullptr)
+      : topology(std::move(source)), analysis(*topology, host_rule, std::move(expected)) {}
+
+  // Returns the hosts of these nodes, sorted and each once.
+  std::vector<std::string_view> hosts_of(std::span<const size_t> nodes) const;
+};
+
+}  // namespace ibscope

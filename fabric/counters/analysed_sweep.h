@@ -1,0 +1,31 @@
+#pragma once
+
+#include <memory>
+
+#include "fabric/analysis/analysed_topology.h"
+#include "fabric/counters/rates.h"
+#include "fabric/counters/rising_errors.h"
+
+namespace ibscope {
+
+// The perf collector's result: a sweep, and how it differs from earlier ones.
+struct AnalysedSweep {
+  std::shared_ptr<const AnalysedTopology> fabric;
+  std::shared_ptr<const Sweep> sweep;
+  std::shared_ptr<const FabricRates> rates = {};  // Null until two sweeps in a row have succeeded.
+  RisingErrors errors = {};
+};
+
+// Compares each sweep with the one before. The fabric's rates are worked out here and nowhere else.
+class SweepHistory {
+ public:
+  AnalysedSweep add(std::shared_ptr<const AnalysedTopology> fabric, Sweep sweep);
+  // No rate spans a failed sweep.
+  void note_failure() { previous_.reset(); }
+
+ private:
+  std::shared_ptr<const Sweep> previous_;
+  RisingErrors errors_;
+};
+
+}  // namespace ibscope

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+
+#include "fabric/counters/sweep.h"
+#include "fabric/counters/sweep_settings.h"
+
+// Where the topology and the counters come from. The collectors do not know whether that is a fabric or a
+// file.
+namespace ibscope {
+
+class TopologySource {
+ public:
+  virtual ~TopologySource() = default;
+
+  // Returns the topology if it is there without a first run, as a file's is. An Error stops the start.
+  virtual std::optional<Topology> read_at_start() { return std::nullopt; }
+  // Returns the topology as it is now. `previous` is the one in use, or null. Throws Error.
+  virtual Topology read(const Topology* previous, const Deadline& deadline) = 0;
+  // Called when what read() returned differs from `previous`, before it is published.
+  virtual void note_change(const Topology* /*previous*/, const Topology& /*current*/) {}
+  // Returns how many links have come, gone or changed their rate, if this source can see that.
+  virtual std::optional<uint64_t> link_changes() const { return std::nullopt; }
+};
+
+class CounterSource {
+ public:
+  virtual ~CounterSource() = default;
+
+  // Returns the counters of the topology's ports. Throws Error if nothing can be read.
+  virtual Sweep sweep(std::shared_ptr<const Topology> topology, const Deadline& deadline) = 0;
+  // Does what is to be done between two sweeps.
+  virtual void work_until(const Deadline& /*next_sweep*/) {}
+};
+
+// Each source is made by the collector that reads it, with that collector's settings.
+struct Sources {
+  std::function<std::unique_ptr<TopologySource>(Duration forget_after)> topology;
+  std::function<std::unique_ptr<CounterSource>(const SweepSettings&)> counters;
+};
+
+class FabricAccess;
+class StateFile;
+
+// Counters come from the fabric. So does the topology, unless `topology_file` names a saved one.
+Sources choose_sources(const std::string& topology_file, FabricAccess& fabric, Clock& clock,
+                       StateFile& state);
+
+}  // namespace ibscope

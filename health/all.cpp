@@ -1,0 +1,41 @@
+#include "health/all.h"
+
+#include <algorithm>
+
+#include "health/checks/congestion.h"
+#include "health/checks/counters.h"
+#include "health/checks/errors.h"
+#include "health/checks/links.h"
+#include "health/checks/qos.h"
+#include "health/checks/subnet_manager.h"
+
+namespace ibscope::health {
+
+const std::vector<Check>& all_checks() {
+  // clang-format off
+  static const std::vector<Check> kChecks{
+      congestion_check(),
+      links_check(),
+      errors_check(),
+      counters_check(),
+      qos_check(),
+      subnet_manager_check(),
+      local_links_check(),
+      local_errors_check(),
+      local_counters_check(),
+  };
+  // clang-format on
+  return kChecks;
+}
+
+std::vector<std::string_view> check_names() {
+  std::vector<std::string_view> names;
+  for (const Check& check : all_checks()) {
+    if (std::find(names.begin(), names.end(), check.name) == names.end()) {
+      names.push_back(check.name);
+    }
+  }
+  return names;
+}
+
+}  // namespace ibscope::health

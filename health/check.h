@@ -1,0 +1,35 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "health/fabric_state.h"
+#include "health/report.h"
+
+namespace ibscope::health {
+
+enum class Scope : uint8_t { kFabric, kThisHost };
+
+// One row of the table of checks.
+struct Check {
+  std::string_view name;  // In reports, and for --skip.
+  Scope scope = Scope::kFabric;
+  std::string_view collector;  // Whose result the check judges.
+  // Returns the findings, the worst of a kind first, or nothing if the state lacks that result.
+  std::function<std::optional<Findings>(const FabricState&)> run;
+  // A collector whose failure is the real reason when `collector` has no result.
+  std::string_view fed_by = {};
+  // No other check needs the collector, so `ibscope check --skip` need not start it.
+  bool skip_stops_collector = false;
+};
+
+// Makes Check::run from a function that judges one type of result. It may consult the rest of the state.
+template <typename Result>
+decltype(Check::run) judging(Findings (*judge)(const Result&, const FabricState&)) {
+  return [judge](const FabricState& state) -> std::optional<Findings> {
+    const std::shared_ptr<const Result> result = state.results.find<Result>();
+    return result ? std::optional(judge(*result, state)) : std::nullopt;
+  };
+}
+
+}  // namespace ibscope::health

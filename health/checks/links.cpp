@@ -1,0 +1,232 @@
+#include "health/checks/links.h"
+
+#include <fmt/format.h>
+
+#include <set>
+
+#include "fabric/analysis/links.h"
+#include "fabric/counters/analysed_sweep.h"
+#include "fabric/model/display_names.h"
+#include "health/local_ports.h"
+#include "health/subject.h"
+
+namespace ibscope::health {
+namespace {
+
+constexpr const char* kInactiveAdvice = "If it lasts, check that a subnet manager is running.";
+
+class LinkCheck {
+ public:
+  LinkCheck(const AnalysedTopology& fabric, const Sweep* sweep)
+      : topology_(*fabric.topology), analysis_(fabric.analysis), sweep_(sweep) {}
+
+  Findings run() && {
+    for (const Node& node : topology_.nodes()) {
+      check_node(node);
+    }
+    // Links between switches matter more than those of hosts.
+    for (const bool between_switches : {true, false}) {
+      for (size_t port = 0; port < topology_.ports().size(); ++port) {
+        if (is_reporting_end(port) && joins_switches(port) == between_switches) {
+          check_link(port);
+        }
+      }
+    }
+    for (const SwitchUplinks& uplinks : analysis_.uplinks) {
+      check_uplinks(uplinks);
+    }
+    for (const CablingMismatch& mismatch : analysis_.mismatches) {
+      if (!is_reported_elsewhere(mismatch)) {
+        check_cabling(mismatch);
+      }
+    }
+    return std::move(findings_);
+  }
+
+ private:
+  bool joins_switches(size_t port) const {
+    return topology_.node_of(port).is_switch() &&
+           topology_.node_of(topology_.peer_of(port).value_or(port)).is_switch();
+  }
+
+  // A link is reported from one end: one that answers, and a switch's if there is a choice.
+  bool is_reporting_end(size_t port) const {
+    const auto rank = [&](size_t end) {
+      return std::tuple(topology_.node_of(end).presence, !topology_.node_of(end).is_switch(), end);
+    };
+    return rank(port) <= rank(cabled_peer(topology_, port).value_or(port));
+  }
+
+  bool is_silent(const Node& node) const {
+    const auto swept = sweep_ != nullptr ? sweep_->topology->find_node(node.guid) : std::nullopt;
+    return swept && sweep_->reachable[*swept] == false;
+  }
+
+  void check_node(const Node& node) {
+    if (node.duplicate_guid) {
+      findings_.push_back(
+          about(node, {.kind = "duplicate_guid",
+                       .summary = fmt::format("Several nodes have the GUID {}, among them {}.",
+                                              format_guid(node.guid), node_words(node)),
+                       .advice = "Give each its own GUID. Until then their counters cannot be read."}));
+    } else if (node.is_switch() && (node.presence == Presence::kLeft || is_silent(node))) {
+      findings_.push_back(
+          about(node, {.severity = Severity::kCritical,
+                       .kind = "switch_unreachable",
+                       .summary = fmt::format("Switch {} cannot be reached.", node_words(node)),
+                       .advice = "Check its power and its links."}));
+    } else if (node.presence != Presence::kLeft && is_silent(node)) {
+      findings_.push_back(
+          about(node, {.kind = "node_unreachable",
+                       .summary = fmt::format("{} does not answer.", node_words(node)),
+                       .advice = "Check whether the host hangs, and that its driver is loaded."}));
+    }
+  }
+
+  void report(size_t port, std::string kind, std::string_view state, std::string advice) {
+    const std::optional<size_t> peer = topology_.peer_of(port);
+    findings_.push_back(
+        about(topology_, port,
+              {.kind = std::move(kind),
+               .summary = fmt::format("The link from {}{} {}.", port_words(topology_, port),
+                                      peer ? " to " + port_words(topology_, *peer) : "", state),
+               .advice = std::move(advice)}));
+  }
+
+  void check_link(size_t index) {
+    const Port& port = topology_.ports()[index];
+    const std::optional<size_t> peer = cabled_peer(topology_, index);
+    // A far end that has been cabled elsewhere has moved, and is not missing.
+    if (port.link == LinkStatus::kDown && (peer || !port.peer)) {
+      report(index, "link_down", "is down",
+             joins_switches(index) ? "Reseat or replace the cable, and check that both ports are enabled."
+                                   : "If the host is meant to be running, check its cable and its adapter.");
+      reported_.insert({port.id, port.peer.value_or(port.id)});
+    } else if (is_up_but_not_active(port) || (peer && is_up_but_not_active(topology_.ports()[*peer]))) {
+      report(index, "link_not_active", "is up but not Active, and carries no data", kInactiveAdvice);
+    } else if (port.link == LinkStatus::kUp && !port.peer) {
+      report(index, "peer_silent", "is up, but its far end does not answer",
+             "Check the node on that cable, and --fabric.mkey-file if the fabric has an M_Key.");
+    }
+    if (const Degradation& link = analysis_.degraded[index]; link && port.rate) {
+      report(index, "link_degraded",
+             fmt::format("runs at {} instead of {}", to_string(*port.rate), to_string(link.proper_rate)),
+             link.slower_than_siblings ? "Check which speeds and widths its two ports have enabled."
+                                       : "Reseat or replace the cable.");
+    }
+  }
+
+  void check_uplinks(const SwitchUplinks& uplinks) {
+    if (uplinks.capacity_ratio() >= 1) {
+      return;
+    }
+    const Node& node = topology_.nodes()[uplinks.node];
+    const bool inferred = uplinks.basis == UplinkBasis::kPeers;
+    Finding finding{.severity = uplinks.capacity_ratio() < 0.5 ? Severity::kCritical : Severity::kWarning,
+                    .kind = "uplinks_lost",
+                    .summary = fmt::format("{} has {:.0f}% of the uplink capacity that {}.", node_words(node),
+                                           100 * uplinks.capacity_ratio(),
+                                           inferred ? "switches like it have" : "it should have"),
+                    .advice = "Restore its uplinks that are down or degraded."};
+    if (inferred) {
+      finding.severity = Severity::kWarning;
+      finding.kind = "uplinks_fewer_than_peers";
+      finding.advice = "Look for dead cables. If it is built that way, say so with --topology.expected.";
+    }
+    findings_.push_back(about(node, std::move(finding)));
+  }
+
+  // A slow link that is degraded has been reported as that. A move is reported from the end that is still in
+  // use, which knows both where the cable is and where it belongs.
+  bool is_reported_elsewhere(const CablingMismatch& mismatch) const {
+    const Topology& planned = analysis_.expected->topology;
+    const std::optional<size_t> in_plan = planned.find_port(mismatch.port);
+    const std::optional<size_t> found = topology_.find_port(mismatch.port);
+    if (mismatch.problem == CablingProblem::kMoved) {
+      return !(in_plan && planned.peer_of(*in_plan) && found && live_peer(topology_, *found));
+    }
+    return mismatch.problem == CablingProblem::kSlower && found && analysis_.degraded[*found];
+  }
+
+  void check_cabling(const CablingMismatch& mismatch) {
+    const Topology& planned = analysis_.expected->topology;
+    const std::optional<size_t> in_plan = planned.find_port(mismatch.port);
+    const std::optional<size_t> found = topology_.find_port(mismatch.port);
+    const bool from_plan = in_plan && (!found || mismatch.problem == CablingProblem::kMissing);
+    const Topology& source = from_plan ? planned : topology_;
+    const size_t port = from_plan ? *in_plan : found.value();
+    if (!reported_.insert(mismatch.port).second) {
+      return;
+    }
+    reported_.insert(source.ports()[port].peer.value_or(mismatch.port));
+
+    const auto describe = [](const Topology& topology, std::optional<size_t> end) -> std::string {
+      const std::optional<size_t> peer = end ? live_peer(topology, *end) : std::nullopt;
+      if (!peer) {
+        return "no link";
+      }
+      const std::optional<LinkRate>& rate = topology.ports()[*end].rate;
+      return fmt::format("a {}link to {}", rate ? to_string(*rate) + ' ' : "", port_words(topology, *peer));
+    };
+    findings_.push_back(
+        about(source, port,
+              {.kind = fmt::format("cabling_{}", to_string(mismatch.problem)),
+               .summary = fmt::format("{} has {}, and should have {}.", port_words(source, port),
+                                      describe(topology_, found), describe(planned, in_plan)),
+               .advice = "Put the cable right, or save the expected topology anew if the change is meant."}));
+  }
+
+  const Topology& topology_;
+  const TopologyAnalysis& analysis_;
+  const Sweep* sweep_;         // Null without a current sweep.
+  std::set<PortId> reported_;  // Both ends of each cable that has a finding, so that it gets no second.
+  Findings findings_;
+};
+
+Findings judge_links(const AnalysedTopology& fabric, const FabricState& state) {
+  const auto swept = state.results.find<AnalysedSweep>();
+  return LinkCheck(fabric, swept ? swept->sweep.get() : nullptr).run();
+}
+
+Findings judge_local_links(const sysfs::LocalSweep& local, const FabricState& /*state*/) {
+  Findings findings;
+  bool any_active = false;
+  for (const sysfs::LocalSweep::Port& port : local.ports) {
+    const PortState state = port.state.value_or(PortState::kUnknown);
+    any_active = any_active || state == PortState::kActive;
+    const std::string words = local_port_words(port);
+    Finding finding{.kind = "link_not_active",
+                    .summary = words + " is up but not Active, and carries no data.",
+                    .advice = kInactiveAdvice};
+    if (state == PortState::kDown) {
+      finding = {.severity = Severity::kNote,
+                 .kind = "link_down",
+                 .summary = words + " is down.",
+                 .advice = "If it should have a link, check its cable."};
+    } else if (state == PortState::kUnknown) {
+      finding = {.severity = Severity::kUnknown, .kind = "ports_unread", .summary = words + " has no state."};
+    }
+    if (state != PortState::kActive) {
+      findings.push_back(about(port, std::move(finding)));
+    }
+  }
+  if (!any_active) {
+    findings.push_back({.severity = Severity::kCritical,
+                        .kind = "no_active_port",
+                        .summary = "No port of this host is Active.",
+                        .advice = "Check its cables, and that a subnet manager is running."});
+  }
+  return findings;
+}
+
+}  // namespace
+
+Check links_check() {
+  return {.name = "links", .collector = "topology", .run = judging(judge_links)};
+}
+
+Check local_links_check() {
+  return local_check("links", judge_local_links);
+}
+
+}  // namespace ibscope::health

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "support/clock.h"
+#include "support/result_set.h"
+
+namespace ibscope::health {
+
+// How a collector that is on is faring.
+struct CollectorStatus {
+  std::string name;
+  uint64_t runs = 0;
+  bool fresh = false;                // Its results have not expired.
+  std::optional<Duration> age = {};  // Since it last succeeded.
+  std::string failure = {};          // Of its last run.
+  bool hung = false;                 // A run is under way, and well past its timeout.
+  std::optional<Duration> last_duration = {};
+  std::optional<WallTime> last_success = {};
+};
+
+// What the collectors know at one moment.
+struct FabricState {
+  TimePoint now = {};
+  WallTime wall_time = {};
+  std::vector<CollectorStatus> collectors = {};
+  ResultSet results = {};  // Without those that have expired.
+
+  // Returns null for a collector that is off.
+  const CollectorStatus* status_of(std::string_view collector) const;
+  bool watches_fabric() const { return status_of("topology") != nullptr; }
+  // Says in words why this collector's results are not there.
+  std::string why_missing(std::string_view collector) const;
+};
+
+}  // namespace ibscope::health

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <fmt/format.h>
+
+#include "fabric/sysfs/local_sweep.h"
+#include "health/check.h"
+
+// What the checks of this host's own ports have in common.
+namespace ibscope::health {
+
+// Makes a row of the table. A host without ports gives these checks nothing to judge.
+inline Check local_check(std::string_view name,
+                         Findings (*judge)(const sysfs::LocalSweep&, const FabricState&)) {
+  const auto run = [judge](const FabricState& state) -> std::optional<Findings> {
+    const auto local = state.results.find<sysfs::LocalSweep>();
+    return local && !local->ports.empty() ? std::optional(judge(*local, state)) : std::nullopt;
+  };
+  return {.name = name, .scope = Scope::kThisHost, .collector = "sysfs", .run = run};
+}
+
+inline std::string local_port_words(const sysfs::LocalSweep::Port& port) {
+  return fmt::format("{} port {}", port.device, port.id.number);
+}
+
+inline Finding about(const sysfs::LocalSweep::Port& port, Finding finding) {
+  finding.guid = port.id.guid == 0 ? "" : format_guid(port.id.guid);
+  finding.name = port.device;
+  finding.port = port.id.number;
+  return finding;
+}
+
+}  // namespace ibscope::health

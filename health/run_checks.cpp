@@ -1,0 +1,144 @@
+#include "health/run_checks.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <map>
+
+#include "fabric/analysis/analysed_topology.h"
+#include "fabric/sysfs/local_sweep.h"
+#include "support/words.h"
+
+namespace ibscope::health {
+namespace {
+
+// Gathers the findings of one check after another into a report.
+class CheckRunner {
+ public:
+  CheckRunner(const FabricState& state, Scope scope)
+      : state_(state),
+        local_(scope == Scope::kThisHost ? state.results.find<sysfs::LocalSweep>() : nullptr) {}
+
+  void skip(const Check& check, std::string reason) {
+    report_.skipped.push_back({std::string(check.name), std::move(reason)});
+  }
+
+  void run(const Check& check) {
+    const CollectorStatus* status = state_.status_of(check.collector);
+    if (status == nullptr) {
+      skip(check, state_.why_missing(check.collector));
+      return;
+    }
+    std::optional<Findings> findings = check.run(state_);
+    if (findings) {
+      report_.checked.emplace_back(check.name);
+      for (Finding& finding : *findings) {
+        finding.check = check.name;
+        report_.findings.push_back(std::move(finding));
+      }
+    }
+    if (!findings || !status->failure.empty()) {
+      const bool no_ports = local_ && status->failure.empty();
+      blind_checks_[no_ports ? "this host has no RDMA port" : reason_for(check)].emplace_back(check.name);
+    }
+  }
+
+  Report conclude(size_t limit) && {
+    Findings& findings = report_.findings;
+    // One cause is one finding, however many checks it stops.
+    for (const auto& [reason, checks] : blind_checks_) {
+      findings.push_back({.severity = Severity::kUnknown,
+                          .check = checks.front(),
+                          .kind = "no_data",
+                          .summary = fmt::format("Cannot check {}: {}.", fmt::join(checks, ", "), reason)});
+    }
+    if (report_.checked.empty() && findings.empty()) {
+      findings.push_back({.severity = Severity::kUnknown,
+                          .kind = "no_data",
+                          .summary = "Nothing was checked.",
+                          .advice = "Skip fewer checks, or turn on their collectors."});
+    }
+    std::stable_sort(findings.begin(), findings.end(),
+                     [](const Finding& one, const Finding& other) { return one.severity > other.severity; });
+    report_.status = findings.empty() ? Severity::kNote : findings.front().severity;
+    report_.finding_count = findings.size();
+    report_.summary = summary();
+    std::map<std::string, size_t> listed;
+    Findings kept;
+    for (Finding& finding : findings) {
+      if (++listed[finding.kind] <= limit) {
+        kept.push_back(std::move(finding));
+      }
+    }
+    findings = std::move(kept);
+    return std::move(report_);
+  }
+
+ private:
+  std::string reason_for(const Check& check) const {
+    const CollectorStatus* feeder = state_.status_of(check.fed_by);
+    return state_.why_missing(feeder != nullptr && !feeder->failure.empty() ? check.fed_by : check.collector);
+  }
+
+  std::string summary() const {
+    const Findings& findings = report_.findings;
+    const auto count = [&](Severity severity) {
+      return static_cast<size_t>(std::count_if(findings.begin(), findings.end(),
+                                               [&](const Finding& one) { return one.severity == severity; }));
+    };
+    if (report_.status == Severity::kUnknown) {
+      return findings.front().summary;
+    }
+    std::vector<std::string> counts;
+    for (const auto& [severity, noun] : {std::pair{Severity::kCritical, "critical problem"},
+                                         {Severity::kWarning, "warning"},
+                                         {Severity::kUnknown, "blind spot"}}) {
+      if (count(severity) > 0) {
+        counts.push_back(count_of(count(severity), noun));
+      }
+    }
+    return fmt::format("{}{}.", counts.empty() ? "No problems" : first_few(counts), extent());
+  }
+
+  std::string extent() const {
+    if (local_) {
+      return " on this host's " + count_of(local_->ports.size(), "port");
+    }
+    const auto fabric = state_.results.find<AnalysedTopology>();
+    if (!fabric) {
+      return {};
+    }
+    const Topology& topology = *fabric->topology;
+    const auto switches = std::count_if(topology.nodes().begin(), topology.nodes().end(),
+                                        [](const Node& node) { return node.is_switch(); });
+    const auto linked = std::count_if(topology.ports().begin(), topology.ports().end(),
+                                      [](const Port& port) { return port.link != LinkStatus::kNone; });
+    return fmt::format(" in a fabric of {} and {}", count_of(switches, "switch"),
+                       count_of(linked, "linked port"));
+  }
+
+  const FabricState& state_;
+  const std::shared_ptr<const sysfs::LocalSweep> local_;  // Null in a report on the fabric.
+  Report report_;
+  std::map<std::string, std::vector<std::string>> blind_checks_;  // By reason.
+};
+
+}  // namespace
+
+Report run_checks(const FabricState& state, const CheckRequest& request, std::span<const Check> checks) {
+  const Scope scope = request.scope.value_or(state.watches_fabric() ? Scope::kFabric : Scope::kThisHost);
+  CheckRunner runner(state, scope);
+  for (const Check& check : checks) {
+    if (check.scope != scope) {
+      continue;
+    }
+    if (std::find(request.skipped.begin(), request.skipped.end(), check.name) != request.skipped.end()) {
+      runner.skip(check, "skipped on request");
+    } else {
+      runner.run(check);
+    }
+  }
+  return std::move(runner).conclude(request.findings_of_a_kind);
+}
+
+}  // namespace ibscope::health

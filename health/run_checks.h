@@ -1,0 +1,19 @@
+#pragma once
+
+#include <span>
+
+#include "health/all.h"
+
+namespace ibscope::health {
+
+struct CheckRequest {
+  std::optional<Scope> scope = {};  // By default the fabric, if the state watches one.
+  std::vector<std::string> skipped = {};
+  size_t findings_of_a_kind = 10;  // The report lists no more, and counts all.
+};
+
+// A check whose collector is on but has no current result makes the report "unknown", never OK.
+Report run_checks(const FabricState& state, const CheckRequest& request = {},
+                  std::span<const Check> checks = all_checks());
+
+}  // namespace ibscope::health

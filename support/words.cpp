@@ -1,0 +1,53 @@
+#include "support/words.h"
+
+#include <fmt/core.h>
+
+#include <array>
+
+namespace ibscope {
+namespace {
+
+// Three digits and a prefix, with `gap` between them.
+std::string with_prefix(double number, std::string_view gap) {
+  constexpr std::array<std::string_view, 7> kPrefixes{"", "k", "M", "G", "T", "P", "E"};
+  size_t prefix = 0;
+  for (; number >= 999.5 && prefix + 1 < kPrefixes.size(); ++prefix) {
+    number /= 1000;
+  }
+  const int decimals = prefix == 0 ? 0 : static_cast<int>(number < 99.95) + static_cast<int>(number < 9.995);
+  return fmt::format("{:.{}f}{}{}", number, decimals, gap, kPrefixes.at(prefix));
+}
+
+}  // namespace
+
+std::string count_of(uint64_t count, std::string_view noun) {
+  std::string digits = std::to_string(count);
+  for (size_t end = digits.size(); end > 3; end -= 3) {
+    digits.insert(end - 3, ",");
+  }
+  const std::string_view plural = noun.ends_with("ch") ? "es" : "s";
+  return fmt::format("{} {}{}", digits, noun, count == 1 ? "" : plural);
+}
+
+std::string format_byte_rate(double bytes_per_second) {
+  return with_prefix(bytes_per_second, " ") + "B/s";
+}
+
+std::string format_magnitude(double number) {
+  return with_prefix(number, "");
+}
+
+std::string first_few(const std::vector<std::string>& items) {
+  constexpr size_t kFew = 3;
+  const size_t named = std::min(items.size(), kFew);
+  std::string text;
+  for (size_t index = 0; index < named; ++index) {
+    if (index > 0) {
+      text += index + 1 == items.size() ? " and " : ", ";
+    }
+    text += items[index];
+  }
+  return named == items.size() ? text : fmt::format("{} and {} more", text, items.size() - named);
+}
+
+}  // namespace ibscope
