@@ -1,14 +1,14 @@
 #include "exporter/runtime/exporter.h"
 
+#include <algorithm>
 #include "exporter/api/api.h"
 #include "exporter/runtime/process_metrics.h"
+#include "exporter/runtime/status_metrics.h"
 #include "support/memory.h"
 
 namespace ibscope {
 namespace {
 
-constexpr metrics::Metric kStateWritten{"infiniband_exporter_state_write_success", metrics::Type::kGauge,
-                                        "1 if the last write of the state file succeeded."};
 constexpr std::chrono::seconds kTimeForClearsAfterOnce{2};
 
 }  // namespace
@@ -43,9 +43,7 @@ bool Exporter::is_ready() const {
 
 metrics::Parts Exporter::scrape(const std::vector<std::string>& collectors) {
   scheduler_.refresh(collectors);
-  metrics::Snapshot own;
-  metrics::add_process_metrics(own);
-  return gather(collectors, std::move(own));
+  return gather(collectors, process_metrics());
 }
 
 health::FabricState Exporter::state(bool with_local_ports) {
@@ -60,15 +58,15 @@ HttpResponse Exporter::answer(const HttpRequest& request) {
   return api::respond(state(api::asks_for_local_ports(request)), request);
 }
 
-metrics::Parts Exporter::gather(const std::vector<std::string>& collectors, metrics::Snapshot own) const {
-  // The status first: a run that it counts has then been published.
-  scheduler_.add_status(collectors, own);
-  if (const std::optional<bool> written = state_file_.last_write_succeeded()) {
-    own.add(kStateWritten, {}, *written);
-  }
+metrics::Parts Exporter::gather(const std::vector<std::string>& collectors, std::string own) const {
+  // The statuses are taken first: a run that they count has then been published.
+  std::vector<health::CollectorStatus> chosen = statuses();
+  std::erase_if(chosen, [&](const health::CollectorStatus& status) {
+    return std::find(collectors.begin(), collectors.end(), status.name) == collectors.end();
+  });
+  own += status_metrics(chosen, state_file_.last_write_succeeded());
   metrics::Parts parts = registry_.gather(collectors, context_.clock.now());
-  parts.push_back(
-      std::make_shared<const metrics::CachedExposition>(metrics::to_text(own) + instruments_.text()));
+  parts.push_back(std::make_shared<const metrics::CachedExposition>(own + instruments_.text()));
   return parts;
 }
 

@@ -36,7 +36,7 @@ class Exporter {
   HttpResponse answer(const HttpRequest& request);
 
  private:
-  metrics::Parts gather(const std::vector<std::string>& collectors, metrics::Snapshot own) const;
+  metrics::Parts gather(const std::vector<std::string>& collectors, std::string own) const;
 
   Instruments instruments_;
   StateFile state_file_;

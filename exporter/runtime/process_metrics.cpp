@@ -6,12 +6,13 @@
 
 #include <ctime>
 
+#include "exporter/runtime/families.h"
 #include "support/clock.h"
 #include "support/error.h"
 #include "support/file.h"
 #include "support/text.h"
 
-namespace ibscope::metrics {
+namespace ibscope {
 namespace {
 
 double seconds_on(clockid_t clock) {
@@ -20,41 +21,44 @@ double seconds_on(clockid_t clock) {
   return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) / 1e9;
 }
 
-// Numbered as in proc(5). Empty if /proc is not there.
-std::vector<uint64_t> read_stat_fields() {
+// Returns the fields numbered as in proc(5), or none if /proc is not there.
+std::vector<double> read_stat_fields() {
   std::string text;
   try {
     text = read_file("/proc/self/stat", 4096);
   } catch (const Error&) {
     return {};
   }
-  std::vector<uint64_t> fields(3);
+  std::vector<double> fields(3);
   // The second field is the program's name in brackets, which may hold spaces.
   for (size_t space = text.find(' ', text.rfind(')')); space != std::string::npos;) {
     const size_t next = text.find(' ', space + 1);
-    fields.push_back(parse_unsigned(std::string_view(text).substr(space + 1, next - space - 1)).value_or(0));
+    fields.push_back(static_cast<double>(
+        parse_unsigned(std::string_view(text).substr(space + 1, next - space - 1)).value_or(0)));
     space = next;
   }
   return fields;
 }
 
-void add_stat_metrics(Snapshot& snapshot) {
-  const std::vector<uint64_t> stat = read_stat_fields();
+void add_stat_metrics(Families& families) {
+  const std::vector<double> stat = read_stat_fields();
   if (stat.size() <= 24) {
     return;
   }
-  // Worked out once, so that it does not jitter and look like restarts.
+  // The start time is worked out once, because jitter would look like restarts.
   static const double start_time = seconds_on(CLOCK_REALTIME) - seconds_on(CLOCK_BOOTTIME) +
-                                   static_cast<double>(stat[22]) / static_cast<double>(sysconf(_SC_CLK_TCK));
-  snapshot.add({"process_start_time_seconds", Type::kGauge, "When the process started, in Unix time."}, {},
-               start_time);
-  snapshot.add({"process_threads", Type::kGauge, "Threads in the process."}, {}, stat[20]);
-  snapshot.add({"process_virtual_memory_bytes", Type::kGauge, "Size of the address space."}, {}, stat[23]);
-  snapshot.add({"process_resident_memory_bytes", Type::kGauge, "Memory that is resident."}, {},
-               stat[24] * static_cast<uint64_t>(sysconf(_SC_PAGESIZE)));
+                                   stat[22] / static_cast<double>(sysconf(_SC_CLK_TCK));
+  families.gauge("process_start_time_seconds", "When the process started, in Unix time.")
+      .Add({})
+      .Set(start_time);
+  families.gauge("process_threads", "Threads in the process.").Add({}).Set(stat[20]);
+  families.gauge("process_virtual_memory_bytes", "Size of the address space.").Add({}).Set(stat[23]);
+  families.gauge("process_resident_memory_bytes", "Memory that is resident.")
+      .Add({})
+      .Set(stat[24] * static_cast<double>(sysconf(_SC_PAGESIZE)));
 }
 
-void add_open_descriptors(Snapshot& snapshot) {
+void add_open_descriptors(Families& families) {
   DIR* directory = opendir("/proc/self/fd");
   if (directory == nullptr) {
     return;
@@ -64,27 +68,28 @@ void add_open_descriptors(Snapshot& snapshot) {
     ++entries;
   }
   closedir(directory);
-  // Less ".", ".." and the directory's own.
-  snapshot.add({"process_open_fds", Type::kGauge, "Open file descriptors."}, {}, entries - 3);
+  // The count leaves out ".", ".." and the directory's own descriptor.
+  families.gauge("process_open_fds", "Open file descriptors.").Add({}).Set(entries - 3);
 }
 
-void add_limit(Snapshot& snapshot, const Metric& metric, int resource) {
+void add_limit(Families& families, const char* name, const char* help, int resource) {
   if (rlimit limit{}; getrlimit(resource, &limit) == 0) {
-    snapshot.add(metric, {}, limit.rlim_cur);
+    families.gauge(name, help).Add({}).Set(static_cast<double>(limit.rlim_cur));
   }
 }
 
 }  // namespace
 
-void add_process_metrics(Snapshot& snapshot) {
-  snapshot.add(
-      {"process_cpu_seconds_total", Type::kCounter, "User and system CPU time, without the walker's."}, {},
-      seconds_on(CLOCK_PROCESS_CPUTIME_ID));
-  add_stat_metrics(snapshot);
-  add_open_descriptors(snapshot);
-  add_limit(snapshot, {"process_max_fds", Type::kGauge, "Limit on open file descriptors."}, RLIMIT_NOFILE);
-  add_limit(snapshot, {"process_virtual_memory_max_bytes", Type::kGauge, "Limit on the address space."},
-            RLIMIT_AS);
+std::string process_metrics() {
+  Families families;
+  families.counter("process_cpu_seconds_total", "User and system CPU time, without the walker's.")
+      .Add({})
+      .Increment(seconds_on(CLOCK_PROCESS_CPUTIME_ID));
+  add_stat_metrics(families);
+  add_open_descriptors(families);
+  add_limit(families, "process_max_fds", "Limit on open file descriptors.", RLIMIT_NOFILE);
+  add_limit(families, "process_virtual_memory_max_bytes", "Limit on the address space.", RLIMIT_AS);
+  return families.text();
 }
 
-}  // namespace ibscope::metrics
+}  // namespace ibscope

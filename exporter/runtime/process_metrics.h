@@ -1,10 +1,10 @@
 #pragma once
 
-#include "metrics/snapshot.h"
+#include <string>
 
-namespace ibscope::metrics {
+namespace ibscope {
 
-// The process_* metrics that every Prometheus client has. What cannot be read is left out.
-void add_process_metrics(Snapshot& snapshot);
+// Returns the process_* metrics that Prometheus clients have, as text. What cannot be read is left out.
+std::string process_metrics();
 
-}  // namespace ibscope::metrics
+}  // namespace ibscope

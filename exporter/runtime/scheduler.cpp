@@ -10,21 +10,8 @@ namespace ibscope {
 namespace {
 
 using namespace std::chrono_literals;
-using metrics::Metric;
-using metrics::Type;
 
-constexpr Metric kCollectorSuccess{"infiniband_exporter_collector_success", Type::kGauge,
-                                   "1 if the collector's last run succeeded."};
-constexpr Metric kCollectorDuration{"infiniband_exporter_collector_duration_seconds", Type::kGauge,
-                                    "How long the collector's last run took, up to publishing."};
-constexpr Metric kCollectorLastSuccess{"infiniband_exporter_collector_last_success_timestamp_seconds",
-                                       Type::kGauge, "When the collector last succeeded, in Unix time."};
-constexpr Metric kCollectorAge{"infiniband_exporter_collector_age_seconds", Type::kGauge,
-                               "Time since the collector last succeeded."};
-constexpr Metric kCollectorRuns{"infiniband_exporter_collector_runs_total", Type::kCounter,
-                                "Runs of the collector, failed ones included."};
-
-// For a collector to notice its deadline and hand in what it has.
+// A collector needs this long to notice its deadline and return what it has.
 constexpr Duration kGraceAfterTimeout = 500ms;
 constexpr Duration kBetweenComparedRuns = 1s;
 
@@ -81,7 +68,7 @@ void Scheduler::run_each_once(Duration time_between_runs) {
       comparing.push_back(&slot);
     }
   }
-  // Last, so that they can draw on what the others found.
+  // The comparing collectors run last, so that they can use what the others found.
   for (Slot* slot : comparing) {
     run(*slot, {});
   }
@@ -187,7 +174,7 @@ void Scheduler::publish(Slot& slot, Collected collected, TimePoint expires) {
 void Scheduler::record(Slot& slot, RunRecord run, std::string failure) {
   const std::string& name = slot.setup.spec.name;
   const std::lock_guard lock(mutex_);
-  // One cause is told once, however many collectors it stops and however often.
+  // One cause is logged once, however many collectors it stops and however often.
   if (!run.succeeded &&
       std::none_of(slots_.begin(), slots_.end(), [&](const Slot& any) { return any.failure == failure; })) {
     log::warn("collector {} failed: {}", name, failure);
@@ -274,37 +261,22 @@ std::vector<health::CollectorStatus> Scheduler::statuses() const {
   std::vector<health::CollectorStatus> statuses;
   for (const Slot& slot : slots_) {
     const std::string& name = slot.setup.spec.name;
-    statuses.push_back({.name = name,
-                        .runs = slot.runs,
-                        .fresh = !registry_.gather({name}, now).empty(),
-                        .age = slot.last_success ? std::optional(now - *slot.last_success) : std::nullopt,
-                        .failure = slot.failure});
-  }
-  return statuses;
-}
-
-void Scheduler::add_status(const std::vector<std::string>& names, metrics::Snapshot& snapshot) const {
-  const std::lock_guard lock(mutex_);
-  const TimePoint now = clock_.now();
-  for (const Slot& slot : slots_) {
-    if (!is_among(slot.setup.spec.name, names)) {
-      continue;
-    }
-    const metrics::Labels labels{{"collector", slot.setup.spec.name}};
-    const bool hung = slot.running_since &&
-                      now - *slot.running_since >= slot.setup.spec.schedule.timeout + kGraceAfterTimeout;
-    if (hung || slot.last_run) {
-      snapshot.add(kCollectorSuccess, labels, !hung && slot.last_run->succeeded);
-    }
+    health::CollectorStatus status{.name = name,
+                                   .runs = slot.runs,
+                                   .fresh = !registry_.gather({name}, now).empty(),
+                                   .failure = slot.failure};
+    status.hung = slot.running_since &&
+                  now - *slot.running_since >= slot.setup.spec.schedule.timeout + kGraceAfterTimeout;
     if (slot.last_run) {
-      snapshot.add(kCollectorDuration, labels, to_seconds(slot.last_run->duration()));
+      status.last_duration = slot.last_run->duration();
     }
     if (slot.last_success) {
-      snapshot.add(kCollectorLastSuccess, labels, to_seconds(slot.last_success_wall_time.time_since_epoch()));
-      snapshot.add(kCollectorAge, labels, to_seconds(now - *slot.last_success));
+      status.age = now - *slot.last_success;
+      status.last_success = slot.last_success_wall_time;
     }
-    snapshot.add(kCollectorRuns, labels, slot.runs);
+    statuses.push_back(std::move(status));
   }
+  return statuses;
 }
 
 }  // namespace ibscope

@@ -45,7 +45,6 @@ class Scheduler {
   std::vector<std::string> served_names() const;
   std::vector<health::CollectorStatus> statuses() const;
   ResultSet current_results() const { return results_.current(clock_.now()); }
-  void add_status(const std::vector<std::string>& names, metrics::Snapshot& snapshot) const;
 
  private:
   struct Slot {

@@ -5,6 +5,7 @@
 #include <atomic>
 #include <semaphore>
 
+#include "exporter/runtime/status_metrics.h"
 #include "support/error.h"
 #include "tests/support/log_capture.h"
 #include "tests/support/rig.h"
@@ -47,9 +48,7 @@ class SchedulerTest : public testing::Test {
   test::Scrape scrape() {
     const std::vector<std::string> names = scheduler->served_names();
     scheduler->refresh(names);
-    metrics::Snapshot status;
-    scheduler->add_status(names, status);
-    std::string text = metrics::to_text(status);
+    std::string text = status_metrics(scheduler->statuses(), std::nullopt);
     metrics::write_text(registry.gather(names, system_clock().now()), [&](std::string_view piece) {
       text += piece;
       return true;

@@ -1,0 +1,43 @@
+#include "exporter/runtime/status_metrics.h"
+
+#include "exporter/runtime/families.h"
+
+namespace ibscope {
+
+std::string status_metrics(const std::vector<health::CollectorStatus>& collectors,
+                           std::optional<bool> state_written) {
+  Families families;
+  auto& success =
+      families.gauge("infiniband_exporter_collector_success", "1 if the collector's last run succeeded.");
+  auto& duration = families.gauge("infiniband_exporter_collector_duration_seconds",
+                                  "How long the collector's last run took, up to publishing.");
+  auto& last_success = families.gauge("infiniband_exporter_collector_last_success_timestamp_seconds",
+                                      "When the collector last succeeded, in Unix time.");
+  auto& age =
+      families.gauge("infiniband_exporter_collector_age_seconds", "Time since the collector last succeeded.");
+  auto& runs = families.counter("infiniband_exporter_collector_runs_total",
+                                "Runs of the collector, failed ones included.");
+  auto& written = families.gauge("infiniband_exporter_state_write_success",
+                                 "1 if the last write of the state file succeeded.");
+
+  for (const health::CollectorStatus& status : collectors) {
+    const prometheus::Labels labels{{"collector", status.name}};
+    if (status.hung || status.runs > 0) {
+      success.Add(labels).Set(!status.hung && status.failure.empty() ? 1 : 0);
+    }
+    if (status.last_duration) {
+      duration.Add(labels).Set(to_seconds(*status.last_duration));
+    }
+    if (status.last_success && status.age) {
+      last_success.Add(labels).Set(to_seconds(status.last_success->time_since_epoch()));
+      age.Add(labels).Set(to_seconds(*status.age));
+    }
+    runs.Add(labels).Increment(static_cast<double>(status.runs));
+  }
+  if (state_written) {
+    written.Add({}).Set(*state_written ? 1 : 0);
+  }
+  return families.text();
+}
+
+}  // namespace ibscope
