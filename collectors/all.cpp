@@ -9,7 +9,7 @@
 #include "collectors/sysfs/collector.h"
 #include "collectors/topology/collector.h"
 
-namespace ibscope {
+namespace ibscope::collectors {
 
 std::vector<CollectorSpec> all_collectors() {
   std::vector<CollectorSpec> all;
@@ -24,4 +24,4 @@ std::vector<CollectorSpec> all_collectors() {
   return all;
 }
 
-}  // namespace ibscope
+}  // namespace ibscope::collectors

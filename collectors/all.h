@@ -4,9 +4,9 @@
 
 #include "collectors/collector.h"
 
-namespace ibscope {
+namespace ibscope::collectors {
 
 // Each collector comes after the one that gives what it needs.
 std::vector<CollectorSpec> all_collectors();
 
-}  // namespace ibscope
+}  // namespace ibscope::collectors

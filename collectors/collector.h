@@ -11,7 +11,7 @@
 #include "support/clock.h"
 #include "support/flag.h"
 
-namespace ibscope {
+namespace ibscope::collectors {
 
 struct Context;
 
@@ -84,4 +84,4 @@ struct CollectorSpec {
   std::function<std::unique_ptr<Collector>(Context&)> create;
 };
 
-}  // namespace ibscope
+}  // namespace ibscope::collectors

@@ -7,7 +7,7 @@
 #include "fabric/sources/sources.h"
 #include "fabric/state/state_file.h"
 
-namespace ibscope {
+namespace ibscope::collectors {
 
 // The services that all collectors share. Results pass between them through Inputs and Collected instead.
 struct Context {
@@ -21,4 +21,4 @@ struct Context {
   LabelCache labels = {};
 };
 
-}  // namespace ibscope
+}  // namespace ibscope::collectors

@@ -2,7 +2,7 @@
 
 #include <stdexcept>
 
-namespace ibscope {
+namespace ibscope::collectors {
 
 void Inputs::require_declared(std::type_index type) const {
   if (!results_.values().contains(type)) {
@@ -44,4 +44,4 @@ ResultSet ResultStore::current(TimePoint now) const {
   return results;
 }
 
-}  // namespace ibscope
+}  // namespace ibscope::collectors

@@ -8,7 +8,7 @@
 #include "support/error.h"
 #include "support/result_set.h"
 
-namespace ibscope {
+namespace ibscope::collectors {
 
 // A result of another collector that a collector reads.
 struct Input {
@@ -72,4 +72,4 @@ class ResultStore {
   std::map<std::type_index, Stored> stored_;
 };
 
-}  // namespace ibscope
+}  // namespace ibscope::collectors

@@ -5,7 +5,7 @@
 
 #include "collectors/context.h"
 
-namespace ibscope {
+namespace ibscope::collectors {
 
 Runner::Runner(const CollectorSpec& spec, Context& context, ResultStore& store, CompatModes compat)
     : clock_(context.clock),
@@ -53,4 +53,4 @@ void Runner::publish(const Collected& collected, TimePoint expires) {
   }
 }
 
-}  // namespace ibscope
+}  // namespace ibscope::collectors

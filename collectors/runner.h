@@ -3,7 +3,7 @@
 #include "collectors/collector.h"
 #include "collectors/compat/modes.h"
 
-namespace ibscope {
+namespace ibscope::collectors {
 
 // Connects one collector to the others: it hands over the declared inputs, and stores the declared results.
 class Runner {
@@ -27,4 +27,4 @@ class Runner {
   const std::unique_ptr<Collector> collector_;
 };
 
-}  // namespace ibscope
+}  // namespace ibscope::collectors

@@ -45,10 +45,10 @@ void wait_for_signal(const sigset_t& signals) {
   sigwait(&signals, &signal);
 }
 
-void reload_files(Exporter& exporter, http::WebSecurity& gate) {
+void reload_files(runtime::Exporter& exporter, http::WebSecurity& security) {
   std::vector<std::string> errors = exporter.reload();
   try {
-    gate.reload();
+    security.reload();
   } catch (const std::exception& error) {
     errors.emplace_back(error.what());
   }
@@ -57,34 +57,35 @@ void reload_files(Exporter& exporter, http::WebSecurity& gate) {
     log::error("not reloaded, so the old contents stay in force: {}", error);
   }
   if (errors.empty()) {
-    log::info("reloaded ({})", gate.describe());
+    log::info("reloaded ({})", security.describe());
   }
 }
 
-[[noreturn]] void serve_until_signalled(const Options& options) {
+[[noreturn]] void serve_until_signalled(const runtime::Options& options) {
   // Before any thread starts, so that all inherit it and no signal interrupts a library's poll.
   pthread_sigmask(SIG_BLOCK, &kStopSignals, nullptr);
 
-  http::WebSecurity gate(options.web_config_file);
-  Exporter exporter(options, real_hardware(), system_clock());
-  http::Server server(options.listen_addresses, options.web_limits, gate,
-                      {.respond = [&](const HttpRequest& request) { return route(exporter, request); },
-                       .count_drop = [&](http::Drop drop) { exporter.instruments().dropped_client(drop); }});
+  http::WebSecurity security(options.web_config_file);
+  runtime::Exporter exporter(options, real_hardware(), system_clock());
+  http::Server server(
+      options.listen_addresses, options.web_limits, security,
+      {.respond = [&](const http::HttpRequest& request) { return http::route(exporter, request); },
+       .count_drop = [&](http::Drop drop) { exporter.instruments().dropped_client(drop); }});
   for (const std::string& address : server.addresses()) {
-    log::info("ibscope {} listening on {} ({})", version(), address, gate.describe());
+    log::info("ibscope {} listening on {} ({})", runtime::version(), address, security.describe());
   }
   exporter.start();
   // On a thread of its own, so that a file system that hangs cannot hold up a stop.
   std::thread([&] {
     while (true) {
       wait_for_signal(kReloadSignals);
-      reload_files(exporter, gate);
+      reload_files(exporter, security);
     }
   }).detach();
 
   wait_for_signal(kStopSignals);
   log::info("stopping");
-  exit_soon_regardless(EXIT_SUCCESS);
+  runtime::exit_soon_regardless(EXIT_SUCCESS);
   server.drain(kTimeToFinishResponses);
   exporter.stop();
   // Without unwinding: CivetWeb's threads take up to two seconds to notice a stop. The state is already on
@@ -92,14 +93,14 @@ void reload_files(Exporter& exporter, http::WebSecurity& gate) {
   std::exit(EXIT_SUCCESS);  // NOLINT(concurrency-mt-unsafe)
 }
 
-void collect_once(const Options& options) {
+void collect_once(const runtime::Options& options) {
   pthread_sigmask(SIG_UNBLOCK, &kReloadSignals, nullptr);
   std::optional<AtomicFile> file;
   if (!options.output_file.empty()) {
     file.emplace(options.output_file, AtomicFile::Kind::kOutput).check_writable();
   }
-  Exporter exporter(options, real_hardware(), system_clock());
-  const metrics::Parts parts = exporter.collect_once();
+  runtime::Exporter exporter(options, real_hardware(), system_clock());
+  const metrics::Expositions parts = exporter.collect_once();
   if (!file) {
     metrics::write_text(parts, write_to_standard_output);
     return;
@@ -114,7 +115,7 @@ void collect_once(const Options& options) {
 void run(const std::vector<std::string>& arguments) {
   // A reload that is asked for during start-up waits until that is over.
   pthread_sigmask(SIG_BLOCK, &kReloadSignals, nullptr);
-  const Options options = parse_options(arguments, all_collectors());
+  const runtime::Options options = runtime::parse_options(arguments, collectors::all_collectors());
   log::set_level(options.log_level);
   if (!options.message.empty()) {
     write_to_standard_output(options.message);

@@ -18,16 +18,18 @@ FabricAccess::FabricAccess(Hardware& hardware, Clock& clock, MadObserver& observ
       choice_(std::move(choice)),
       pacer_(settings.mads_per_second) {}
 
-LocalPortPair FabricAccess::entry() {
-  const std::lock_guard lock(entry_mutex_);
-  const LocalPortPair entry =
+LocalPortPair FabricAccess::own_ports() {
+  const std::lock_guard lock(choice_mutex_);
+  const LocalPortPair own_ports =
       chosen_ ? find_chosen_ports() : choose_local_ports(hardware_.local_ports({}), choice_);
-  if (!chosen_ || chosen_->gsi.name() != entry.gsi.name() || chosen_->smi.name() != entry.smi.name()) {
-    log::info("reading the fabric through {} (port GUID {}){}; --fabric.ca and --fabric.port choose another",
-              entry.gsi.name(), format_guid(entry.gsi.port_guid),
-              entry.smi.device == entry.gsi.device ? "" : ", with SMPs through " + entry.smi.name());
+  if (!chosen_ || chosen_->gsi.name() != own_ports.gsi.name() ||
+      chosen_->smi.name() != own_ports.smi.name()) {
+    log::info(
+        "reading the fabric through {} (port GUID {}){}; --fabric.ca and --fabric.port choose another",
+        own_ports.gsi.name(), format_guid(own_ports.gsi.port_guid),
+        own_ports.smi.device == own_ports.gsi.device ? "" : ", with SMPs through " + own_ports.smi.name());
   }
-  chosen_ = entry;
+  chosen_ = own_ports;
   return *chosen_;
 }
 
@@ -53,8 +55,8 @@ LocalPortPair FabricAccess::find_chosen_ports() {
   return choose_local_ports(ports, {});
 }
 
-Engines FabricAccess::engines(const LocalPortPair& entry) {
-  return {engine(entry.gsi, MadClass::kPerf), engine(entry.smi, MadClass::kSubnet)};
+Engines FabricAccess::engines(const LocalPortPair& own_ports) {
+  return {engine(own_ports.gsi, MadClass::kPerf), engine(own_ports.smi, MadClass::kSubnet)};
 }
 
 Engine& FabricAccess::engine(const LocalPort& port, MadClass mad_class) {
@@ -73,7 +75,7 @@ void FabricAccess::drain() {
 }
 
 Topology FabricAccess::walk(const Deadline& deadline) {
-  const LocalPortPair from = entry();
+  const LocalPortPair from = own_ports();
   // libibnetdisc does not say why it cannot open the port. This does.
   engine(from.smi, MadClass::kSubnet).open();
   Topology topology = to_topology(hardware_.walk(from.smi, settings_, deadline));

@@ -22,11 +22,11 @@ class FabricAccess {
 
   // The port in use, as it is now. Throws Error, saying what to do, unless it is Active. The first choice
   // holds for good, whatever the device is called later: another port may lead to another fabric.
-  LocalPortPair entry();
+  LocalPortPair own_ports();
 
   std::vector<LocalPort> local_ports(const std::string& device) { return hardware_.local_ports(device); }
 
-  Engines engines(const LocalPortPair& entry);
+  Engines engines(const LocalPortPair& own_ports);
   // For any port of this host. There is one engine for each port and class, and it lasts as long as we do.
   Engine& engine(const LocalPort& port, MadClass mad_class);
 
@@ -48,7 +48,7 @@ class FabricAccess {
   const PortChoice choice_;
   Pacer pacer_;
 
-  std::mutex entry_mutex_;
+  std::mutex choice_mutex_;
   std::optional<LocalPortPair> chosen_;
   std::mutex engines_mutex_;
   std::map<std::tuple<std::string, int, MadClass>, Engine> engines_;

@@ -74,12 +74,12 @@ void CachedExposition::stop_sharing() const {
   shared_.clear();
 }
 
-bool write_text(const Parts& parts, const Sink& sink, Shard shard) {
+bool write_text(const Expositions& parts, const Sink& sink, Shard shard) {
   return std::all_of(parts.begin(), parts.end(),
                      [&](const auto& part) { return part->write_text(sink, shard); });
 }
 
-bool write_gzip(const Parts& parts, const Sink& sink, Shard shard) {
+bool write_gzip(const Expositions& parts, const Sink& sink, Shard shard) {
   GzipWriter writer(sink);
   return std::all_of(parts.begin(), parts.end(),
                      [&](const auto& part) { return part->write_gzip(writer, shard); }) &&

@@ -45,10 +45,10 @@ class CachedExposition {
   mutable std::vector<Split> shared_;  // The last used comes first.
 };
 
-using Parts = std::vector<std::shared_ptr<const CachedExposition>>;
+using Expositions = std::vector<std::shared_ptr<const CachedExposition>>;
 
 // Each is false if the sink stopped it.
-bool write_text(const Parts& parts, const Sink& sink, Shard shard = {});
-bool write_gzip(const Parts& parts, const Sink& sink, Shard shard = {});
+bool write_text(const Expositions& parts, const Sink& sink, Shard shard = {});
+bool write_gzip(const Expositions& parts, const Sink& sink, Shard shard = {});
 
 }  // namespace ibscope::metrics

@@ -20,9 +20,9 @@ void Registry::renew(const std::string& source, TimePoint expires) {
   }
 }
 
-Parts Registry::gather(const std::vector<std::string>& sources, TimePoint now) const {
+Expositions Registry::gather(const std::vector<std::string>& sources, TimePoint now) const {
   const std::lock_guard lock(mutex_);
-  Parts parts;
+  Expositions parts;
   for (const std::string& source : sources) {
     if (const auto found = entries_.find(source); found != entries_.end() && now <= found->second.expires) {
       parts.push_back(found->second.part);

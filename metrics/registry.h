@@ -17,7 +17,7 @@ class Registry {
   void renew(const std::string& source, TimePoint expires);
 
   // Of these sources, in this order, those whose snapshots have not expired.
-  Parts gather(const std::vector<std::string>& sources, TimePoint now) const;
+  Expositions gather(const std::vector<std::string>& sources, TimePoint now) const;
 
  private:
   struct Published {

@@ -167,13 +167,4 @@ bool write_text(const Snapshot& snapshot, const Sink& sink, Shard shard, Slice s
   return writer.flush();
 }
 
-std::string to_text(const Snapshot& snapshot) {
-  std::string text;
-  write_text(snapshot, [&](std::string_view piece) {
-    text += piece;
-    return true;
-  });
-  return text;
-}
-
 }  // namespace ibscope::metrics

@@ -25,6 +25,4 @@ std::vector<Slice> cut_into_slices(const Snapshot& snapshot, size_t least_rows);
 // Writes the text format, version 0.0.4, in pieces of about 64 kB. False if the sink stopped it.
 bool write_text(const Snapshot& snapshot, const Sink& sink, Shard shard = {}, Slice slice = {});
 
-std::string to_text(const Snapshot& snapshot);
-
 }  // namespace ibscope::metrics

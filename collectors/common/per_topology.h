@@ -6,7 +6,7 @@
 
 #include "fabric/model/topology.h"
 
-namespace ibscope {
+namespace ibscope::collectors {
 
 // Keeps one value for each topology that is still in use, since slow collectors hold on to older ones. A
 // value must not own its topology. Safe to use from any thread.
@@ -30,4 +30,4 @@ class PerTopology {
   std::vector<std::pair<std::weak_ptr<const Topology>, T>> values_;
 };
 
-}  // namespace ibscope
+}  // namespace ibscope::collectors

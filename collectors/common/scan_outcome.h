@@ -5,7 +5,7 @@
 #include "collectors/context.h"
 #include "fabric/polling/background_scan.h"
 
-namespace ibscope {
+namespace ibscope::collectors {
 
 // Asks for a walk if the scan found the topology out of date. Returns what goes in Collected::failure.
 inline std::string conclude(const BackgroundScan::Result& result, const std::string& collector,
@@ -18,4 +18,4 @@ inline std::string conclude(const BackgroundScan::Result& result, const std::str
                                collector + ".timeout";
 }
 
-}  // namespace ibscope
+}  // namespace ibscope::collectors

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace ibscope {
+namespace ibscope::collectors {
 namespace {
 
 TopologyLabels render_labels(const Topology& topology) {
@@ -42,4 +42,4 @@ TopologyLabels LabelCache::of(const std::shared_ptr<const Topology>& topology) {
   });
 }
 
-}  // namespace ibscope
+}  // namespace ibscope::collectors

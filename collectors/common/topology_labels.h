@@ -3,7 +3,7 @@
 #include "collectors/common/per_topology.h"
 #include "metrics/labels.h"
 
-namespace ibscope {
+namespace ibscope::collectors {
 
 // Each row has its node as its subject, which puts its series into that node's shard.
 struct TopologyLabels {
@@ -20,4 +20,4 @@ class LabelCache {
   PerTopology<TopologyLabels> rendered_;
 };
 
-}  // namespace ibscope
+}  // namespace ibscope::collectors

@@ -6,7 +6,7 @@
 #include "collectors/compat/treydock.h"
 #include "support/error.h"
 
-namespace ibscope {
+namespace ibscope::collectors {
 
 Flag compat_flag(CompatModes& chosen) {
   const auto choose = [&chosen](std::string_view text) {
@@ -27,4 +27,4 @@ Flag compat_flag(CompatModes& chosen) {
           .repeatable = true};
 }
 
-}  // namespace ibscope
+}  // namespace ibscope::collectors

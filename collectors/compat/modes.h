@@ -7,7 +7,7 @@
 #include "support/flag.h"
 #include "support/result_set.h"
 
-namespace ibscope {
+namespace ibscope::collectors {
 
 // Serves the collectors' results under another exporter's names as well.
 struct CompatMode {
@@ -21,4 +21,4 @@ using CompatModes = std::vector<CompatMode>;
 
 Flag compat_flag(CompatModes& chosen);
 
-}  // namespace ibscope
+}  // namespace ibscope::collectors

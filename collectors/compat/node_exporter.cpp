@@ -7,7 +7,7 @@
 
 #include "collectors/sysfs/metrics.h"
 
-namespace ibscope {
+namespace ibscope::collectors {
 namespace {
 
 namespace node_metric {
@@ -159,4 +159,4 @@ CompatMode node_exporter_mode() {
   return {"node_exporter", "sysfs", add_series};
 }
 
-}  // namespace ibscope
+}  // namespace ibscope::collectors

@@ -2,10 +2,10 @@
 
 #include "collectors/compat/modes.h"
 
-namespace ibscope {
+namespace ibscope::collectors {
 
 // The node_infiniband_ families. They hold what the files say, with nothing accumulated, so a series goes on
 // from where node_exporter left it.
 CompatMode node_exporter_mode();
 
-}  // namespace ibscope
+}  // namespace ibscope::collectors

@@ -9,7 +9,7 @@
 #include "collectors/perf/counter_columns.h"
 #include "fabric/analysis/analysed_topology.h"
 
-namespace ibscope {
+namespace ibscope::collectors {
 namespace {
 
 // These names stand between "infiniband_switch_port_" or "infiniband_hca_port_", and "_total".
@@ -169,4 +169,4 @@ CompatMode treydock_mode() {
   return {"treydock", "topology", add_series};
 }
 
-}  // namespace ibscope
+}  // namespace ibscope::collectors

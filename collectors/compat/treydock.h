@@ -2,9 +2,9 @@
 
 #include "collectors/compat/modes.h"
 
-namespace ibscope {
+namespace ibscope::collectors {
 
 // The links, counters and receive errors, under the names of treydock's infiniband_exporter.
 CompatMode treydock_mode();
 
-}  // namespace ibscope
+}  // namespace ibscope::collectors

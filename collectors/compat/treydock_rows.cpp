@@ -2,9 +2,7 @@
 
 #include <unordered_map>
 
-#include "fabric/model/topology.h"
-
-namespace ibscope {
+namespace ibscope::collectors {
 namespace {
 
 // An aggregation node tells ibnetdiscover that it is an adapter.
@@ -88,4 +86,4 @@ TreydockRows treydock_adapters(const Topology& topology) {
   return treydock_rows(topology, NodeKind::kAdapter, "hca");
 }
 
-}  // namespace ibscope
+}  // namespace ibscope::collectors

@@ -4,11 +4,10 @@
 #include <string_view>
 #include <vector>
 
+#include "fabric/model/topology.h"
 #include "metrics/labels.h"
 
-namespace ibscope {
-
-class Topology;
+namespace ibscope::collectors {
 
 // Labels, each with the index of the topology's port from which its values come.
 struct PortRows {
@@ -29,4 +28,4 @@ struct TreydockRows {
 TreydockRows treydock_switches(const Topology& topology);
 TreydockRows treydock_adapters(const Topology& topology);
 
-}  // namespace ibscope
+}  // namespace ibscope::collectors

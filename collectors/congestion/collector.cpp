@@ -8,7 +8,7 @@
 #include "fabric/counters/analysed_sweep.h"
 #include "fabric/qos/fabric_qos.h"
 
-namespace ibscope {
+namespace ibscope::collectors {
 namespace {
 
 struct CongestionSettings {
@@ -98,4 +98,4 @@ CollectorSpec congestion_collector() {
           }};
 }
 
-}  // namespace ibscope
+}  // namespace ibscope::collectors

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace ibscope {
+namespace ibscope::collectors {
 namespace {
 
 using metrics::Labels;
@@ -137,4 +137,4 @@ void add_root_seconds(const std::shared_ptr<const Topology>& topology, const Top
   snapshot.add(kRootSeconds, {labels.ports, {}, std::move(value_at)});
 }
 
-}  // namespace ibscope
+}  // namespace ibscope::collectors

@@ -6,7 +6,7 @@
 #include "fabric/congestion/fabric_congestion.h"
 #include "metrics/snapshot.h"
 
-namespace ibscope {
+namespace ibscope::collectors {
 
 // The most series of each kind.
 struct CongestionLimits {
@@ -20,4 +20,4 @@ void add_congestion_metrics(const FabricCongestion& congestion, const TopologyLa
 void add_root_seconds(const std::shared_ptr<const Topology>& topology, const TopologyLabels& labels,
                       std::map<PortId, double> seconds, metrics::Snapshot& snapshot);
 
-}  // namespace ibscope
+}  // namespace ibscope::collectors

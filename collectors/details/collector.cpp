@@ -9,7 +9,7 @@
 #include "fabric/details/detail_reader.h"
 #include "support/error.h"
 
-namespace ibscope {
+namespace ibscope::collectors {
 namespace {
 
 using namespace std::chrono_literals;
@@ -42,7 +42,7 @@ class DetailsCollector : public Collector {
         scan_(context.clock, 2min) {}
 
   Collected collect(const Inputs& inputs, const Deadline& deadline) override {
-    const Engines engines = context_.fabric.engines(context_.fabric.entry());
+    const Engines engines = context_.fabric.engines(context_.fabric.own_ports());
     const std::shared_ptr<const AnalysedSweep> swept = inputs.find<AnalysedSweep>();
     if (!swept) {
       throw Unavailable("the last sweep failed, and details build on it");
@@ -97,4 +97,4 @@ CollectorSpec details_collector() {
       .create = [groups](Context& context) { return std::make_unique<DetailsCollector>(context, *groups); }};
 }
 
-}  // namespace ibscope
+}  // namespace ibscope::collectors

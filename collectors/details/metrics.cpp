@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-namespace ibscope {
+namespace ibscope::collectors {
 namespace {
 
 constexpr metrics::Metric kDetailSaturated{
@@ -58,4 +58,4 @@ DetailColumns add_detail_metrics(const std::shared_ptr<const Topology>& topology
   return columns;
 }
 
-}  // namespace ibscope
+}  // namespace ibscope::collectors

@@ -4,7 +4,7 @@
 #include "fabric/details/detail_counters.h"
 #include "metrics/snapshot.h"
 
-namespace ibscope {
+namespace ibscope::collectors {
 
 // For each port; null where nothing was read.
 using DetailRows = std::vector<std::shared_ptr<const DetailCounters>>;
@@ -19,4 +19,4 @@ DetailColumns add_detail_metrics(const std::shared_ptr<const Topology>& topology
                                  const TopologyLabels& labels, const std::shared_ptr<const DetailRows>& rows,
                                  metrics::Snapshot& snapshot);
 
-}  // namespace ibscope
+}  // namespace ibscope::collectors

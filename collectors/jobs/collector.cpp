@@ -7,7 +7,7 @@
 #include "fabric/analysis/analysed_topology.h"
 #include "support/error.h"
 
-namespace ibscope {
+namespace ibscope::collectors {
 namespace {
 
 using namespace std::chrono_literals;
@@ -119,4 +119,4 @@ CollectorSpec jobs_collector() {
           .create = [settings](Context& /*context*/) { return std::make_unique<JobsCollector>(*settings); }};
 }
 
-}  // namespace ibscope
+}  // namespace ibscope::collectors

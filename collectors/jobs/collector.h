@@ -2,9 +2,9 @@
 
 #include "collectors/collector.h"
 
-namespace ibscope {
+namespace ibscope::collectors {
 
 // Which jobs run on which hosts, from Slurm or from a file.
 CollectorSpec jobs_collector();
 
-}  // namespace ibscope
+}  // namespace ibscope::collectors

@@ -8,7 +8,7 @@
 #include "support/error.h"
 #include "support/text.h"
 
-namespace ibscope {
+namespace ibscope::collectors {
 namespace {
 
 constexpr size_t kLongestHostName = 253;
@@ -168,4 +168,4 @@ std::vector<std::string> expand_host_list(std::string_view list, size_t max_host
   return hosts;
 }
 
-}  // namespace ibscope
+}  // namespace ibscope::collectors

@@ -11,7 +11,7 @@
 #include "support/error.h"
 #include "support/file.h"
 
-namespace ibscope {
+namespace ibscope::collectors {
 namespace {
 
 constexpr size_t kLargestJobFile = size_t{64} << 20;
@@ -89,4 +89,4 @@ JobFile load_job_file(const std::string& path) {
           std::chrono::system_clock::from_time_t(status.st_mtime)};
 }
 
-}  // namespace ibscope
+}  // namespace ibscope::collectors

@@ -6,7 +6,7 @@
 #include "collectors/jobs/listing.h"
 #include "support/clock.h"
 
-namespace ibscope {
+namespace ibscope::collectors {
 
 // Each line is like: 812 node[01-04] user=user1 name="heat flow"
 JobListing parse_job_file(std::string_view text, std::string_view file_name);
@@ -19,4 +19,4 @@ struct JobFile {
 // Throws Error if the file cannot be read.
 JobFile load_job_file(const std::string& path);
 
-}  // namespace ibscope
+}  // namespace ibscope::collectors

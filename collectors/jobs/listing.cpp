@@ -10,7 +10,7 @@
 #include "support/error.h"
 #include "support/text.h"
 
-namespace ibscope {
+namespace ibscope::collectors {
 namespace {
 
 constexpr std::array kJobTexts{&Job::user, &Job::account, &Job::partition, &Job::name};
@@ -86,4 +86,4 @@ std::string JobListing::problem() const {
                        : first_problem_;
 }
 
-}  // namespace ibscope
+}  // namespace ibscope::collectors

@@ -8,7 +8,7 @@
 
 #include "fabric/model/job_table.h"
 
-namespace ibscope {
+namespace ibscope::collectors {
 
 // Over all jobs. A host counts once for each job on it, as that is what a series costs.
 constexpr size_t kMostJobHosts = 200'000;
@@ -44,4 +44,4 @@ class JobListing {
   std::string first_problem_;
 };
 
-}  // namespace ibscope
+}  // namespace ibscope::collectors

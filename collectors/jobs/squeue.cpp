@@ -11,7 +11,7 @@
 #include "support/subprocess.h"
 #include "support/text.h"
 
-namespace ibscope {
+namespace ibscope::collectors {
 namespace {
 
 constexpr size_t kLargestSqueueOutput = size_t{64} << 20;
@@ -81,4 +81,4 @@ JobListing run_squeue(const std::string& program, const Deadline& deadline) {
   return parse_squeue_output(result.output, marker);
 }
 
-}  // namespace ibscope
+}  // namespace ibscope::collectors

@@ -8,7 +8,7 @@
 #include "fabric/counters/analysed_sweep.h"
 #include "support/error.h"
 
-namespace ibscope {
+namespace ibscope::collectors {
 namespace {
 
 using namespace std::chrono_literals;
@@ -88,4 +88,4 @@ CollectorSpec perf_collector() {
           }};
 }
 
-}  // namespace ibscope
+}  // namespace ibscope::collectors

@@ -2,8 +2,8 @@
 
 #include "collectors/collector.h"
 
-namespace ibscope {
+namespace ibscope::collectors {
 
 CollectorSpec perf_collector();
 
-}  // namespace ibscope
+}  // namespace ibscope::collectors

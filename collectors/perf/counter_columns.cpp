@@ -5,7 +5,7 @@
 
 #include "metrics/packed_counts.h"
 
-namespace ibscope {
+namespace ibscope::collectors {
 namespace {
 
 // The loops go port by port, because a large sweep does not fit the cache.
@@ -69,4 +69,4 @@ CounterColumns::CounterColumns(const Sweep& sweep, CounterSet dropped) : topolog
   }
 }
 
-}  // namespace ibscope
+}  // namespace ibscope::collectors

@@ -6,7 +6,7 @@
 #include "fabric/counters/sweep.h"
 #include "metrics/snapshot.h"
 
-namespace ibscope {
+namespace ibscope::collectors {
 
 // A sweep's counters, column by column. They are a fraction of the sweep's size, which matters because a slow
 // scraper keeps what it is reading alive.
@@ -27,4 +27,4 @@ class CounterColumns {
   metrics::ValueAt wait_seconds_;
 };
 
-}  // namespace ibscope
+}  // namespace ibscope::collectors

@@ -5,7 +5,7 @@
 #include "support/error.h"
 #include "support/text.h"
 
-namespace ibscope {
+namespace ibscope::collectors {
 namespace {
 
 std::string_view group_of(const CounterSpec& spec) {
@@ -54,4 +54,4 @@ Flag drop_counters_flag(CounterSet& dropped) {
           .repeatable = true};
 }
 
-}  // namespace ibscope
+}  // namespace ibscope::collectors

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-namespace ibscope {
+namespace ibscope::collectors {
 namespace {
 
 using metrics::Metric;
@@ -72,4 +72,4 @@ metrics::Snapshot sweep_metrics(const Sweep& sweep, const CounterColumns& column
   return snapshot;
 }
 
-}  // namespace ibscope
+}  // namespace ibscope::collectors

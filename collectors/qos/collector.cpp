@@ -6,7 +6,7 @@
 #include "fabric/counters/analysed_sweep.h"
 #include "fabric/qos/qos_reader.h"
 
-namespace ibscope {
+namespace ibscope::collectors {
 namespace {
 
 using namespace std::chrono_literals;
@@ -19,7 +19,7 @@ class QosCollector : public Collector {
   Collected collect(const Inputs& inputs, const Deadline& deadline) override {
     const std::shared_ptr<const AnalysedTopology> fabric = inputs.get<AnalysedTopology>();
     const std::shared_ptr<const AnalysedSweep> swept = inputs.find<AnalysedSweep>();
-    Engine& smp = context_.fabric.engines(context_.fabric.entry()).smp;
+    Engine& smp = context_.fabric.engines(context_.fabric.own_ports()).smp;
 
     QosReader reader(*fabric->topology, smp, all_input_ports_, deadline);
     const BackgroundScan::Result result =
@@ -62,4 +62,4 @@ CollectorSpec qos_collector() {
           }};
 }
 
-}  // namespace ibscope
+}  // namespace ibscope::collectors

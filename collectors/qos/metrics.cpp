@@ -4,7 +4,7 @@
 
 #include "fabric/analysis/vl_arbiter.h"
 
-namespace ibscope {
+namespace ibscope::collectors {
 namespace {
 
 using metrics::Labels;
@@ -134,4 +134,4 @@ metrics::Snapshot qos_metrics(const QosReading& reading, const TopologyLabels& t
   return snapshot;
 }
 
-}  // namespace ibscope
+}  // namespace ibscope::collectors

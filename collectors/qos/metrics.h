@@ -4,8 +4,8 @@
 #include "fabric/qos/fabric_qos.h"
 #include "metrics/snapshot.h"
 
-namespace ibscope {
+namespace ibscope::collectors {
 
 metrics::Snapshot qos_metrics(const QosReading& reading, const TopologyLabels& topology_labels);
 
-}  // namespace ibscope
+}  // namespace ibscope::collectors

@@ -5,7 +5,7 @@
 #include "fabric/counters/analysed_sweep.h"
 #include "fabric/sm/sm_watch.h"
 
-namespace ibscope {
+namespace ibscope::collectors {
 namespace {
 
 using namespace std::chrono_literals;
@@ -17,9 +17,10 @@ class SmCollector : public Collector {
   Collected collect(const Inputs& inputs, const Deadline& deadline) override {
     const std::shared_ptr<const AnalysedTopology> fabric = inputs.get<AnalysedTopology>();
     const std::shared_ptr<const AnalysedSweep> swept = inputs.find<AnalysedSweep>();
-    const LocalPortPair entry = context_.fabric.entry();
-    const SmReport report = watch_.look({*fabric->topology, swept ? swept->sweep.get() : nullptr,
-                                         context_.fabric.engines(entry).smp, entry.gsi.lid, deadline});
+    const LocalPortPair own_ports = context_.fabric.own_ports();
+    const SmReport report =
+        watch_.look({*fabric->topology, swept ? swept->sweep.get() : nullptr,
+                     context_.fabric.engines(own_ports).smp, own_ports.gsi.lid, deadline});
 
     if (report.topology_suspect) {
       context_.request_run("topology");
@@ -50,4 +51,4 @@ CollectorSpec sm_collector() {
           .create = [](Context& context) { return std::make_unique<SmCollector>(context); }};
 }
 
-}  // namespace ibscope
+}  // namespace ibscope::collectors

@@ -2,9 +2,9 @@
 
 #include "collectors/collector.h"
 
-namespace ibscope {
+namespace ibscope::collectors {
 
 // The subnet managers, and which of them is the master.
 CollectorSpec sm_collector();
 
-}  // namespace ibscope
+}  // namespace ibscope::collectors

@@ -1,6 +1,6 @@
 #include "collectors/sm/metrics.h"
 
-namespace ibscope {
+namespace ibscope::collectors {
 namespace {
 
 constexpr metrics::Metric kSmMasters{"infiniband_sm_masters", metrics::Type::kGauge,
@@ -60,4 +60,4 @@ metrics::Snapshot sm_metrics(const SmReport& report, const Topology& topology) {
   return snapshot;
 }
 
-}  // namespace ibscope
+}  // namespace ibscope::collectors

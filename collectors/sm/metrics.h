@@ -3,8 +3,8 @@
 #include "fabric/sm/sm_report.h"
 #include "metrics/snapshot.h"
 
-namespace ibscope {
+namespace ibscope::collectors {
 
 metrics::Snapshot sm_metrics(const SmReport& report, const Topology& topology);
 
-}  // namespace ibscope
+}  // namespace ibscope::collectors

@@ -10,7 +10,7 @@
 #include "support/error.h"
 #include "support/log.h"
 
-namespace ibscope {
+namespace ibscope::collectors {
 namespace {
 
 constexpr const char* kSysfsName = "sysfs";
@@ -149,4 +149,4 @@ CollectorSpec sysfs_collector() {
   };
 }
 
-}  // namespace ibscope
+}  // namespace ibscope::collectors

@@ -2,9 +2,9 @@
 
 #include "collectors/collector.h"
 
-namespace ibscope {
+namespace ibscope::collectors {
 
 // This host's own adapters and ports.
 CollectorSpec sysfs_collector();
 
-}  // namespace ibscope
+}  // namespace ibscope::collectors

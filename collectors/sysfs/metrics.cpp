@@ -1,6 +1,6 @@
 #include "collectors/sysfs/metrics.h"
 
-namespace ibscope {
+namespace ibscope::collectors {
 namespace {
 
 namespace local_metric {
@@ -159,4 +159,4 @@ void add_local_port_metrics(const sysfs::Device& device, const sysfs::DevicePort
   add_hw_stats(port.hw_counters, labels, snapshot);
 }
 
-}  // namespace ibscope
+}  // namespace ibscope::collectors

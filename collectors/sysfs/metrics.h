@@ -5,7 +5,7 @@
 #include "metrics/snapshot.h"
 
 // The infiniband_local_ families, which docs/metrics/local.md describes.
-namespace ibscope {
+namespace ibscope::collectors {
 
 // With the node GUID as their subject, so that a device is in the same shard as its series from the fabric.
 metrics::Labels local_device_labels(const std::string& name, Guid guid);
@@ -15,4 +15,4 @@ void add_device_metrics(const sysfs::Device& device, metrics::Snapshot& snapshot
 void add_local_port_metrics(const sysfs::Device& device, const sysfs::DevicePort& port,
                             const sysfs::PortTotals& totals, metrics::Snapshot& snapshot);
 
-}  // namespace ibscope
+}  // namespace ibscope::collectors

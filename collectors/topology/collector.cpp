@@ -15,7 +15,7 @@
 #include "support/latest.h"
 #include "support/memory.h"
 
-namespace ibscope {
+namespace ibscope::collectors {
 namespace {
 
 using namespace std::chrono_literals;
@@ -178,4 +178,4 @@ CollectorSpec topology_collector() {
           }};
 }
 
-}  // namespace ibscope
+}  // namespace ibscope::collectors

@@ -2,8 +2,8 @@
 
 #include "collectors/collector.h"
 
-namespace ibscope {
+namespace ibscope::collectors {
 
 CollectorSpec topology_collector();
 
-}  // namespace ibscope
+}  // namespace ibscope::collectors

@@ -5,7 +5,7 @@
 #include "fabric/analysis/links.h"
 #include "fabric/analysis/uplinks.h"
 
-namespace ibscope {
+namespace ibscope::collectors {
 namespace {
 
 using metrics::Metric;
@@ -90,4 +90,4 @@ void add_link_metrics(const AnalysedTopology& fabric, const TopologyLabels& labe
   }
 }
 
-}  // namespace ibscope
+}  // namespace ibscope::collectors

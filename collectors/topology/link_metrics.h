@@ -4,10 +4,10 @@
 #include "fabric/analysis/analysed_topology.h"
 #include "metrics/snapshot.h"
 
-namespace ibscope {
+namespace ibscope::collectors {
 
 // Adds tiers, degraded links, uplink capacity and wrong cabling.
 void add_link_metrics(const AnalysedTopology& fabric, const TopologyLabels& labels,
                       metrics::Snapshot& snapshot);
 
-}  // namespace ibscope
+}  // namespace ibscope::collectors

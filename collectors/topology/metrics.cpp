@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-namespace ibscope {
+namespace ibscope::collectors {
 namespace {
 
 using metrics::Metric;
@@ -92,4 +92,4 @@ void add_topology_metrics(const std::shared_ptr<const AnalysedTopology>& fabric,
   add_ports(*fabric, labels, snapshot);
 }
 
-}  // namespace ibscope
+}  // namespace ibscope::collectors

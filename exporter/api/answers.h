@@ -11,10 +11,10 @@ namespace ibscope::api {
 inline constexpr std::array<std::string_view, 8> kPortOrders{"guid",        "name",     "hot",     "stall",
                                                              "utilisation", "transmit", "receive", "errors"};
 
-Answer answer_ports(const View& view, const NamedValues& query);
-Answer answer_congestion(const View& view, const NamedValues& query);
-Answer answer_topology(const View& view, const NamedValues& query);
-Answer answer_search(const View& view, const NamedValues& query);
-Answer answer_check(const View& view, const NamedValues& query);
+Answer answer_ports(const View& view, const http::NamedValues& query);
+Answer answer_congestion(const View& view, const http::NamedValues& query);
+Answer answer_topology(const View& view, const http::NamedValues& query);
+Answer answer_search(const View& view, const http::NamedValues& query);
+Answer answer_check(const View& view, const http::NamedValues& query);
 
 }  // namespace ibscope::api

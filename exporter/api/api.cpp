@@ -13,7 +13,7 @@ namespace {
 
 struct Route {
   std::string_view path;
-  Answer (*answer)(const View&, const NamedValues&);
+  Answer (*answer)(const View&, const http::NamedValues&);
 };
 
 constexpr std::array<Route, 5> kRoutes{{{"/api/v1/ports", answer_ports},
@@ -44,7 +44,7 @@ void write_collectors(JsonWriter& json, const View& view) {
   });
 }
 
-HttpResponse json_response(int status, std::shared_ptr<const View> view, Answer answer) {
+http::HttpResponse json_response(int status, std::shared_ptr<const View> view, Answer answer) {
   const auto stream = [view = std::move(view), answer = std::move(answer)](const metrics::Sink& sink) {
     JsonWriter json(sink);
     json.object([&] {
@@ -64,7 +64,7 @@ Answer refusal(std::string reason) {
   return [reason = std::move(reason)](JsonWriter& json) { json.field("error", reason); };
 }
 
-HttpResponse plain_response(View view, const HttpRequest& request) {
+http::HttpResponse plain_response(View view, const http::HttpRequest& request) {
   const auto held = std::make_shared<const View>(std::move(view));
   const auto* route = std::find_if(kRoutes.begin(), kRoutes.end(),
                                    [&](const Route& known) { return known.path == request.path; });
@@ -83,14 +83,14 @@ HttpResponse plain_response(View view, const HttpRequest& request) {
 
 }  // namespace
 
-bool asks_for_local_ports(const HttpRequest& request) {
-  const NamedValues::value_type local{"scope", "local"};
+bool asks_for_local_ports(const http::HttpRequest& request) {
+  const http::NamedValues::value_type local{"scope", "local"};
   return std::count(request.query.begin(), request.query.end(), local) > 0;
 }
 
-HttpResponse respond(health::FabricState state, const HttpRequest& request) {
-  HttpResponse response = plain_response(View(std::move(state)), request);
-  if (accepts_gzip(request.accept_encoding)) {
+http::HttpResponse respond(health::FabricState state, const http::HttpRequest& request) {
+  http::HttpResponse response = plain_response(View(std::move(state)), request);
+  if (http::accepts_gzip(request.accept_encoding)) {
     response.headers.emplace_back("Content-Encoding", "gzip");
     response.stream = [plain = std::move(response.stream)](const metrics::Sink& sink) {
       metrics::GzipWriter gzip(sink);

@@ -6,8 +6,8 @@
 // The routes under /api/, which docs/api.md describes.
 namespace ibscope::api {
 
-bool asks_for_local_ports(const HttpRequest& request);
+bool asks_for_local_ports(const http::HttpRequest& request);
 
-HttpResponse respond(health::FabricState state, const HttpRequest& request);
+http::HttpResponse respond(health::FabricState state, const http::HttpRequest& request);
 
 }  // namespace ibscope::api

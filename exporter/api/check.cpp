@@ -5,7 +5,7 @@
 
 namespace ibscope::api {
 
-Answer answer_check(const View& view, const NamedValues& query) {
+Answer answer_check(const View& view, const http::NamedValues& query) {
   const Parameters parameters(query, {"skip", "limit", "scope"});
   health::CheckRequest request{.skipped = parameters.all_among("skip", health::check_names())};
   request.findings_of_a_kind = parameters.number("limit").value_or(request.findings_of_a_kind);

@@ -99,7 +99,7 @@ struct CongestionAnswer {
 
 }  // namespace
 
-Answer answer_congestion(const View& view, const NamedValues& query) {
+Answer answer_congestion(const View& view, const http::NamedValues& query) {
   const Parameters parameters(query, {"limit", "victim_limit", "guid", "port"});
   const std::set<Guid> guids = parameters.guids("guid");
   const std::optional<size_t> number = parameters.number("port", UINT8_MAX);

@@ -10,7 +10,7 @@
 
 namespace ibscope::api {
 
-Parameters::Parameters(NamedValues query, std::initializer_list<std::string_view> known)
+Parameters::Parameters(http::NamedValues query, std::initializer_list<std::string_view> known)
     : query_(std::move(query)) {
   for (const auto& [name, value] : query_) {
     if (std::find(known.begin(), known.end(), name) == known.end()) {

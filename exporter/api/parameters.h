@@ -13,7 +13,7 @@ namespace ibscope::api {
 class Parameters {
  public:
   // Refuses names that are not `known`, and empty values.
-  Parameters(NamedValues query, std::initializer_list<std::string_view> known);
+  Parameters(http::NamedValues query, std::initializer_list<std::string_view> known);
 
   std::vector<std::string> all(std::string_view name) const;
   std::vector<std::string> all_among(std::string_view name, std::span<const std::string_view> choices) const;
@@ -26,7 +26,7 @@ class Parameters {
   bool is_true(std::string_view name) const;
 
  private:
-  NamedValues query_;
+  http::NamedValues query_;
 };
 
 // The text's place among the choices. Throws Error, listing them.

@@ -175,7 +175,7 @@ struct PortsAnswer {
 
 }  // namespace
 
-Answer answer_ports(const View& view, const NamedValues& query) {
+Answer answer_ports(const View& view, const http::NamedValues& query) {
   const Parameters parameters(query, {"host", "name", "guid", "port", "kind", "tier", "job", "with_peers",
                                       "with_totals", "sort", "limit", "scope"});
   const PortFilter filter(parameters);

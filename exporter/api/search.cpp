@@ -114,7 +114,7 @@ void write_best_hits(JsonWriter& json, std::vector<Hit> hits, size_t limit,
 
 }  // namespace
 
-Answer answer_search(const View& view, const NamedValues& query) {
+Answer answer_search(const View& view, const http::NamedValues& query) {
   const Parameters parameters(query, {"text", "limit"});
   const std::string text(trim(parameters.text("text").value_or("")));
   const size_t limit = parameters.number("limit").value_or(kUsualSearchLimit);

@@ -129,7 +129,7 @@ class TopologyAnswer {
 
 }  // namespace
 
-Answer answer_topology(const View& view, const NamedValues& query) {
+Answer answer_topology(const View& view, const http::NamedValues& query) {
   const Parameters parameters(query, {"switches_only", "nodes_only"});
   const bool switches_only = parameters.is_true("switches_only");
   const bool nodes_only = parameters.is_true("nodes_only");

@@ -51,12 +51,12 @@ class CheckCommand {
       report.summary = printable(error.what());
     }
     const int status = nagios_exit_status(show(report) ? report.status : health::Severity::kUnknown);
-    exit_soon_regardless(status);
+    runtime::exit_soon_regardless(status);
     return status;
   }
 
  private:
-  FlagGroup own_flags() {
+  runtime::FlagGroup own_flags() {
     const std::vector<std::string_view> names = health::check_names();
     const std::string choices =
         fmt::format("{} or {}", fmt::join(names.begin(), names.end() - 1, ", "), names.back());

@@ -12,7 +12,7 @@ namespace {
 using health::CollectorStatus;
 
 // Returns nothing once the collectors have done enough, or have failed.
-std::string describe_progress(const std::vector<CollectorSetup>& setups,
+std::string describe_progress(const std::vector<runtime::CollectorSetup>& setups,
                               const std::vector<CollectorStatus>& statuses, WarmUp warm_up) {
   const auto short_of = [&](std::string_view name, uint64_t runs) -> const CollectorStatus* {
     const auto found = std::find_if(statuses.begin(), statuses.end(), [&](const CollectorStatus& status) {
@@ -34,7 +34,7 @@ std::string describe_progress(const std::vector<CollectorSetup>& setups,
       sysfs != nullptr && sysfs->age < warm_up.interval) {
     return "Reading this host's ports";
   }
-  for (const CollectorSetup& setup : setups) {
+  for (const runtime::CollectorSetup& setup : setups) {
     if (!setup.spec.activity.empty() && short_of(setup.spec.name, 1) != nullptr) {
       return setup.spec.activity;
     }
@@ -53,7 +53,7 @@ void make_printable(health::Report& report) {
 
 class DirectSource final : public Source {
  public:
-  DirectSource(const Options& options, WarmUp warm_up)
+  DirectSource(const runtime::Options& options, WarmUp warm_up)
       : setups_(options.collectors), exporter_(options, real_hardware(), system_clock()), warm_up_(warm_up) {
     exporter_.start();
   }
@@ -61,9 +61,9 @@ class DirectSource final : public Source {
 
   std::string progress() const override { return describe_progress(setups_, exporter_.statuses(), warm_up_); }
 
-  ApiResponse get(const std::string& path, const NamedValues& query,
+  ApiResponse get(const std::string& path, const http::NamedValues& query,
                   const std::stop_token& /*stop*/) override {
-    const HttpResponse response = exporter_.answer({.path = path, .query = query});
+    const http::HttpResponse response = exporter_.answer({.path = path, .query = query});
     ApiResponse reply{response.status, {}};
     response.stream([&](std::string_view piece) {
       reply.body += piece;
@@ -80,14 +80,14 @@ class DirectSource final : public Source {
   }
 
  private:
-  const std::vector<CollectorSetup> setups_;
-  Exporter exporter_;
+  const std::vector<runtime::CollectorSetup> setups_;
+  runtime::Exporter exporter_;
   const WarmUp warm_up_;
 };
 
 }  // namespace
 
-std::unique_ptr<Source> direct_source(const Options& options, WarmUp warm_up) {
+std::unique_ptr<Source> direct_source(const runtime::Options& options, WarmUp warm_up) {
   return std::make_unique<DirectSource>(options, warm_up);
 }
 

@@ -85,7 +85,7 @@ Answer Asker::wait_for(std::function<Answer()> question) {
   return answer.get();
 }
 
-ApiResponse Asker::get(const std::string& path, const NamedValues& query) {
+ApiResponse Asker::get(const std::string& path, const http::NamedValues& query) {
   return wait_for<ApiResponse>([this, path, query] { return source_.get(path, query, stop_.get_token()); });
 }
 

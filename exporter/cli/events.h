@@ -36,7 +36,7 @@ class Asker {
 
   // Until the source is ready or the time is up. `show` is called often, with what the source is doing.
   void warm_up(Duration timeout, const std::function<void(const std::string&)>& show);
-  ApiResponse get(const std::string& path, const NamedValues& query);
+  ApiResponse get(const std::string& path, const http::NamedValues& query);
   health::Report check(const health::CheckRequest& request);
 
  private:

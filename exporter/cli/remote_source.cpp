@@ -79,7 +79,7 @@ class RemoteSource final : public Source {
   }
 
   health::Report check(const health::CheckRequest& request, const std::stop_token& stop) override {
-    NamedValues query;
+    http::NamedValues query;
     if (request.scope == health::Scope::kThisHost) {
       query.emplace_back("scope", "local");
     }
@@ -90,7 +90,8 @@ class RemoteSource final : public Source {
     return read_report(get("/api/v1/check", query, stop));
   }
 
-  ApiResponse get(const std::string& path, const NamedValues& query, const std::stop_token& stop) override {
+  ApiResponse get(const std::string& path, const http::NamedValues& query,
+                  const std::stop_token& stop) override {
     const Url url(curl_url_dup(base_.get()), curl_url_cleanup);
     curl_url_set(url.get(), CURLUPART_PATH, (prefix_ + path).c_str(), 0);
     for (const auto& [name, value] : query) {

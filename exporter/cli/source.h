@@ -17,7 +17,8 @@ class Source {
   // Says what the source is busy with, or nothing once it is ready to be asked.
   virtual std::string progress() const { return {}; }
   // Throws Error.
-  virtual ApiResponse get(const std::string& path, const NamedValues& query, const std::stop_token& stop) = 0;
+  virtual ApiResponse get(const std::string& path, const http::NamedValues& query,
+                          const std::stop_token& stop) = 0;
   // Returns a report whose text is all printable. Throws Error.
   virtual health::Report check(const health::CheckRequest& request, const std::stop_token& stop) = 0;
 };
@@ -42,6 +43,6 @@ struct WarmUp {
 };
 
 // Starts the collectors in this process. Throws Error for a bad file or setting.
-std::unique_ptr<Source> direct_source(const Options& options, WarmUp warm_up);
+std::unique_ptr<Source> direct_source(const runtime::Options& options, WarmUp warm_up);
 
 }  // namespace ibscope::cli

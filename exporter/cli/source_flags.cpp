@@ -39,7 +39,7 @@ void require_reading_flags(const std::vector<std::string>& arguments, bool remot
   }
 }
 
-FlagGroup access_flags(RemoteAccess& access) {
+runtime::FlagGroup access_flags(RemoteAccess& access) {
   return {"For an exporter with TLS or basic auth",
           {text_flag("tls.ca-file", "FILE", access.ca_file,
                      "Who signed its certificate [the system's authorities]"),
@@ -63,22 +63,23 @@ void require_sound_access(const RemoteAccess& access, bool remote) {
 
 }  // namespace
 
-std::optional<std::string> SourceFlags::parse(const std::vector<std::string>& arguments, FlagGroup own) {
+std::optional<std::string> SourceFlags::parse(const std::vector<std::string>& arguments,
+                                              runtime::FlagGroup own) {
   bool help = false;
   own.flags.push_back(switch_flag("help", help, "Print this text"));
-  const FlagGroup source{
+  const runtime::FlagGroup source{
       "Where the figures come from",
       {text_flag("url", "URL", url, "Ask a running exporter, as in http://HOST:9315, and send no MAD"),
        switch_flag("local-only", local_only, "Only the ports of this host, or of the exporter's"),
        duration_flag("interval", interval, "Time between readings"),
        duration_flag("timeout", timeout, "How long to wait for an answer [10s with --url, else 10m]")}};
-  const FlagGroup access = access_flags(access_);
+  const runtime::FlagGroup access = access_flags(access_);
   std::vector<Flag> flags = own.flags;
   flags.insert(flags.end(), source.flags.begin(), source.flags.end());
   flags.insert(flags.end(), access.flags.begin(), access.flags.end());
-  exporter_arguments_ = apply_known_arguments(arguments, flags);
+  exporter_arguments_ = runtime::apply_known_arguments(arguments, flags);
   if (help) {
-    return describe_flags({own, source, access}).append(kReadingHelp);
+    return runtime::describe_flags({own, source, access}).append(kReadingHelp);
   }
   require_reading_flags(exporter_arguments_, !url.empty());
   require_sound_access(access_, !url.empty());
@@ -88,7 +89,7 @@ std::optional<std::string> SourceFlags::parse(const std::vector<std::string>& ar
   return std::nullopt;
 }
 
-Options SourceFlags::exporter_options(std::vector<std::string> defaults) const {
+runtime::Options SourceFlags::exporter_options(std::vector<std::string> defaults) const {
   const auto milliseconds = std::chrono::ceil<std::chrono::milliseconds>(interval).count();
   // What goes wrong is in the answers, and a log would run through the table.
   defaults.emplace_back("--log.level=error");
@@ -100,7 +101,7 @@ Options SourceFlags::exporter_options(std::vector<std::string> defaults) const {
     defaults.push_back(fmt::format("--collector.perf.interval={}ms", milliseconds));
   }
   defaults.insert(defaults.end(), exporter_arguments_.begin(), exporter_arguments_.end());
-  Options options = parse_options(defaults, all_collectors());
+  runtime::Options options = runtime::parse_options(defaults, collectors::all_collectors());
   if (options.mad.allow_clears) {
     throw Error("--collector.perf.reset-saturating is for the exporter: this command never clears a counter");
   }
@@ -111,13 +112,13 @@ std::unique_ptr<Source> SourceFlags::open(std::vector<std::string> defaults, uns
   if (!url.empty()) {
     return remote_source(url, timeout, access_);
   }
-  const Options options = exporter_options(std::move(defaults));
+  const runtime::Options options = exporter_options(std::move(defaults));
   log::set_level(options.log_level);
   return direct_source(options, {sweeps, interval});
 }
 
-NamedValues SourceFlags::scope() const {
-  return local_only ? NamedValues{{"scope", "local"}} : NamedValues{};
+http::NamedValues SourceFlags::scope() const {
+  return local_only ? http::NamedValues{{"scope", "local"}} : http::NamedValues{};
 }
 
 }  // namespace ibscope::cli

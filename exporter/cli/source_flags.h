@@ -11,14 +11,14 @@ class SourceFlags {
   explicit SourceFlags(Duration usual_interval) : interval(usual_interval) {}
 
   // Sets these flags and the command's own. Returns the help, if that was asked for. Throws Error.
-  std::optional<std::string> parse(const std::vector<std::string>& arguments, FlagGroup own);
+  std::optional<std::string> parse(const std::vector<std::string>& arguments, runtime::FlagGroup own);
 
   // `defaults` are flags of the exporter, which the user's override. Nothing in the result writes anywhere.
-  Options exporter_options(std::vector<std::string> defaults) const;
+  runtime::Options exporter_options(std::vector<std::string> defaults) const;
   std::unique_ptr<Source> open(std::vector<std::string> defaults, unsigned sweeps) const;
 
   // The query's `scope`, if one is needed.
-  NamedValues scope() const;
+  http::NamedValues scope() const;
 
   std::string url;
   bool local_only = false;

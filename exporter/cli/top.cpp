@@ -64,12 +64,12 @@ class TopCommand {
       fmt::print(stderr, "ibscope: {}\n", printable(error.what()));
       status = EXIT_FAILURE;
     }
-    exit_soon_regardless(status);
+    runtime::exit_soon_regardless(status);
     return status;
   }
 
  private:
-  FlagGroup own_flags() {
+  runtime::FlagGroup own_flags() {
     const auto filter = [this](const std::string& name, std::string value_name, std::string help,
                                bool repeatable) {
       return Flag{name,
@@ -99,7 +99,7 @@ class TopCommand {
   }
 
   TopFrame fetch(Asker& asker, size_t rows) const {
-    NamedValues query = flags_.scope();
+    http::NamedValues query = flags_.scope();
     query.insert(query.end(), filters_.begin(), filters_.end());
     query.insert(query.end(), {{"sort", order_}, {"limit", std::to_string(limit_ > 0 ? limit_ : rows)}});
     if (std::any_of(filters_.begin(), filters_.end(),
@@ -207,7 +207,7 @@ class TopCommand {
   }
 
   SourceFlags flags_{std::chrono::seconds(2)};
-  NamedValues filters_;
+  http::NamedValues filters_;
   std::string order_ = "hot";
   unsigned limit_ = 0;
   unsigned count_ = 0;

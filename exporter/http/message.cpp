@@ -7,7 +7,7 @@
 #include "support/error.h"
 #include "support/text.h"
 
-namespace ibscope {
+namespace ibscope::http {
 namespace {
 
 // Takes the text up to the next separator off the front.
@@ -70,4 +70,4 @@ std::string to_civetweb_address(std::string_view address, Ipv6 support) {
   return fmt::format("{}:{}", host.empty() ? "0.0.0.0" : host, *port);
 }
 
-}  // namespace ibscope
+}  // namespace ibscope::http

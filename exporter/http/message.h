@@ -7,7 +7,7 @@
 
 #include "metrics/text_writer.h"
 
-namespace ibscope {
+namespace ibscope::http {
 
 using NamedValues = std::vector<std::pair<std::string, std::string>>;
 
@@ -35,4 +35,4 @@ enum class Ipv6 { kAvailable, kNotOnHost, kNotInLibrary };
 // "host:port", ":port" or "[v6]:port", in CivetWeb's form. Throws Error.
 std::string to_civetweb_address(std::string_view address, Ipv6 support);
 
-}  // namespace ibscope
+}  // namespace ibscope::http

@@ -7,7 +7,7 @@
 #include "support/error.h"
 #include "support/text.h"
 
-namespace ibscope {
+namespace ibscope::http {
 namespace {
 
 // Throws Error for a query that makes no sense.
@@ -51,7 +51,7 @@ metrics::Shard select_shard(const NamedValues& query) {
 
 }  // namespace
 
-HttpResponse serve_metrics(Exporter& exporter, const HttpRequest& request) {
+HttpResponse serve_metrics(runtime::Exporter& exporter, const HttpRequest& request) {
   std::vector<std::string> collectors;
   metrics::Shard shard;
   try {
@@ -72,4 +72,4 @@ HttpResponse serve_metrics(Exporter& exporter, const HttpRequest& request) {
   return response;
 }
 
-}  // namespace ibscope
+}  // namespace ibscope::http

@@ -3,8 +3,8 @@
 #include "exporter/http/message.h"
 #include "exporter/runtime/exporter.h"
 
-namespace ibscope {
+namespace ibscope::http {
 
-HttpResponse serve_metrics(Exporter& exporter, const HttpRequest& request);
+HttpResponse serve_metrics(runtime::Exporter& exporter, const HttpRequest& request);
 
-}  // namespace ibscope
+}  // namespace ibscope::http

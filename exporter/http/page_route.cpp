@@ -5,7 +5,7 @@
 
 #include "exporter/runtime/version.h"
 
-namespace ibscope {
+namespace ibscope::http {
 namespace {
 
 struct PageFile {
@@ -56,7 +56,7 @@ std::optional<HttpResponse> serve_page_file(std::string_view name) {
 std::optional<HttpResponse> serve_page(std::string_view path) {
   if (path == "/") {
     HttpResponse index = serve_page_file(kPageIndex).value_or(HttpResponse());
-    index.body.replace(index.body.find(kVersionMark), kVersionMark.size(), version());
+    index.body.replace(index.body.find(kVersionMark), kVersionMark.size(), runtime::version());
     return index;
   }
   // The index's relative links work only from /.
@@ -66,4 +66,4 @@ std::optional<HttpResponse> serve_page(std::string_view path) {
   return std::nullopt;
 }
 
-}  // namespace ibscope
+}  // namespace ibscope::http

@@ -5,9 +5,9 @@
 
 #include "exporter/http/message.h"
 
-namespace ibscope {
+namespace ibscope::http {
 
 // The page at /, or one of its files under /page/. Nothing for any other path.
 std::optional<HttpResponse> serve_page(std::string_view path);
 
-}  // namespace ibscope
+}  // namespace ibscope::http

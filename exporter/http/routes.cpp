@@ -3,9 +3,9 @@
 #include "exporter/http/metrics_route.h"
 #include "exporter/http/page_route.h"
 
-namespace ibscope {
+namespace ibscope::http {
 
-HttpResponse route(Exporter& exporter, const HttpRequest& request) {
+HttpResponse route(runtime::Exporter& exporter, const HttpRequest& request) {
   if (request.method != "GET" && request.method != "HEAD") {
     return {.status = 405, .headers = {{"Allow", "GET, HEAD"}}, .body = "Only GET and HEAD are served.\n"};
   }
@@ -29,4 +29,4 @@ HttpResponse route(Exporter& exporter, const HttpRequest& request) {
   return {.status = 404, .body = "Not found. The metrics are at /metrics.\n"};
 }
 
-}  // namespace ibscope
+}  // namespace ibscope::http

@@ -3,8 +3,8 @@
 #include "exporter/http/message.h"
 #include "exporter/runtime/exporter.h"
 
-namespace ibscope {
+namespace ibscope::http {
 
-HttpResponse route(Exporter& exporter, const HttpRequest& request);
+HttpResponse route(runtime::Exporter& exporter, const HttpRequest& request);
 
-}  // namespace ibscope
+}  // namespace ibscope::http

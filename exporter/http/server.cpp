@@ -54,9 +54,9 @@ std::string civetweb_timeout_ms(const Limits& limits) {
 
 }  // namespace
 
-Server::Server(const std::vector<std::string>& addresses, const Limits& limits, WebSecurity& gate,
+Server::Server(const std::vector<std::string>& addresses, const Limits& limits, WebSecurity& security,
                Handlers handlers)
-    : limits_(limits), security_(gate), handlers_(std::move(handlers)), connections_(limits) {
+    : limits_(limits), security_(security), handlers_(std::move(handlers)), connections_(limits) {
   if (security_.tls()) {
     tls_.emplace([this](int socket) {
       connections_.open(socket);

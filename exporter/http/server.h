@@ -17,8 +17,8 @@ class Server {
     std::function<void(Drop)> count_drop;
   };
 
-  // Throws Error if it cannot listen, or cannot do the TLS that the gate asks for.
-  Server(const std::vector<std::string>& addresses, const Limits& limits, WebSecurity& gate,
+  // Throws Error if it cannot listen, or cannot do the TLS that the security asks for.
+  Server(const std::vector<std::string>& addresses, const Limits& limits, WebSecurity& security,
          Handlers handlers);
   Server(const Server&) = delete;
   Server& operator=(const Server&) = delete;

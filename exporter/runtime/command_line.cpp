@@ -11,7 +11,7 @@
 
 #include "support/error.h"
 
-namespace ibscope {
+namespace ibscope::runtime {
 namespace {
 
 constexpr size_t kHelpWidth = 100;
@@ -106,4 +106,4 @@ std::string describe_flags(const std::vector<FlagGroup>& groups) {
   return out;
 }
 
-}  // namespace ibscope
+}  // namespace ibscope::runtime

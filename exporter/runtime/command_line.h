@@ -6,7 +6,7 @@
 #include "support/flag.h"
 
 // Flags in general: setting them from arguments, and describing them.
-namespace ibscope {
+namespace ibscope::runtime {
 
 struct FlagGroup {
   std::string heading;
@@ -22,4 +22,4 @@ std::vector<std::string> apply_known_arguments(const std::vector<std::string>& a
 
 std::string describe_flags(const std::vector<FlagGroup>& groups);
 
-}  // namespace ibscope
+}  // namespace ibscope::runtime

@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <thread>
 
-namespace ibscope {
+namespace ibscope::runtime {
 
 // Call before an orderly exit: a driver, or a library's exit handler, may never return.
 inline void exit_soon_regardless(int status) {
@@ -14,4 +14,4 @@ inline void exit_soon_regardless(int status) {
   }).detach();
 }
 
-}  // namespace ibscope
+}  // namespace ibscope::runtime

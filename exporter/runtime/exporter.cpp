@@ -6,7 +6,7 @@
 #include "exporter/runtime/status_metrics.h"
 #include "support/memory.h"
 
-namespace ibscope {
+namespace ibscope::runtime {
 namespace {
 
 constexpr std::chrono::seconds kTimeForClearsAfterOnce{2};
@@ -32,7 +32,7 @@ void Exporter::stop() {
   fabric_.drain();
 }
 
-metrics::Parts Exporter::collect_once() {
+metrics::Expositions Exporter::collect_once() {
   scheduler_.run_each_once(fabric_.settings().allow_clears ? kTimeForClearsAfterOnce : Duration::zero());
   return gather(collector_names(), {});
 }
@@ -41,7 +41,7 @@ bool Exporter::is_ready() const {
   return scheduler_.has_been_attempted("topology") && scheduler_.has_been_attempted("perf");
 }
 
-metrics::Parts Exporter::scrape(const std::vector<std::string>& collectors) {
+metrics::Expositions Exporter::scrape(const std::vector<std::string>& collectors) {
   scheduler_.refresh(collectors);
   return gather(collectors, process_metrics());
 }
@@ -54,20 +54,20 @@ health::FabricState Exporter::state(bool with_local_ports) {
   return {context_.clock.now(), context_.clock.wall_time(), statuses(), scheduler_.current_results()};
 }
 
-HttpResponse Exporter::answer(const HttpRequest& request) {
+http::HttpResponse Exporter::answer(const http::HttpRequest& request) {
   return api::respond(state(api::asks_for_local_ports(request)), request);
 }
 
-metrics::Parts Exporter::gather(const std::vector<std::string>& collectors, std::string own) const {
+metrics::Expositions Exporter::gather(const std::vector<std::string>& collectors, std::string own) const {
   // The statuses are taken first: a run that they count has then been published.
   std::vector<health::CollectorStatus> chosen = statuses();
   std::erase_if(chosen, [&](const health::CollectorStatus& status) {
     return std::find(collectors.begin(), collectors.end(), status.name) == collectors.end();
   });
   own += status_metrics(chosen, state_file_.last_write_succeeded());
-  metrics::Parts parts = registry_.gather(collectors, context_.clock.now());
+  metrics::Expositions parts = registry_.gather(collectors, context_.clock.now());
   parts.push_back(std::make_shared<const metrics::CachedExposition>(own + instruments_.text()));
   return parts;
 }
 
-}  // namespace ibscope
+}  // namespace ibscope::runtime

@@ -6,7 +6,7 @@
 #include "exporter/runtime/scheduler.h"
 #include "metrics/registry.h"
 
-namespace ibscope {
+namespace ibscope::runtime {
 
 // The collectors, and all that they stand on.
 class Exporter {
@@ -20,30 +20,30 @@ class Exporter {
   std::vector<std::string> reload() { return scheduler_.reload(); }
 
   // Instead of start(): runs each collector once, and gives the metrics without those of the process.
-  metrics::Parts collect_once();
+  metrics::Expositions collect_once();
 
   // Once the first walk and sweep have been attempted.
   bool is_ready() const;
   std::vector<std::string> collector_names() const { return scheduler_.served_names(); }
   // The metrics of these collectors, and the exporter's own.
-  metrics::Parts scrape(const std::vector<std::string>& collectors);
+  metrics::Expositions scrape(const std::vector<std::string>& collectors);
 
   Instruments& instruments() { return instruments_; }
   std::vector<health::CollectorStatus> statuses() const { return scheduler_.statuses(); }
   // This host's ports are read on demand: here, if they are asked for or the exporter watches no fabric.
   health::FabricState state(bool with_local_ports);
   // For a request under /api/.
-  HttpResponse answer(const HttpRequest& request);
+  http::HttpResponse answer(const http::HttpRequest& request);
 
  private:
-  metrics::Parts gather(const std::vector<std::string>& collectors, std::string own) const;
+  metrics::Expositions gather(const std::vector<std::string>& collectors, std::string own) const;
 
   Instruments instruments_;
   StateFile state_file_;
   FabricAccess fabric_;
-  Context context_;
+  collectors::Context context_;
   metrics::Registry registry_;
   Scheduler scheduler_;
 };
 
-}  // namespace ibscope
+}  // namespace ibscope::runtime

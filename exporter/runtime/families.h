@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-namespace ibscope {
+namespace ibscope::runtime {
 
 // Every metric that the exporter has about itself is declared through this, as a family of prometheus-cpp.
 // Unlike that library's Registry, which sorts by type, it writes them in the order of their declaration.
@@ -45,4 +45,4 @@ class Families {
   std::vector<std::shared_ptr<prometheus::Collectable>> families_;
 };
 
-}  // namespace ibscope
+}  // namespace ibscope::runtime

@@ -3,7 +3,7 @@
 #include "exporter/runtime/families.h"
 #include "exporter/runtime/version.h"
 
-namespace ibscope {
+namespace ibscope::runtime {
 namespace {
 
 // In the order of ReplyKind.
@@ -105,4 +105,4 @@ std::string Instruments::text() const {
   return held_->families.text();
 }
 
-}  // namespace ibscope
+}  // namespace ibscope::runtime

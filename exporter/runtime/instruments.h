@@ -6,7 +6,7 @@
 #include "exporter/http/limits.h"
 #include "fabric/mad/observer.h"
 
-namespace ibscope {
+namespace ibscope::runtime {
 
 // The exporter's own counters and histograms, kept by prometheus-cpp.
 class Instruments final : public MadObserver {
@@ -29,4 +29,4 @@ class Instruments final : public MadObserver {
   std::unique_ptr<Held> held_;
 };
 
-}  // namespace ibscope
+}  // namespace ibscope::runtime

@@ -9,7 +9,7 @@
 #include "support/error.h"
 #include "support/text.h"
 
-namespace ibscope {
+namespace ibscope::runtime {
 namespace {
 
 constexpr std::string_view kDefaultListenAddress = ":9315";
@@ -66,7 +66,7 @@ FlagGroup general_flags(Options& options, RawFlags& raw_flags) {
            switch_flag("once", options.once, "Run each collector once, print the metrics and exit"),
            text_flag("output", "FILE", options.output_file,
                      "With --once, replace this file atomically instead of printing"),
-           compat_flag(options.compat),
+           collectors::compat_flag(options.compat),
            text_flag("state.file", "FILE", options.state_file,
                      "Keeps accumulated counts and remembered links over a restart"),
            custom_flag("log.level", "LEVEL", "debug, info, warn or error", "info",
@@ -136,7 +136,7 @@ FlagGroup counter_flags(Options& options) {
 
 // The flags that every collector has. With a collector called NAME they also describe themselves.
 std::vector<Flag> common_collector_flags(CollectorChoice& choice) {
-  CollectorSpec& spec = choice.setup.spec;
+  collectors::CollectorSpec& spec = choice.setup.spec;
   const std::string prefix = "collector." + spec.name;
   std::vector<Flag> flags{
       custom_flag(prefix, "", "Turn it on; --no-" + prefix + " turns it off", "",
@@ -144,7 +144,7 @@ std::vector<Flag> common_collector_flags(CollectorChoice& choice) {
       duration_flag(prefix + ".timeout", spec.schedule.timeout, "How long a run may take"),
       duration_flag(prefix + ".max-age", choice.setup.max_age,
                     "Results older than this are withheld [three intervals, and at least 10s]")};
-  if (spec.schedule.trigger != Trigger::kInput) {
+  if (spec.schedule.trigger != collectors::Trigger::kInput) {
     flags.insert(flags.begin() + 1,
                  duration_flag(prefix + ".interval", spec.schedule.interval, "Time between runs"));
   }
@@ -152,11 +152,11 @@ std::vector<Flag> common_collector_flags(CollectorChoice& choice) {
 }
 
 std::string collector_heading(const CollectorSetup& setup) {
-  const CollectorSpec& spec = setup.spec;
+  const collectors::CollectorSpec& spec = setup.spec;
   std::string when = "every " + format_duration(spec.schedule.interval);
-  if (spec.schedule.trigger == Trigger::kScrape) {
+  if (spec.schedule.trigger == collectors::Trigger::kScrape) {
     when = "at each scrape but at most " + when;
-  } else if (spec.schedule.trigger == Trigger::kInput) {
+  } else if (spec.schedule.trigger == collectors::Trigger::kInput) {
     when = "after each run of " + setup.input;
   }
   return fmt::format("Collector {} [{}, {}, timeout {}]\n  {}", spec.name, spec.on_by_default ? "on" : "off",
@@ -164,7 +164,7 @@ std::string collector_heading(const CollectorSetup& setup) {
 }
 
 // Returns the name of the collector that gives what this one needs, if it needs anything.
-std::string input_of(const CollectorSpec& spec, const std::vector<CollectorChoice>& earlier) {
+std::string input_of(const collectors::CollectorSpec& spec, const std::vector<CollectorChoice>& earlier) {
   if (!spec.needs) {
     return {};
   }
@@ -178,12 +178,12 @@ std::string input_of(const CollectorSpec& spec, const std::vector<CollectorChoic
 }
 
 // Returns nothing if the collector may run.
-std::string_view flag_that_rules_out(const CollectorSpec& spec, const Options& options,
+std::string_view flag_that_rules_out(const collectors::CollectorSpec& spec, const Options& options,
                                      const RawFlags& raw_flags) {
-  if (raw_flags.local_only && spec.reach != Reach::kThisHost) {
+  if (raw_flags.local_only && spec.reach != collectors::Reach::kThisHost) {
     return "--local-only";
   }
-  return !options.mad.allow_smps && spec.reach == Reach::kFabricBySmp ? "--topology.file" : "";
+  return !options.mad.allow_smps && spec.reach == collectors::Reach::kFabricBySmp ? "--topology.file" : "";
 }
 
 std::vector<CollectorSetup> choose_collectors(const Options& options, const RawFlags& raw_flags) {
@@ -239,17 +239,18 @@ void resolve_options(Options& options, const RawFlags& raw_flags) {
     }
   };
   require(options.mad.allow_clears, "--collector.perf.reset-saturating", "perf");
-  for (const CompatMode& mode : options.compat) {
+  for (const collectors::CompatMode& mode : options.compat) {
     require(true, fmt::format("--compat={}", mode.name), mode.collector);
   }
 }
 
 }  // namespace
 
-Options parse_options(const std::vector<std::string>& arguments, std::vector<CollectorSpec> collectors) {
+Options parse_options(const std::vector<std::string>& arguments,
+                      std::vector<collectors::CollectorSpec> collectors) {
   Options options;
   RawFlags raw_flags;
-  for (CollectorSpec& spec : collectors) {
+  for (collectors::CollectorSpec& spec : collectors) {
     std::string input = input_of(spec, raw_flags.collectors);
     raw_flags.collectors.push_back({{.spec = std::move(spec), .input = std::move(input)}});
   }
@@ -284,4 +285,4 @@ Options parse_options(const std::vector<std::string>& arguments, std::vector<Col
   return options;
 }
 
-}  // namespace ibscope
+}  // namespace ibscope::runtime

@@ -8,7 +8,7 @@
 #include "exporter/runtime/scheduler.h"
 #include "support/log.h"
 
-namespace ibscope {
+namespace ibscope::runtime {
 
 struct Options {
   // If not empty, print this and exit: it is the help or the version.
@@ -25,11 +25,12 @@ struct Options {
   MadSettings mad;
   std::string topology_file;
   TickOverrides ticks;
-  CompatModes compat;
+  collectors::CompatModes compat;
   std::vector<CollectorSetup> collectors;  // Those that run.
 };
 
 // The arguments are without the program's name. Throws Error.
-Options parse_options(const std::vector<std::string>& arguments, std::vector<CollectorSpec> collectors);
+Options parse_options(const std::vector<std::string>& arguments,
+                      std::vector<collectors::CollectorSpec> collectors);
 
-}  // namespace ibscope
+}  // namespace ibscope::runtime

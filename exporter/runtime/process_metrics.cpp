@@ -12,7 +12,7 @@
 #include "support/file.h"
 #include "support/text.h"
 
-namespace ibscope {
+namespace ibscope::runtime {
 namespace {
 
 double seconds_on(clockid_t clock) {
@@ -92,4 +92,4 @@ std::string process_metrics() {
   return families.text();
 }
 
-}  // namespace ibscope
+}  // namespace ibscope::runtime

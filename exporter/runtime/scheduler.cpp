@@ -6,7 +6,7 @@
 #include "support/error.h"
 #include "support/log.h"
 
-namespace ibscope {
+namespace ibscope::runtime {
 namespace {
 
 using namespace std::chrono_literals;
@@ -21,19 +21,20 @@ bool is_among(const std::string& name, const std::vector<std::string>& names) {
 
 }  // namespace
 
-Scheduler::Scheduler(const std::vector<CollectorSetup>& setups, Context& context, metrics::Registry& registry,
-                     const CompatModes& compat)
+Scheduler::Scheduler(const std::vector<CollectorSetup>& setups, collectors::Context& context,
+                     metrics::Registry& registry, const collectors::CompatModes& compat)
     : clock_(context.clock), registry_(registry) {
   for (const CollectorSetup& setup : setups) {
     Slot& slot = slots_.emplace_back(
-        Slot{.setup = setup, .runner = std::make_unique<Runner>(setup.spec, context, results_, compat)});
+        Slot{.setup = setup,
+             .runner = std::make_unique<collectors::Runner>(setup.spec, context, results_, compat)});
     for (Slot& earlier : slots_) {
       if (earlier.setup.spec.name == setup.input) {
         slot.input = &earlier;
       }
     }
-    if (Schedule& schedule = slot.setup.spec.schedule;
-        schedule.trigger == Trigger::kInput && slot.input != nullptr) {
+    if (collectors::Schedule& schedule = slot.setup.spec.schedule;
+        schedule.trigger == collectors::Trigger::kInput && slot.input != nullptr) {
       schedule.interval = slot.input->setup.spec.schedule.interval;
     }
   }
@@ -60,7 +61,7 @@ void Scheduler::run_each_once(Duration time_between_runs) {
     if (time_between_runs > 0s) {
       let_work_between_runs(slot, {clock_.now() + time_between_runs});
     }
-    if (slot.setup.spec.schedule.trigger == Trigger::kInput && slot.input != nullptr &&
+    if (slot.setup.spec.schedule.trigger == collectors::Trigger::kInput && slot.input != nullptr &&
         slot.input->successes > 0) {
       const TimePoint due = slot.input->last_run->started + kBetweenComparedRuns;
       clock_.sleep_until(due, {});
@@ -78,7 +79,7 @@ void Scheduler::keep_running(Slot& slot, const std::stop_token& stop) {
   while (wait_until_due(slot, stop)) {
     run(slot, stop);
     // Only this thread writes the record, so it needs no lock to read it.
-    if (slot.setup.spec.schedule.trigger == Trigger::kInterval && slot.last_run) {
+    if (slot.setup.spec.schedule.trigger == collectors::Trigger::kInterval && slot.last_run) {
       let_work_between_runs(slot, {next_run(slot.setup.spec.schedule, *slot.last_run, false), stop});
     }
   }
@@ -99,7 +100,7 @@ bool Scheduler::wait_until_due(Slot& slot, const std::stop_token& stop) {
 TimePoint Scheduler::due_time(const Slot& slot) const {
   constexpr TimePoint kNow = TimePoint::min();
   constexpr TimePoint kNever = TimePoint::max();
-  const Schedule& schedule = slot.setup.spec.schedule;
+  const collectors::Schedule& schedule = slot.setup.spec.schedule;
   if (slot.input != nullptr && slot.input->runs == 0) {
     return kNever;
   }
@@ -108,18 +109,18 @@ TimePoint Scheduler::due_time(const Slot& slot) const {
     return kNow;
   }
   switch (schedule.trigger) {
-    case Trigger::kInput:
+    case collectors::Trigger::kInput:
       return slot.input != nullptr && slot.input->runs > slot.input_runs_seen ? kNow : kNever;
-    case Trigger::kScrape:
+    case collectors::Trigger::kScrape:
       return slot.run_requested ? kNow : kNever;
-    case Trigger::kInterval:
+    case collectors::Trigger::kInterval:
       break;
   }
   return next_run(schedule, *slot.last_run, slot.run_requested);
 }
 
 void Scheduler::run(Slot& slot, const std::stop_token& stop) {
-  const CollectorSpec& spec = slot.setup.spec;
+  const collectors::CollectorSpec& spec = slot.setup.spec;
   RunRecord outcome{.started = clock_.now(), .finished = {}};
   std::string failure;
   std::string input_failure;
@@ -137,9 +138,10 @@ void Scheduler::run(Slot& slot, const std::stop_token& stop) {
   outcome.reached_fabric = failure.empty();
   try {
     if (failure.empty()) {
-      Collected collected = slot.runner->collect({outcome.started + spec.schedule.timeout, stop});
+      collectors::Collected collected = slot.runner->collect({outcome.started + spec.schedule.timeout, stop});
       failure = std::move(collected.failure);
-      if (spec.schedule.trigger == Trigger::kInput && !failure.empty() && !input_failure.empty()) {
+      if (spec.schedule.trigger == collectors::Trigger::kInput && !failure.empty() &&
+          !input_failure.empty()) {
         failure = input_failure;
       }
       const TimePoint now = clock_.now();
@@ -162,7 +164,7 @@ void Scheduler::run(Slot& slot, const std::stop_token& stop) {
   }
 }
 
-void Scheduler::publish(Slot& slot, Collected collected, TimePoint expires) {
+void Scheduler::publish(Slot& slot, collectors::Collected collected, TimePoint expires) {
   slot.runner->publish(collected, expires);
   if (collected.unchanged) {
     registry_.renew(slot.setup.spec.name, expires);
@@ -225,9 +227,9 @@ std::vector<std::string> Scheduler::reload() {
 void Scheduler::refresh(const std::vector<std::string>& names) {
   std::unique_lock lock(mutex_);
   for (Slot& slot : slots_) {
-    const Schedule& schedule = slot.setup.spec.schedule;
+    const collectors::Schedule& schedule = slot.setup.spec.schedule;
     const TimePoint now = clock_.now();
-    if (schedule.trigger != Trigger::kScrape || !is_among(slot.setup.spec.name, names) ||
+    if (schedule.trigger != collectors::Trigger::kScrape || !is_among(slot.setup.spec.name, names) ||
         (slot.last_run && now < slot.last_run->finished + schedule.interval)) {
       continue;
     }
@@ -279,4 +281,4 @@ std::vector<health::CollectorStatus> Scheduler::statuses() const {
   return statuses;
 }
 
-}  // namespace ibscope
+}  // namespace ibscope::runtime

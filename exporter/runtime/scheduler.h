@@ -11,10 +11,10 @@
 #include "health/fabric_state.h"
 #include "metrics/registry.h"
 
-namespace ibscope {
+namespace ibscope::runtime {
 
 struct CollectorSetup {
-  CollectorSpec spec;
+  collectors::CollectorSpec spec;
   std::string input = {};  // The collector that gives what this one needs.
   bool served = true;      // False if it runs only as another's input.
   Duration max_age = {};   // 0 for the default.
@@ -24,8 +24,8 @@ struct CollectorSetup {
 class Scheduler {
  public:
   // Each setup comes after its input. Throws what the collectors throw on creation.
-  Scheduler(const std::vector<CollectorSetup>& setups, Context& context, metrics::Registry& registry,
-            const CompatModes& compat = {});
+  Scheduler(const std::vector<CollectorSetup>& setups, collectors::Context& context,
+            metrics::Registry& registry, const collectors::CompatModes& compat = {});
   ~Scheduler() { stop(); }
 
   void start();
@@ -49,7 +49,7 @@ class Scheduler {
  private:
   struct Slot {
     CollectorSetup setup;
-    std::unique_ptr<Runner> runner;
+    std::unique_ptr<collectors::Runner> runner;
     Slot* input = nullptr;
 
     std::optional<RunRecord> last_run = {};
@@ -68,17 +68,17 @@ class Scheduler {
   bool wait_until_due(Slot& slot, const std::stop_token& stop);
   TimePoint due_time(const Slot& slot) const;
   void run(Slot& slot, const std::stop_token& stop);
-  void publish(Slot& slot, Collected collected, TimePoint expires);
+  void publish(Slot& slot, collectors::Collected collected, TimePoint expires);
   void record(Slot& slot, RunRecord run, std::string failure);
   void let_work_between_runs(Slot& slot, const Deadline& until);
 
   Clock& clock_;
   metrics::Registry& registry_;
-  ResultStore results_;
+  collectors::ResultStore results_;
   std::deque<Slot> slots_;
   mutable std::mutex mutex_;
   std::condition_variable_any changed_;
   std::vector<std::jthread> threads_;
 };
 
-}  // namespace ibscope
+}  // namespace ibscope::runtime

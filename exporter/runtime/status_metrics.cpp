@@ -2,7 +2,7 @@
 
 #include "exporter/runtime/families.h"
 
-namespace ibscope {
+namespace ibscope::runtime {
 
 std::string status_metrics(const std::vector<health::CollectorStatus>& collectors,
                            std::optional<bool> state_written) {
@@ -40,4 +40,4 @@ std::string status_metrics(const std::vector<health::CollectorStatus>& collector
   return families.text();
 }
 
-}  // namespace ibscope
+}  // namespace ibscope::runtime

@@ -6,10 +6,10 @@
 
 #include "health/fabric_state.h"
 
-namespace ibscope {
+namespace ibscope::runtime {
 
 // Returns, as text, how these collectors are faring and whether the state file could be written.
 std::string status_metrics(const std::vector<health::CollectorStatus>& collectors,
                            std::optional<bool> state_written);
 
-}  // namespace ibscope
+}  // namespace ibscope::runtime

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include "support/backoff.h"
 
-namespace ibscope {
+namespace ibscope::runtime {
 namespace {
 
 using namespace std::chrono_literals;
@@ -13,7 +13,7 @@ constexpr Duration kLeastGapBeforeEarlyRun = 10s;
 constexpr Duration kLongestBackOff = 10min;
 constexpr Duration kLeastMaxAge = 10s;
 
-Duration shortest_period(const Schedule& schedule, Duration run_duration) {
+Duration shortest_period(const collectors::Schedule& schedule, Duration run_duration) {
   return schedule.max_time_share > 0
              ? std::chrono::duration_cast<Duration>(run_duration / schedule.max_time_share)
              : run_duration;
@@ -21,7 +21,7 @@ Duration shortest_period(const Schedule& schedule, Duration run_duration) {
 
 }  // namespace
 
-TimePoint next_run(const Schedule& schedule, const RunRecord& last, bool early_run_requested) {
+TimePoint next_run(const collectors::Schedule& schedule, const RunRecord& last, bool early_run_requested) {
   Duration period = schedule.interval;
   if (!last.reached_fabric) {
     period = std::min(period, kRetryWhenUnavailable);
@@ -34,8 +34,8 @@ TimePoint next_run(const Schedule& schedule, const RunRecord& last, bool early_r
   return last.started + std::max(period, shortest_period(schedule, last.duration()));
 }
 
-Duration default_max_age(const Schedule& schedule, Duration run_duration) {
+Duration default_max_age(const collectors::Schedule& schedule, Duration run_duration) {
   return std::max(kLeastMaxAge, 3 * std::max(schedule.interval, shortest_period(schedule, run_duration)));
 }
 
-}  // namespace ibscope
+}  // namespace ibscope::runtime

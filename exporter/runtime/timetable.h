@@ -3,7 +3,7 @@
 #include "collectors/collector.h"
 
 // When a collector runs next, and how long its results hold.
-namespace ibscope {
+namespace ibscope::runtime {
 
 struct RunRecord {
   TimePoint started;
@@ -15,9 +15,9 @@ struct RunRecord {
   Duration duration() const { return finished - started; }
 };
 
-TimePoint next_run(const Schedule& schedule, const RunRecord& last, bool early_run_requested);
+TimePoint next_run(const collectors::Schedule& schedule, const RunRecord& last, bool early_run_requested);
 
 // Three periods, so that one slow or failed run leaves no gap.
-Duration default_max_age(const Schedule& schedule, Duration run_duration);
+Duration default_max_age(const collectors::Schedule& schedule, Duration run_duration);
 
-}  // namespace ibscope
+}  // namespace ibscope::runtime

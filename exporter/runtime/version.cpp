@@ -1,6 +1,6 @@
 #include "exporter/runtime/version.h"
 
-namespace ibscope {
+namespace ibscope::runtime {
 
 std::string_view version() {
   return IBSCOPE_VERSION;
@@ -10,4 +10,4 @@ std::string_view revision() {
   return IBSCOPE_REVISION;
 }
 
-}  // namespace ibscope
+}  // namespace ibscope::runtime

@@ -85,10 +85,10 @@ Sweeper::Sweeper(FabricAccess& access, Clock& clock, SweepSettings settings, Sav
       before_restart_(std::move(before_restart)) {}
 
 Sweep Sweeper::sweep(std::shared_ptr<const Topology> topology, const Deadline& deadline) {
-  entry_.reset();
+  own_ports_.reset();
   clearer_.cancel();
-  const LocalPortPair entry = access_.entry();
-  const Engines engines = access_.engines(entry);
+  const LocalPortPair own_ports = access_.own_ports();
+  const Engines engines = access_.engines(own_ports);
   endpoints_.adopt(topology);
 
   Sweep sweep;
@@ -107,7 +107,7 @@ Sweep Sweeper::sweep(std::shared_ptr<const Topology> topology, const Deadline& d
   for (SweptEndpoint* endpoint : trusted) {
     accumulate(*endpoint, sweep);
   }
-  update_reachability(reads, entry.gsi, sweep);
+  update_reachability(reads, own_ports.gsi, sweep);
   if (!sweep.finished) {
     put_longest_unread_first();
   } else if (sweep.fabric_answered) {
@@ -117,7 +117,7 @@ Sweep Sweeper::sweep(std::shared_ptr<const Topology> topology, const Deadline& d
   // The next sweep is expected as long after this one as this one came after the last; twice that is safe.
   clearer_.plan(sweep, sweep.started + 2 * (last_start_ ? sweep.started - *last_start_ : kAssumedFirstGap));
   last_start_ = sweep.started;
-  entry_ = entry;
+  own_ports_ = own_ports;
   return sweep;
 }
 
@@ -242,10 +242,10 @@ void Sweeper::update_reachability(const SweepReads& reads, const LocalPort& own_
 }
 
 void Sweeper::work_until(const Deadline& next_sweep) {
-  if (!entry_) {
+  if (!own_ports_) {
     return;
   }
-  const Engines engines = access_.engines(*entry_);
+  const Engines engines = access_.engines(*own_ports_);
   const Deadline end{std::max(next_sweep.time, clock_.now() + kLeastProbeTime), next_sweep.stop};
   quarantine_.start_probes(engines);
   while (!end.passed(clock_)) {

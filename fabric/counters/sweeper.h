@@ -42,8 +42,8 @@ class Sweeper {
   EndpointTable endpoints_;
   Quarantine quarantine_;
   Clearer clearer_;
-  Topology before_restart_;             // Until a sweep has read the fabric.
-  std::optional<LocalPortPair> entry_;  // Of the last sweep, unless that failed.
+  Topology before_restart_;                 // Until a sweep has read the fabric.
+  std::optional<LocalPortPair> own_ports_;  // Of the last sweep, unless that failed.
   std::optional<TimePoint> last_start_;
 };
 

@@ -33,8 +33,8 @@ class DetailReader::Poll {
     for (size_t member = 0; member < waiting_.size(); ++member) {
       start(member);
     }
-    const Setting& setting = reader_.setting_;
-    return (query_.by_smp ? setting.engines.smp : setting.engines.perf).run(batch_, setting.deadline);
+    const Scope& scope = reader_.scope_;
+    return (query_.by_smp ? scope.engines.smp : scope.engines.perf).run(batch_, scope.deadline);
   }
 
  private:
@@ -47,7 +47,7 @@ class DetailReader::Poll {
       }
     }
     const AttributeProbe& probe = query_.probe(device.memory);
-    if (waiting.empty() || !probe.is_due(reader_.setting_.clock.now())) {
+    if (waiting.empty() || !probe.is_due(reader_.scope_.clock.now())) {
       return;
     }
     if (query_.spare_subnet_managers && device.endpoint->runs_subnet_manager) {
@@ -100,17 +100,14 @@ class DetailReader::Poll {
                Priority::kBackground};
 };
 
-DetailReader::DetailReader(const Setting& setting, DetailMemory& memory)
-    : setting_(setting),
-      topology_(*setting.sweep.topology),
-      memory_(memory),
-      kept_(topology_.ports().size()) {}
+DetailReader::DetailReader(const Scope& scope, DetailMemory& memory)
+    : scope_(scope), topology_(*scope.sweep.topology), memory_(memory), kept_(topology_.ports().size()) {}
 
 bool DetailReader::read(std::span<const Endpoint> group, std::span<BackgroundScan::Response> responses) {
   start_drafts(group);
   for (size_t index = 0; index < kDetailAttributeCount; ++index) {
     const auto attribute = static_cast<DetailAttribute>(index);
-    if (!setting_.wanted[index]) {
+    if (!scope_.wanted[index]) {
       continue;
     }
     if ((attribute == DetailAttribute::kFec && !Poll(*this, fec_layout_query()).run()) ||
@@ -145,7 +142,7 @@ void DetailReader::start_drafts(std::span<const Endpoint> group) {
   for (const Endpoint& endpoint : group) {
     const size_t first_port = ports_.size();
     for (const size_t port : endpoint.ports) {
-      const PortSample& sample = setting_.sweep.ports[port];
+      const PortSample& sample = scope_.sweep.ports[port];
       if (!sample.totals.known().empty() &&
           !is_answered_by_mlx5_driver(topology_.node_of(port), sample.capabilities)) {
         const PortDetailMemory& known = memory_.ports[topology_.ports()[port].id];
@@ -165,7 +162,7 @@ DetailReader::Query DetailReader::fec_layout_query() const {
     draft.memory.fec_asked_in.reset();
     draft.memory.fec_layout.reset();
     const bool has_two_layouts =
-        (setting_.sweep.ports[draft.port].capabilities.mask & perf_capability::kReedSolomonCounters) != 0;
+        (scope_.sweep.ports[draft.port].capabilities.mask & perf_capability::kReedSolomonCounters) != 0;
     if (training && !has_two_layouts) {
       draft.memory.fec_layout = FecLayout::kPlain;
     }
@@ -216,8 +213,8 @@ DetailReader::Query DetailReader::counter_query(DetailAttribute attribute) const
 
 // Returns whether the totals that this attribute breaks down have moved, or cannot tell, and notes them.
 bool DetailReader::totals_moved(DetailAttribute attribute, PortDraft& draft) const {
-  const PortSample& sample = setting_.sweep.ports[draft.port];
-  bool can_tell = setting_.clock.now() - sample.time <= kOldestUsefulTotals;
+  const PortSample& sample = scope_.sweep.ports[draft.port];
+  bool can_tell = scope_.clock.now() - sample.time <= kOldestUsefulTotals;
   const auto total = [&](Counter counter) {
     can_tell = can_tell && sample.totals.known().has(counter) && !sample.saturated.has(counter);
     return sample.totals.get(counter).value_or(0);
@@ -236,7 +233,7 @@ std::optional<PortDetailMemory::Training> DetailReader::training_of(size_t port)
   if (known.link == LinkStatus::kDown || !known.rate || known.rate->speed < Speed::kFdr) {
     return std::nullopt;
   }
-  return {{*known.rate, setting_.sweep.ports[port].totals.get(Counter::kLinkDowned)}};
+  return {{*known.rate, scope_.sweep.ports[port].totals.get(Counter::kLinkDowned)}};
 }
 
 }  // namespace ibscope

@@ -9,7 +9,7 @@ namespace ibscope {
 // One reading of the optional counters of the ports that a sweep has read. It only sends Gets.
 class DetailReader : public BackgroundScan::Reader {
  public:
-  struct Setting {
+  struct Scope {
     const Sweep& sweep;
     Engines engines;
     DetailAttributeSet wanted;
@@ -17,7 +17,7 @@ class DetailReader : public BackgroundScan::Reader {
     const Deadline& deadline;
   };
 
-  DetailReader(const Setting& setting, DetailMemory& memory);
+  DetailReader(const Scope& scope, DetailMemory& memory);
 
   bool read(std::span<const Endpoint> group, std::span<BackgroundScan::Response> responses) override;
   void keep(size_t member) override;
@@ -61,7 +61,7 @@ class DetailReader : public BackgroundScan::Reader {
   bool totals_moved(DetailAttribute attribute, PortDraft& draft) const;
   std::optional<PortDetailMemory::Training> training_of(size_t port) const;
 
-  const Setting setting_;
+  const Scope scope_;
   const Topology& topology_;
   DetailMemory& memory_;
   std::vector<DeviceDraft> devices_;

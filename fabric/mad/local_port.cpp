@@ -20,18 +20,18 @@ std::string list_names(const std::vector<LocalPort>& ports) {
 }
 
 LocalPortPair pair_devices(const std::vector<LocalPort>& ports, const LocalPort& chosen) {
-  LocalPortPair entry{chosen, chosen};
+  LocalPortPair own_ports{chosen, chosen};
   for (const LocalPort& other : ports) {
     if (other.port_guid != chosen.port_guid || other.device == chosen.device) {
       continue;
     }
     if (chosen.has_smi && !other.has_smi) {
-      entry.gsi = other;
-    } else if (other.has_smi && !entry.smi.has_smi && other.state == PortState::kActive) {
-      entry.smi = other;
+      own_ports.gsi = other;
+    } else if (other.has_smi && !own_ports.smi.has_smi && other.state == PortState::kActive) {
+      own_ports.smi = other;
     }
   }
-  return entry;
+  return own_ports;
 }
 
 }  // namespace

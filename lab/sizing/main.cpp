@@ -95,16 +95,16 @@ void measure(unsigned pods, uint8_t switch_ports, const std::string& state_path)
   MadCount count;
   StateFile state(state_path);
   FabricAccess access(fabric, clock, count, {}, {});
-  Context context{
+  collectors::Context context{
       .clock = clock, .fabric = access, .state = state, .sources = choose_sources({}, access, clock, state)};
   metrics::Registry registry;
-  ResultStore results;
-  Runner topology(topology_collector(), context, results, {});
-  Runner perf(perf_collector(), context, results, {});
-  Runner congestion(congestion_collector(), context, results, {});
-  const auto run = [&](const std::string& name, Runner& collector) {
+  collectors::ResultStore results;
+  collectors::Runner topology(collectors::topology_collector(), context, results, {});
+  collectors::Runner perf(collectors::perf_collector(), context, results, {});
+  collectors::Runner congestion(collectors::congestion_collector(), context, results, {});
+  const auto run = [&](const std::string& name, collectors::Runner& collector) {
     return cpu_seconds_of([&] {
-      Collected collected = collector.collect({});
+      collectors::Collected collected = collector.collect({});
       if (!collected.failure.empty()) {
         throw Error(collected.failure);
       }

@@ -18,10 +18,10 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   is_factory_description(clean_description(text));
   parse_port_id(text);
   parse_link_rate(text);
-  parse_query(text);
-  accepts_gzip(text);
+  http::parse_query(text);
+  http::accepts_gzip(text);
   try {
-    to_civetweb_address(text, Ipv6::kAvailable);
+    http::to_civetweb_address(text, http::Ipv6::kAvailable);
   } catch (const Error&) {
   }
   try {

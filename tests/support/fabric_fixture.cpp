@@ -15,8 +15,8 @@ FabricFixture::FabricFixture(bool build_small) {
 
 // Both at once, as the exporter does.
 void FabricFixture::start_collectors() {
-  start(topology_collector(), topology_flags);
-  start(perf_collector(), perf_flags);
+  start(collectors::topology_collector(), topology_flags);
+  start(collectors::perf_collector(), perf_flags);
 }
 
 Scrape FabricFixture::walk() {
@@ -26,7 +26,7 @@ Scrape FabricFixture::walk() {
   return scrape("topology");
 }
 
-Collected FabricFixture::try_sweep() {
+collectors::Collected FabricFixture::try_sweep() {
   if (!std::exchange(walking_, true)) {
     start_collectors();
     collect("topology");
@@ -35,13 +35,13 @@ Collected FabricFixture::try_sweep() {
     idle("perf", kInterval - last_sweep_took);
   }
   const TimePoint started = clock.now();
-  Collected collected = collect("perf");
+  collectors::Collected collected = collect("perf");
   last_sweep_took = clock.now() - started;
   return collected;
 }
 
 Scrape FabricFixture::sweep() {
-  const Collected collected = try_sweep();
+  const collectors::Collected collected = try_sweep();
   EXPECT_EQ(collected.failure, "");
   return Scrape(collected.snapshot);
 }

@@ -24,7 +24,7 @@ class FabricFixture : public testing::Test, public Rig {
 
   Scrape walk();
   // Lets an interval pass first, unless it is the first sweep.
-  Collected try_sweep();
+  collectors::Collected try_sweep();
   Scrape sweep();
   void restart_exporter();
 

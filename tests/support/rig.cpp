@@ -31,20 +31,20 @@ Rig::Process& Rig::process() {
   return *process_;
 }
 
-void Rig::start(const CollectorSpec& spec, const FlagValues& flags) {
+void Rig::start(const collectors::CollectorSpec& spec, const FlagValues& flags) {
   for (const auto& setting : flags) {
     const auto flag = std::find_if(spec.flags.begin(), spec.flags.end(),
                                    [&](const Flag& known) { return known.name == setting.first; });
     ASSERT_NE(flag, spec.flags.end()) << "no flag " << setting.first;
     flag->set(setting.second);
   }
-  auto runner = std::make_unique<Runner>(spec, context(), process().results, compat);
+  auto runner = std::make_unique<collectors::Runner>(spec, context(), process().results, compat);
   process_->collectors[spec.name] = {spec, std::move(runner)};
 }
 
-Collected Rig::collect(const std::string& name) {
+collectors::Collected Rig::collect(const std::string& name) {
   Running& running = process_->collectors.at(name);
-  Collected collected = running.runner->collect({clock.now() + running.spec.schedule.timeout});
+  collectors::Collected collected = running.runner->collect({clock.now() + running.spec.schedule.timeout});
   running.runner->publish(collected, clock.now() + max_age);
   if (collected.unchanged) {
     collected.snapshot = running.last_snapshot;
@@ -55,7 +55,7 @@ Collected Rig::collect(const std::string& name) {
 }
 
 Scrape Rig::scrape(const std::string& name) {
-  const Collected collected = collect(name);
+  const collectors::Collected collected = collect(name);
   EXPECT_EQ(collected.failure, "") << name;
   return Scrape(collected.snapshot);
 }

@@ -40,17 +40,17 @@ class Rig {
   MadSettings mad_settings;
   std::string topology_file;
   TickOverrides tick_overrides;
-  CompatModes compat;
+  collectors::CompatModes compat;
   std::string state_path;
   Duration max_age = std::chrono::hours(24 * 365);  // Of the results that are published from now on.
 
   MadCounter mads;
   std::map<std::string, int> early_runs_requested;
 
-  Context& context() { return process().context; }
-  void start(const CollectorSpec& spec, const FlagValues& flags = {});
+  collectors::Context& context() { return process().context; }
+  void start(const collectors::CollectorSpec& spec, const FlagValues& flags = {});
   // Runs a started collector once. What it throws comes through.
-  Collected collect(const std::string& name);
+  collectors::Collected collect(const std::string& name);
   // Likewise, and expects success.
   Scrape scrape(const std::string& name);
   std::vector<std::string> reload(const std::string& name) {
@@ -78,8 +78,8 @@ class Rig {
 
  private:
   struct Running {
-    CollectorSpec spec;
-    std::unique_ptr<Runner> runner;
+    collectors::CollectorSpec spec;
+    std::unique_ptr<collectors::Runner> runner;
     metrics::Snapshot last_snapshot = {};
   };
 
@@ -88,8 +88,8 @@ class Rig {
 
     StateFile state;
     FabricAccess access;
-    Context context;
-    ResultStore results;
+    collectors::Context context;
+    collectors::ResultStore results;
     std::map<std::string, Running> collectors;
   };
 

@@ -44,7 +44,7 @@ Scrape::Scrape(std::string text) : text_(std::move(text)) {
   }
 }
 
-Scrape::Scrape(const metrics::Snapshot& snapshot) : Scrape(metrics::to_text(snapshot)) {}
+Scrape::Scrape(const metrics::Snapshot& snapshot) : Scrape(to_text(snapshot)) {}
 
 std::vector<Series> Scrape::all(const std::string& name, const LabelMap& labels) const {
   std::vector<Series> matches;
@@ -67,6 +67,15 @@ std::optional<std::string> Scrape::exact(const std::string& name, const LabelMap
 std::optional<double> Scrape::value(const std::string& name, const LabelMap& labels) const {
   const std::optional<std::string> text = exact(name, labels);
   return text ? std::optional(std::stod(*text)) : std::nullopt;
+}
+
+std::string to_text(const metrics::Snapshot& snapshot) {
+  std::string text;
+  write_text(snapshot, [&](std::string_view piece) {
+    text += piece;
+    return true;
+  });
+  return text;
 }
 
 }  // namespace ibscope::test

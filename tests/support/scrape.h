@@ -37,4 +37,6 @@ class Scrape {
   std::map<std::string, std::map<LabelMap, std::string>> families_;
 };
 
+std::string to_text(const metrics::Snapshot& snapshot);
+
 }  // namespace ibscope::test

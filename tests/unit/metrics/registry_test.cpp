@@ -9,13 +9,14 @@
 #include "metrics/packed_counts.h"
 #include "support/error.h"
 #include "support/text.h"
+#include "tests/support/scrape.h"
 
 namespace ibscope::metrics {
 namespace {
 
 using namespace std::chrono_literals;
 
-std::string written_by(bool (*write)(const Parts&, const Sink&, Shard), const Parts& parts,
+std::string written_by(bool (*write)(const Expositions&, const Sink&, Shard), const Expositions& parts,
                        Shard shard = {}) {
   std::string bytes;
   EXPECT_TRUE(write(
@@ -60,17 +61,17 @@ TEST(Gzip, StringsPartsTogetherAsOneMember) {
   std::string incompressible(1 << 20, '\0');
   std::generate(incompressible.begin(), incompressible.end(), [&] { return static_cast<char>(random()); });
   size_t reads = 0;
-  const Parts parts{std::make_shared<CachedExposition>(counting_snapshot(100000, reads)),
-                    std::make_shared<CachedExposition>(Snapshot()),
-                    std::make_shared<CachedExposition>(incompressible),
-                    std::make_shared<CachedExposition>(""), std::make_shared<CachedExposition>("end\n")};
+  const Expositions parts{
+      std::make_shared<CachedExposition>(counting_snapshot(100000, reads)),
+      std::make_shared<CachedExposition>(Snapshot()), std::make_shared<CachedExposition>(incompressible),
+      std::make_shared<CachedExposition>(""), std::make_shared<CachedExposition>("end\n")};
   EXPECT_TRUE(gunzip(written_by(write_gzip, parts)) == written_by(write_text, parts));
   EXPECT_EQ(gunzip(written_by(write_gzip, {})), "");
 }
 
 TEST(Gzip, CompressesAPartOnlyOnce) {
   size_t reads = 0;
-  const Parts parts{std::make_shared<CachedExposition>(counting_snapshot(10, reads))};
+  const Expositions parts{std::make_shared<CachedExposition>(counting_snapshot(10, reads))};
   EXPECT_EQ(written_by(write_gzip, parts), written_by(write_gzip, parts));
   EXPECT_EQ(reads, 10U);
 }
@@ -98,7 +99,7 @@ Snapshot sliced_snapshot() {
 TEST(Gzip, AScrapeUnderWayFinishesItsOwnSnapshotWhenThatIsReplaced) {
   Registry registry;
   registry.publish("a", sliced_snapshot(), TimePoint::max());
-  const Parts parts = registry.gather({"a"}, {});
+  const Expositions parts = registry.gather({"a"}, {});
   const std::string shared = written_by(write_gzip, parts);
   std::string interrupted;
   write_gzip(parts, [&](std::string_view piece) {
@@ -107,14 +108,14 @@ TEST(Gzip, AScrapeUnderWayFinishesItsOwnSnapshotWhenThatIsReplaced) {
     return true;
   });
   EXPECT_TRUE(interrupted == shared);
-  EXPECT_TRUE(gunzip(interrupted) == to_text(sliced_snapshot()));
+  EXPECT_TRUE(gunzip(interrupted) == test::to_text(sliced_snapshot()));
 }
 
 TEST(Gzip, AReplacedPartKeepsNoCompressedCopy) {
   size_t reads = 0;
   Registry registry;
   registry.publish("a", counting_snapshot(10, reads), {});
-  const Parts parts = registry.gather({"a"}, {});
+  const Expositions parts = registry.gather({"a"}, {});
   written_by(write_gzip, parts);
   registry.renew("a", TimePoint::max());
   EXPECT_NE(gunzip(written_by(write_gzip, registry.gather({"a"}, TimePoint(1h)))), "");
@@ -125,7 +126,7 @@ TEST(Gzip, AReplacedPartKeepsNoCompressedCopy) {
 }
 
 TEST(Shards, HoldEachSeriesOnceWithItsHeaderAndAreAboutEqual) {
-  const Parts parts{std::make_shared<CachedExposition>(sliced_snapshot())};
+  const Expositions parts{std::make_shared<CachedExposition>(sliced_snapshot())};
   std::vector<std::string> series;
   for (uint32_t index = 0; index < 3; ++index) {
     const Shard shard{.count = 3, .index = index};
@@ -151,7 +152,7 @@ TEST(Shards, HoldEachSeriesOnceWithItsHeaderAndAreAboutEqual) {
 
 TEST(Shards, ShareCompressedTextForTheLastTwoCounts) {
   size_t reads = 0;
-  const Parts parts{std::make_shared<CachedExposition>(counting_snapshot(1, reads))};
+  const Expositions parts{std::make_shared<CachedExposition>(counting_snapshot(1, reads))};
   const auto compresses = [&](uint32_t count) {
     reads = 0;
     written_by(write_gzip, parts, {.count = count, .index = 0});
@@ -197,13 +198,14 @@ TEST(Registry, GivesTheLatestOfEachSourceUntilItExpires) {
   Registry registry;
   const TimePoint now;
   registry.publish("a", saying("old"), now + 1h);
-  const Parts held = registry.gather({"a"}, now);
+  const Expositions held = registry.gather({"a"}, now);
   registry.publish("a", saying("new"), now + 10s);
   registry.publish("b", saying("other"), now + 1h);
 
-  EXPECT_EQ(written_by(write_text, registry.gather({"a", "unknown"}, now + 10s)), to_text(saying("new")));
-  EXPECT_EQ(written_by(write_text, registry.gather({"a", "b"}, now + 11s)), to_text(saying("other")));
-  EXPECT_EQ(written_by(write_text, held), to_text(saying("old")));
+  EXPECT_EQ(written_by(write_text, registry.gather({"a", "unknown"}, now + 10s)),
+            test::to_text(saying("new")));
+  EXPECT_EQ(written_by(write_text, registry.gather({"a", "b"}, now + 11s)), test::to_text(saying("other")));
+  EXPECT_EQ(written_by(write_text, held), test::to_text(saying("old")));
 }
 
 }  // namespace

@@ -29,7 +29,7 @@ TEST(TextWriter, WritesWhatPrometheusCppWrites) {
   std::string reference = prometheus::TextSerializer().Serialize({family});
   // Both spellings are valid.
   reference.replace(reference.find("Nan"), 3, "NaN");
-  EXPECT_EQ(to_text(snapshot), reference);
+  EXPECT_EQ(test::to_text(snapshot), reference);
 }
 
 TEST(TextWriter, KeepsIntegersExact) {
@@ -50,7 +50,7 @@ TEST(TextWriter, JoinsColumnsIntoOneFamilyAndLeavesOutWhatIsUnknown) {
   snapshot.add(kExample, {rows, {{"column", "1"}}, only_second});
   snapshot.add({"nothing", Type::kCounter, "Never known."}, {rows, {}, [](size_t) { return std::nullopt; }});
   snapshot.add(kExample, {rows, {{"column", "2"}, {"empty", ""}}, only_second});
-  EXPECT_EQ(to_text(snapshot),
+  EXPECT_EQ(test::to_text(snapshot),
             "# HELP example An example.\n# TYPE example gauge\n"
             "example{row=\"b\",column=\"1\"} 7\nexample{row=\"b\",column=\"2\"} 7\n");
 }
@@ -58,7 +58,7 @@ TEST(TextWriter, JoinsColumnsIntoOneFamilyAndLeavesOutWhatIsUnknown) {
 TEST(TextWriter, EscapesHelp) {
   Snapshot snapshot;
   snapshot.add({"odd", Type::kUntyped, "a\\b\nc"}, {}, 1);
-  EXPECT_EQ(to_text(snapshot), "# HELP odd a\\\\b\\nc\n# TYPE odd untyped\nodd 1\n");
+  EXPECT_EQ(test::to_text(snapshot), "# HELP odd a\\\\b\\nc\n# TYPE odd untyped\nodd 1\n");
 }
 
 TEST(TextWriter, StreamsInPiecesAndStopsWhenTheReaderHasGone) {

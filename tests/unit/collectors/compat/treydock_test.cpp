@@ -7,6 +7,7 @@
 #include "collectors/topology/collector.h"
 #include "metrics/text_writer.h"
 #include "tests/support/files.h"
+#include "tests/support/scrape.h"
 #include "tests/support/scrape_lines.h"
 
 namespace ibscope::test {
@@ -17,10 +18,10 @@ class TreydockNames : public DetailDevices {
   static constexpr std::array<const char*, 3> kCollectors{"topology", "perf", "details"};
 
   TreydockNames() {
-    compat = {treydock_mode()};
-    start(topology_collector());
-    start(perf_collector());
-    start(details_collector());
+    compat = {collectors::treydock_mode()};
+    start(collectors::topology_collector());
+    start(collectors::perf_collector());
+    start(collectors::details_collector());
   }
 
   // Scrape fails the test if a series is there twice.
@@ -28,7 +29,7 @@ class TreydockNames : public DetailDevices {
     clock.advance(std::chrono::minutes(1));
     std::string text;
     for (const char* name : kCollectors) {
-      text += metrics::to_text(collect(name).snapshot);
+      text += test::to_text(collect(name).snapshot);
     }
     return Scrape(text);
   }
@@ -146,8 +147,9 @@ TEST_F(TreydockNames, ANarrowCounterGoesOnOverAClear) {
 
 TEST_F(TreydockNames, CountersThatAreDroppedOrNotPolledAreLeftOut) {
   restart();
-  start(topology_collector());
-  start(perf_collector(), {{"collector.perf.drop", "errors"}, {"collector.perf.switches-only", "true"}});
+  start(collectors::topology_collector());
+  start(collectors::perf_collector(),
+        {{"collector.perf.drop", "errors"}, {"collector.perf.switches-only", "true"}});
   EXPECT_EQ(scrape("topology").count("hca_info"), 3U);
   const Scrape seen = scrape("perf");
   EXPECT_EQ(seen.count("switch_port_transmit_data_bytes_total"), 5U);
@@ -157,7 +159,7 @@ TEST_F(TreydockNames, CountersThatAreDroppedOrNotPolledAreLeftOut) {
 
 TEST_F(TreydockNames, RowsAreAboutTheNodeGuidAndOutlastASweep) {
   const auto rows_of = [&](const char* collector, std::string_view name) {
-    const Collected collected = collect(collector);
+    const collectors::Collected collected = collect(collector);
     for (const metrics::Family& family : collected.snapshot.families()) {
       if (family.name == name) {
         return family.columns.at(0).rows;

@@ -23,8 +23,8 @@ class CongestionCollectorTest : public testing::Test {
   void start(const FlagValues& flags = {}) {
     small::build(rig.fabric);
     rig.publish_topology();
-    rig.start(perf_collector());
-    rig.start(congestion_collector(), flags);
+    rig.start(collectors::perf_collector());
+    rig.start(collectors::congestion_collector(), flags);
     first = sweep();
   }
 
@@ -41,14 +41,14 @@ class CongestionCollectorTest : public testing::Test {
     load(kRightwards, 0.25, 0.75);
   }
 
-  Collected sweep_and_collect() {
+  collectors::Collected sweep_and_collect() {
     due += 10s;
     rig.idle("perf", due - rig.clock.now());
     rig.collect("perf");
     return rig.collect("congestion");
   }
   Scrape sweep() {
-    const Collected collected = sweep_and_collect();
+    const collectors::Collected collected = sweep_and_collect();
     EXPECT_EQ(collected.failure, "");
     return Scrape(collected.snapshot);
   }
@@ -131,7 +131,7 @@ TEST_F(CongestionCollectorTest, WithdrawsRootsWhenASweepFailsAndKeepsTheirSecond
   ASSERT_EQ(sweep().count("congestion_root"), 1);
 
   rig.publish<AnalysedSweep>(nullptr);
-  const Collected failed = rig.collect("congestion");
+  const collectors::Collected failed = rig.collect("congestion");
   EXPECT_NE(failed.failure, "");
   EXPECT_EQ(Scrape(failed.snapshot).count("congestion_root"), 0);
   EXPECT_EQ(Scrape(failed.snapshot).value("congestion_root_seconds_total", at(kToHostC)), 10);
@@ -150,7 +150,7 @@ TEST_F(CongestionCollectorTest, FailsWhenTheFabricFallsSilent) {
   for (auto& [guid, node] : rig.fabric.nodes()) {
     node.silent = guid != small::kSelf;
   }
-  const Collected failed = sweep_and_collect();
+  const collectors::Collected failed = sweep_and_collect();
   EXPECT_NE(failed.failure, "");
   EXPECT_EQ(Scrape(failed.snapshot).count("congestion_root"), 0);
 }

@@ -36,7 +36,7 @@ class DetailDevices : public ::testing::Test, public Rig {
 
   void start_details(const FlagValues& flags = {}) {
     publish_topology();
-    start(details_collector(), flags);
+    start(collectors::details_collector(), flags);
   }
 
   // A minute passes, a sweep is published and the collector runs.

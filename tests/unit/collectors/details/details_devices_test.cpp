@@ -109,7 +109,7 @@ TEST_F(DetailsDevices, WithoutSmpsAllButFecIsRead) {
   restart();
   mad_settings.allow_smps = false;
   publish(std::make_shared<const AnalysedTopology>(topology));
-  start(details_collector());
+  start(collectors::details_collector());
   const Scrape seen = next_run();
   EXPECT_EQ(mads.smps, 0);
   EXPECT_EQ(seen.count("port_sl_receive_bytes_total"), 8 * 16);
@@ -130,14 +130,14 @@ TEST(DetailsOfALargeFabric, RunsThatAreCutShortTakeTurns) {
   rig.fabric.on_reply = [](fake::Exchange& exchange) { exchange.set_status(0); };
   rig.mad_settings.mads_per_second = 70;
   const std::shared_ptr<const Topology> topology = rig.publish_topology();
-  rig.start(details_collector(), {{"collector.details.errors", "false"},
-                                  {"collector.details.vl-wait", "false"},
-                                  {"collector.details.fec", "false"}});
+  rig.start(collectors::details_collector(), {{"collector.details.errors", "false"},
+                                              {"collector.details.vl-wait", "false"},
+                                              {"collector.details.fec", "false"}});
 
   std::set<size_t> ever_read;
   for (int run = 0; run < 3; ++run) {
     publish_sweep(rig);
-    const Collected collected = rig.collect("details");
+    const collectors::Collected collected = rig.collect("details");
     EXPECT_NE(collected.failure.find("--collector.details.timeout"), std::string::npos);
     const metrics::Column& column = collected.snapshot.families().at(0).columns.at(0);
     for (size_t port = 0; port < topology->ports().size(); ++port) {

@@ -11,7 +11,7 @@ namespace {
 std::string expanded_hosts(std::string_view list, size_t max_hosts = 1000) {
   try {
     std::string text;
-    for (const std::string& host : expand_host_list(list, max_hosts)) {
+    for (const std::string& host : collectors::expand_host_list(list, max_hosts)) {
       text += host + ' ';
     }
     return text;
@@ -38,7 +38,7 @@ TEST(HostList, MultipliesSeveralAndNestedBrackets) {
 }
 
 TEST(HostList, HoldsToItsLimitWithoutOverflowing) {
-  EXPECT_EQ(expand_host_list("r[1-10]n[1-10]", 100).size(), 100);
+  EXPECT_EQ(collectors::expand_host_list("r[1-10]n[1-10]", 100).size(), 100);
   for (const char* list : {"r[1-10]n[1-10],x", "n[0-100]", "n[0-999999999999999999]",
                            "[1-64][1-64][1-64][1-64][1-64][1-64][1-64][1-64][1-64][1-64][1-64]"}) {
     EXPECT_NE(expanded_hosts(list, 100).find("more than the 100 hosts"), std::string::npos) << list;

@@ -8,7 +8,7 @@
 namespace ibscope::test {
 namespace {
 
-std::string listed_jobs(const JobListing& listing) {
+std::string listed_jobs(const collectors::JobListing& listing) {
   std::string text;
   for (const Job& job : listing.jobs()) {
     text += fmt::format("{}|{}|{}|{}|{}|{}\n", job.id, fmt::join(job.hosts, " "), job.user, job.account,
@@ -18,7 +18,7 @@ std::string listed_jobs(const JobListing& listing) {
 }
 
 std::string jobs_in_text(std::string_view text) {
-  return listed_jobs(parse_job_file(text, "jobs"));
+  return listed_jobs(collectors::parse_job_file(text, "jobs"));
 }
 
 TEST(JobFileFormat, ReadsKeysInAnyOrderWithQuotesAndComments) {
@@ -54,14 +54,15 @@ TEST(JobFileFormat, ABadLineIsNamedAndCostsNoOtherItsPlace) {
 }
 
 TEST(JobFileFormat, TheLimitOnHostsIsOverAllJobs) {
-  const JobListing listing = parse_job_file("1 n[1-10]\n2 n[1-199991]\n3 n1\n", "jobs");
+  const collectors::JobListing listing =
+      collectors::parse_job_file("1 n[1-10]\n2 n[1-199991]\n3 n1\n", "jobs");
   EXPECT_EQ(listing.jobs().size(), 2);
   EXPECT_EQ(listing.problem(),
             "jobs:2: the host list 'n[1-199991]' has more than the 199990 hosts that there is room for");
 }
 
 TEST(JobFileFormat, CutsLongTextBetweenCharacters) {
-  const std::string start(kLongestJobText - 1, 'x');
+  const std::string start(collectors::kLongestJobText - 1, 'x');
   EXPECT_EQ(jobs_in_text("7 n1 name=" + start + "\u00e9"), "7|n1||||" + start + "\n");
 }
 
@@ -72,30 +73,31 @@ TEST(JobFileFormat, ReadsWhatWindowsSaves) {
   }
   const TempDir directory;
   for (const std::string& bytes : {utf16, std::string("\xEF\xBB\xBF") + "7 n1 \r\n\r\n8 n2"}) {
-    EXPECT_EQ(listed_jobs(load_job_file(directory.write("jobs", bytes)).listing), "7|n1||||\n8|n2||||\n");
+    EXPECT_EQ(listed_jobs(collectors::load_job_file(directory.write("jobs", bytes)).listing),
+              "7|n1||||\n8|n2||||\n");
   }
 }
 
 TEST(SqueueOutput, ReadsArraysAndHeterogeneousJobsAndSkipsThoseWithoutNodes) {
-  EXPECT_EQ(listed_jobs(parse_squeue_output("4_1<>n[1-2]<>user1<>(null)<>batch<>a<>\n"
-                                            "5+1<>n3<>user2<>physics<>gpu<><>\n"
-                                            "6<><>user2<>physics<>gpu<>buffer<>\n",
-                                            "<>")),
+  EXPECT_EQ(listed_jobs(collectors::parse_squeue_output("4_1<>n[1-2]<>user1<>(null)<>batch<>a<>\n"
+                                                        "5+1<>n3<>user2<>physics<>gpu<><>\n"
+                                                        "6<><>user2<>physics<>gpu<>buffer<>\n",
+                                                        "<>")),
             "4_1|n1 n2|user1||batch|a\n5+1|n3|user2|physics|gpu|\n");
-  EXPECT_EQ(listed_jobs(parse_squeue_output("\n", "<>")), "");
+  EXPECT_EQ(listed_jobs(collectors::parse_squeue_output("\n", "<>")), "");
 }
 
 TEST(SqueueOutput, ANameStaysInItsOwnRow) {
-  EXPECT_EQ(
-      listed_jobs(parse_squeue_output("1<>n1<>u<>a\nb<>p<>x\n9|n9|\x1b\xff<<>\n2<>n2<>u<>a<>p<>y<>\n", "<>")),
-      "1|n1|u|a b|p|x 9|n9| \uFFFD<\n2|n2|u|a|p|y\n");
+  EXPECT_EQ(listed_jobs(collectors::parse_squeue_output(
+                "1<>n1<>u<>a\nb<>p<>x\n9|n9|\x1b\xff<<>\n2<>n2<>u<>a<>p<>y<>\n", "<>")),
+            "1|n1|u|a b|p|x 9|n9| \uFFFD<\n2|n2|u|a|p|y\n");
 }
 
 TEST(SqueueOutput, BadAndCutRowsAreReported) {
   EXPECT_EQ(
-      listed_jobs(parse_squeue_output("1<>n[<>u<>a<>p<>x<>\n2<>n2<>u<>a<>p<>y<>\n", "<>")),
+      listed_jobs(collectors::parse_squeue_output("1<>n[<>u<>a<>p<>x<>\n2<>n2<>u<>a<>p<>y<>\n", "<>")),
       "2|n2|u|a|p|y\nsqueue, job '1': the host list 'n[' has an empty item; put no space after a comma");
-  EXPECT_EQ(listed_jobs(parse_squeue_output("1<>n1<>u<>a<>p<>x<>\n2<>n2", "<>")),
+  EXPECT_EQ(listed_jobs(collectors::parse_squeue_output("1<>n1<>u<>a<>p<>x<>\n2<>n2", "<>")),
             "1|n1|u|a|p|x\nsqueue printed '2<>n2', which is not a whole row");
 }
 

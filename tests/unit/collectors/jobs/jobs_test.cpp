@@ -16,7 +16,7 @@ class JobsCollection : public ::testing::Test, public Rig {
  protected:
   void start_on_file(std::string_view text, FlagValues flags = {}) {
     flags["collector.jobs.file"] = directory.write("jobs", text);
-    start(jobs_collector(), flags);
+    start(collectors::jobs_collector(), flags);
   }
 
   std::string error_of_a_run() {
@@ -81,7 +81,7 @@ TEST_F(JobsCollection, RereadsTheFileAndAnEmptyOneMeansNoJobs) {
 
 TEST_F(JobsCollection, ServesTheGoodRowsOfAFailedRun) {
   start_on_file("1 n1\n2\n");
-  const Collected collected = collect("jobs");
+  const collectors::Collected collected = collect("jobs");
   EXPECT_TRUE(collected.failure.starts_with(directory.path("jobs:2: "))) << collected.failure;
   EXPECT_EQ(Scrape(collected.snapshot).count("host_job_info"), 1);
   EXPECT_EQ(ids_on("n1"), "1 ");
@@ -97,7 +97,7 @@ TEST_F(JobsCollection, ForgetsTheJobsWhenNothingCanBeRead) {
 
 TEST_F(JobsCollection, AMissingFileOrAPipeFailsTheRunButNotTheStart) {
   const std::string path = directory.path("later");
-  start(jobs_collector(), {{"collector.jobs.file", path}});
+  start(collectors::jobs_collector(), {{"collector.jobs.file", path}});
   EXPECT_EQ(error_of_a_run(), path + ": cannot open: No such file or directory");
   ASSERT_EQ(mkfifo(path.c_str(), 0600), 0);
   EXPECT_EQ(error_of_a_run(), path + ": not a regular file");

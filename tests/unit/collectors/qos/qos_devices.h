@@ -40,7 +40,7 @@ class QosDevices : public ::testing::Test, public Rig {
 
   void start_qos(const FlagValues& flags = {}) {
     publish_topology();
-    start(qos_collector(), flags);
+    start(collectors::qos_collector(), flags);
   }
 
   Scrape next_run() {

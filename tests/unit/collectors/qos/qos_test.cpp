@@ -158,7 +158,7 @@ TEST_F(QosCollection, ALidThatChangesHandsDuringTheReadingIsNotPublished) {
 TEST_F(QosCollection, FailsWhenNothingCanBeRead) {
   meddle = [](PortId /*port*/, fake::Exchange& exchange) { exchange.lost = true; };
   start_qos();
-  const Collected collected = collect("qos");
+  const collectors::Collected collected = collect("qos");
   EXPECT_NE(collected.failure, "");
   EXPECT_EQ(Scrape(collected.snapshot).value("qos_unread_ports"), kLinkedPorts);
 }

@@ -22,7 +22,7 @@ class SubnetManagers : public ::testing::Test, public Rig {
     run_manager(kOnSwitch, kStandby);
     fabric.on_reply = [this](fake::Exchange& exchange) { answer(exchange); };
     publish_topology();
-    start(sm_collector());
+    start(collectors::sm_collector());
   }
 
   void run_manager(PortId port, uint8_t state) {
@@ -44,7 +44,7 @@ class SubnetManagers : public ::testing::Test, public Rig {
   }
 
   void expect_masters_unknown() {
-    const Collected collected = collect("sm");
+    const collectors::Collected collected = collect("sm");
     const Scrape seen(collected.snapshot);
     EXPECT_NE(collected.failure, "");
     EXPECT_EQ(seen.count("sm_masters"), 0);

@@ -45,7 +45,7 @@ class SysfsFaults : public SysfsHost {
   }
 
   // Lets the run's time end once the reader is stuck. It stays so for as long as `writer` is open.
-  Collected collect_until_stuck(const std::string& pipe, FileDescriptor& writer) {
+  collectors::Collected collect_until_stuck(const std::string& pipe, FileDescriptor& writer) {
     const std::jthread firmware([&] {
       writer = FileDescriptor(open(pipe.c_str(), O_WRONLY | O_CLOEXEC));
       rig.clock.advance(1min);
@@ -140,7 +140,7 @@ TEST_F(SysfsFaults, AHungDeviceIsNamedKeepsOneThreadAndRecovers) {
   put("hung", {{"fw_ver", "new"}});
   remove("hung/ports/1/counters/link_downed");
   writer = FileDescriptor();
-  Collected collected;
+  collectors::Collected collected;
   do {
     collected = rig.collect("sysfs");
   } while (!collected.failure.empty());
@@ -152,7 +152,7 @@ TEST_F(SysfsFaults, ADeviceThatHangsStaysInItsShard) {
   put("hung", {{"node_guid", "0000:0000:0000:0abc"}});
   scrape();
   FileDescriptor writer;
-  const Collected collected = collect_until_stuck(add_hung_adapter("hung"), writer);
+  const collectors::Collected collected = collect_until_stuck(add_hung_adapter("hung"), writer);
   const metrics::Family& responding = collected.snapshot.families().at(1);
   EXPECT_EQ(Scrape(collected.snapshot).value("local_device_responding"), 0);
   EXPECT_EQ(responding.samples.at(0).labels.subject(), 0xabcU) << responding.name;

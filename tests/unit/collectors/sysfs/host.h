@@ -42,7 +42,7 @@ class SysfsHost : public testing::Test {
 
   void start(FlagValues flags = {}) {
     flags.emplace("path.sysfs", root.path());
-    rig.start(sysfs_collector(), flags);
+    rig.start(collectors::sysfs_collector(), flags);
     started_ = true;
   }
 

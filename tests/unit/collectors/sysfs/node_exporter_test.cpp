@@ -7,7 +7,7 @@ namespace {
 
 class NodeExporterNames : public SysfsHost {
  protected:
-  NodeExporterNames() { rig.compat = {node_exporter_mode()}; }
+  NodeExporterNames() { rig.compat = {collectors::node_exporter_mode()}; }
 
   // Each file gets the next number.
   void put_counters(const std::string& directory, std::initializer_list<const char*> files) {
@@ -74,7 +74,7 @@ TEST_F(NodeExporterNames, EverySeriesOfADeviceIsAboutItsNodeGuid) {
   put("a/hw_counters", {{"rx_drops", "1"}});
   start();
   std::map<std::string, uint64_t> others;
-  const Collected collected = rig.collect("sysfs");
+  const collectors::Collected collected = rig.collect("sysfs");
   for (const metrics::Family& family : collected.snapshot.families()) {
     for (const metrics::Sample& sample : family.samples) {
       if (sample.labels.subject() != 0xabc) {

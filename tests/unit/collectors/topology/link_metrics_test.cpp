@@ -5,7 +5,7 @@
 #include "tests/support/files.h"
 #include "tests/support/rig.h"
 
-namespace ibscope {
+namespace ibscope::collectors {
 namespace {
 
 // leaf-1 as planned: its uplinks, and a host that the fabric does not have.
@@ -107,4 +107,4 @@ TEST_F(TopologyAnalysis, ClaimsNoStateForATopologyFromAFile) {
 }
 
 }  // namespace
-}  // namespace ibscope
+}  // namespace ibscope::collectors

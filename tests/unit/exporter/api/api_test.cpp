@@ -18,8 +18,8 @@ class ApiOnSmallFabric : public testing::Test {
  protected:
   ApiOnSmallFabric() {
     small::build(rig.fabric);
-    rig.start(topology_collector());
-    rig.start(perf_collector());
+    rig.start(collectors::topology_collector());
+    rig.start(collectors::perf_collector());
     rig.collect("topology");
     rig.collect("perf");
   }
@@ -30,9 +30,9 @@ class ApiOnSmallFabric : public testing::Test {
   }
 
   cli::ApiResponse ask(const std::string& route, const std::string& query = {}) {
-    const HttpResponse response =
+    const http::HttpResponse response =
         api::respond({rig.clock.now(), rig.clock.wall_time(), statuses, rig.results()},
-                     {.path = "/api/v1/" + route, .query = parse_query(query)});
+                     {.path = "/api/v1/" + route, .query = http::parse_query(query)});
     cli::ApiResponse reply{response.status, {}};
     response.stream([&](std::string_view piece) {
       reply.body += piece;

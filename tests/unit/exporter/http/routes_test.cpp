@@ -12,7 +12,7 @@
 #include "tests/support/log_capture.h"
 #include "tests/support/rig.h"
 
-namespace ibscope {
+namespace ibscope::http {
 namespace {
 
 // The whole exporter, on the fake fabric.
@@ -23,7 +23,7 @@ class RoutesTest : public testing::Test, public test::Rig {
   void create() {
     const std::vector<std::string> arguments{"--collector.disable-defaults", "--collector.topology",
                                              "--collector.perf", "--state.file=" + dir.path("state")};
-    exporter.emplace(parse_options(arguments, all_collectors()), fabric, clock);
+    exporter.emplace(runtime::parse_options(arguments, collectors::all_collectors()), fabric, clock);
   }
 
   HttpResponse get(const std::string& path, const std::string& query = "") {
@@ -38,7 +38,7 @@ class RoutesTest : public testing::Test, public test::Rig {
   }
 
   test::TempDir dir;
-  std::optional<Exporter> exporter;
+  std::optional<runtime::Exporter> exporter;
 };
 
 TEST_F(RoutesTest, IsHealthyAtOnceAndReadyOnceTheFabricHasBeenTriedEvenInVain) {
@@ -80,7 +80,7 @@ TEST_F(RoutesTest, ServesThePageAndItsFilesUnderAStrictPolicy) {
   create();
   const std::string page = get("/").body;
   EXPECT_NE(page.find(R"(<a href="metrics">)"), std::string::npos);
-  EXPECT_NE(page.find("ibscope " + std::string(version())), std::string::npos);
+  EXPECT_NE(page.find("ibscope " + std::string(runtime::version())), std::string::npos);
   for (const auto& [path, type] : {std::pair{"/", "text/html"},
                                    {"/page/main.js", "text/javascript"},
                                    {"/page/map.css", "text/css"},
@@ -145,4 +145,4 @@ TEST(Http, TakesOnlyPlainListenAddresses) {
 }
 
 }  // namespace
-}  // namespace ibscope
+}  // namespace ibscope::http

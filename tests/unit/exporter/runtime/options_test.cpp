@@ -8,13 +8,13 @@
 #include "tests/support/errors.h"
 #include "tests/support/files.h"
 
-namespace ibscope {
+namespace ibscope::runtime {
 namespace {
 
 using namespace std::chrono_literals;
 
 Options options_from(const std::vector<std::string>& arguments) {
-  return parse_options(arguments, all_collectors());
+  return parse_options(arguments, collectors::all_collectors());
 }
 
 // Nothing if it does not run.
@@ -107,4 +107,4 @@ TEST(FlagsPage, IsTheHelpText) {
 }
 
 }  // namespace
-}  // namespace ibscope
+}  // namespace ibscope::runtime

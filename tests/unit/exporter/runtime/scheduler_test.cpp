@@ -10,18 +10,20 @@
 #include "tests/support/log_capture.h"
 #include "tests/support/rig.h"
 
-namespace ibscope {
+namespace ibscope::runtime {
 namespace {
 
 using namespace std::chrono_literals;
 
-class ScriptedCollector final : public Collector {
+class ScriptedCollector final : public collectors::Collector {
  public:
-  explicit ScriptedCollector(std::function<Collected()> script) : script_(std::move(script)) {}
-  Collected collect(const Inputs& /*inputs*/, const Deadline& /*deadline*/) override { return script_(); }
+  explicit ScriptedCollector(std::function<collectors::Collected()> script) : script_(std::move(script)) {}
+  collectors::Collected collect(const collectors::Inputs& /*inputs*/, const Deadline& /*deadline*/) override {
+    return script_();
+  }
 
  private:
-  std::function<Collected()> script_;
+  std::function<collectors::Collected()> script_;
 };
 
 // Real threads on the real clock. The tests wait for what should happen, and never for a time.
@@ -29,17 +31,19 @@ class SchedulerTest : public testing::Test {
  protected:
   // It publishes a metric of its own name, with the number of its successful runs.
   CollectorSetup& add(
-      const std::string& name, Schedule schedule, const std::function<void()>& work = [] {}) {
+      const std::string& name, collectors::Schedule schedule, const std::function<void()>& work = [] {}) {
     const auto script = [name, work, runs = 0]() mutable {
       work();
-      Collected collected;
+      collectors::Collected collected;
       collected.snapshot.add({name, metrics::Type::kGauge, "-"}, {}, ++runs);
       return collected;
     };
     CollectorSetup& setup = setups.emplace_back();
     setup.spec.name = name;
     setup.spec.schedule = schedule;
-    setup.spec.create = [script](Context&) { return std::make_unique<ScriptedCollector>(script); };
+    setup.spec.create = [script](collectors::Context&) {
+      return std::make_unique<ScriptedCollector>(script);
+    };
     return setup;
   }
 
@@ -80,12 +84,12 @@ class SchedulerTest : public testing::Test {
     scheduler.reset();
   }
 
-  static constexpr Schedule kOften{.interval = 1ms, .timeout = 1h};
-  static constexpr Schedule kSeldom{.interval = 1h, .timeout = 1h};
+  static constexpr collectors::Schedule kOften{.interval = 1ms, .timeout = 1h};
+  static constexpr collectors::Schedule kSeldom{.interval = 1h, .timeout = 1h};
 
   test::LogCapture logged;
   test::Rig rig;
-  Context context{
+  collectors::Context context{
       .clock = system_clock(), .fabric = rig.context().fabric, .state = rig.context().state, .sources = {}};
   metrics::Registry registry;
   std::vector<CollectorSetup> setups;
@@ -125,7 +129,7 @@ TEST_F(SchedulerTest, ACollectorWaitsForItsInputAndOneCauseIsToldOnce) {
 
 TEST_F(SchedulerTest, AnInputTriggeredCollectorRunsOnceForEachRunOfItsInput) {
   add("first", kOften, [&] { gate.acquire(); });
-  add("second", {.trigger = Trigger::kInput, .timeout = 1h}).input = "first";
+  add("second", {.trigger = collectors::Trigger::kInput, .timeout = 1h}).input = "first";
   start();
   for (int run = 1; run <= 3; ++run) {
     gate.release();
@@ -138,7 +142,7 @@ TEST_F(SchedulerTest, AnInputTriggeredCollectorAlsoRunsAfterItsInputFails) {
     gate.acquire();
     broken ? throw Error("gone") : void();
   });
-  add("second", {.trigger = Trigger::kInput, .timeout = 1h}).input = "first";
+  add("second", {.trigger = collectors::Trigger::kInput, .timeout = 1h}).input = "first";
   start();
   gate.release();
   scrape_after_runs("second", 1);
@@ -154,7 +158,7 @@ TEST_F(SchedulerTest, RunningOnceGivesAnInputTriggeredCollectorTwoRunsASecondApa
     order += 'a';
     input_runs.push_back(rig.clock.now());
   });
-  add("b", {.trigger = Trigger::kInput, .timeout = 1h}, [&] { order += 'b'; }).input = "a";
+  add("b", {.trigger = collectors::Trigger::kInput, .timeout = 1h}, [&] { order += 'b'; }).input = "a";
   add("c", kSeldom, [&] { order += 'c'; });
   Scheduler(setups, rig.context(), registry).run_each_once({});
   EXPECT_EQ(order, "abacb");
@@ -172,8 +176,8 @@ TEST_F(SchedulerTest, OldResultsAreWithheld) {
 }
 
 TEST_F(SchedulerTest, AScrapeRunsOnlyScrapeTimeCollectorsWhoseCacheHasExpired) {
-  add("fresh", {.trigger = Trigger::kScrape, .interval = 0ms, .timeout = 1h});
-  add("cached", {.trigger = Trigger::kScrape, .interval = 1h, .timeout = 1h});
+  add("fresh", {.trigger = collectors::Trigger::kScrape, .interval = 0ms, .timeout = 1h});
+  add("cached", {.trigger = collectors::Trigger::kScrape, .interval = 1h, .timeout = 1h});
   add("background", kSeldom);
   start();
   const double before = scrape_after_runs("background", 1).value("fresh").value();
@@ -184,10 +188,11 @@ TEST_F(SchedulerTest, AScrapeRunsOnlyScrapeTimeCollectorsWhoseCacheHasExpired) {
 }
 
 TEST_F(SchedulerTest, AScrapeGivesUpOnAScrapeTimeCollectorThatHangs) {
-  add("hangs", {.trigger = Trigger::kScrape, .interval = 1ms, .timeout = 1ms}, [&] { gate.acquire(); });
+  add("hangs", {.trigger = collectors::Trigger::kScrape, .interval = 1ms, .timeout = 1ms},
+      [&] { gate.acquire(); });
   start();
   scrape_when([](const test::Scrape& now) { return status(now, "success", "hangs") == 0; });
 }
 
 }  // namespace
-}  // namespace ibscope
+}  // namespace ibscope::runtime

@@ -2,15 +2,16 @@
 
 #include <gtest/gtest.h>
 
-namespace ibscope {
+namespace ibscope::runtime {
 namespace {
 
 using namespace std::chrono_literals;
 
-constexpr Schedule kSweeps{.interval = 10s};
-constexpr Schedule kWalks{.interval = 1min, .max_time_share = 0.1};
+constexpr collectors::Schedule kSweeps{.interval = 10s};
+constexpr collectors::Schedule kWalks{.interval = 1min, .max_time_share = 0.1};
 
-Duration period_after(const Schedule& schedule, Duration took, unsigned failures = 0, bool early = false) {
+Duration period_after(const collectors::Schedule& schedule, Duration took, unsigned failures = 0,
+                      bool early = false) {
   const RunRecord last{
       .started = {}, .finished = TimePoint(took), .succeeded = failures == 0, .failures_in_a_row = failures};
   return std::chrono::round<std::chrono::seconds>(next_run(schedule, last, early).time_since_epoch());
@@ -43,4 +44,4 @@ TEST(Timetable, ResultsLastThreePeriods) {
 }
 
 }  // namespace
-}  // namespace ibscope
+}  // namespace ibscope::runtime

@@ -125,7 +125,7 @@ TEST_F(FaultsTest, OurOwnPortBeingDownIsOneFault) {
   fabric.unlink({kSelf, 1});
   const size_t sent = mads.perf_gets;
   for (int repeat = 0; repeat < 5; ++repeat) {
-    const Collected collected = try_sweep();
+    const collectors::Collected collected = try_sweep();
     EXPECT_NE(collected.failure.find("not Active"), std::string::npos);
     EXPECT_EQ(Scrape(collected.snapshot).text(), "");
   }
@@ -138,7 +138,7 @@ TEST_F(FaultsTest, AFrozenFabricBlamesNoNodeAndIsAllBackAtOnce) {
   sweep();
   fabric.on_request = [](fake::Exchange& exchange) { exchange.lost = exchange.node->guid != kSelf; };
   for (int repeat = 0; repeat < 60; ++repeat) {
-    const Collected collected = try_sweep();
+    const collectors::Collected collected = try_sweep();
     const Scrape scrape(collected.snapshot);
     EXPECT_NE(collected.failure.find("no other node answers"), std::string::npos);
     EXPECT_EQ(scrape.count("node_reachable"), 0U);
@@ -178,7 +178,7 @@ TEST_F(FaultsTest, ASweepThatRunsOutOfTimePublishesWhatItHasAndBlamesNobody) {
   for (uint8_t number = 3; number <= 7; ++number) {
     fabric.link({fabric.add_adapter(0x5000 + 16U * number, "more").guid, 1}, {kLeft, number});
   }
-  const Collected collected = try_sweep();
+  const collectors::Collected collected = try_sweep();
   EXPECT_NE(collected.failure.find("did not finish in time"), std::string::npos);
   EXPECT_GT(Scrape(collected.snapshot).count("port_transmit_bytes_total"), 0U);
   EXPECT_EQ(logged.count("could not read"), 0U);

@@ -25,7 +25,7 @@ TEST_F(TrimmingTest, DropsGroupsAndSingleCountersAndKeepsTheRest) {
 
 TEST_F(TrimmingTest, DroppedCountersStillFeedTheDiagnosis) {
   perf_flags = {{"collector.perf.drop", "bytes,wait,errors"}};
-  start(congestion_collector());
+  start(collectors::congestion_collector());
   sweep();
   scrape("congestion");
   // Four fifths of the interval, in ticks of 8 bytes at 25 GB/s.
@@ -49,7 +49,7 @@ TEST_F(TrimmingTest, RefusesAnUnknownGroup) {
 TEST_F(TrimmingTest, SwitchesOnlySendsNothingToAdaptersAndMissesNothing) {
   perf_flags = {{"collector.perf.switches-only", "true"}};
   fabric.on_request = [](fake::Exchange& exchange) { EXPECT_TRUE(exchange.node->is_switch()); };
-  start(congestion_collector());
+  start(collectors::congestion_collector());
   sweep();
   scrape("congestion");
   const Scrape seen = sweep();
