@@ -9,7 +9,8 @@ namespace {
 
 // Each slice starts with an empty dictionary, so small ones would compress badly.
 constexpr size_t kLeastRowsInSlice = 8192;
-// Each way of sharding holds the whole part once more. Two cover a change from one to another.
+// Each shard count in use caches another compressed copy of the part. Two are enough while scrapers change
+// from one count to another.
 constexpr size_t kMostSharedSplits = 2;
 
 }  // namespace

@@ -17,14 +17,14 @@ class GzipWriter;
 class CachedExposition {
  public:
   explicit CachedExposition(Snapshot snapshot);
-  // Already in the text format, and in every shard.
+  // Takes text that is already in the exposition format. Every shard includes all of it.
   explicit CachedExposition(std::string text) : content_(std::move(text)), slices_(1) {}
 
   bool write_text(const Sink& sink, Shard shard) const;
   bool write_gzip(GzipWriter& writer, Shard shard) const;
 
-  // For a part that has been replaced. Scrapes that are still reading it compress the rest for themselves, so
-  // that slow ones do not each keep a compressed copy alive.
+  // Call this when the part has been replaced. Scrapes that are still reading it compress the rest for
+  // themselves, so that slow scrapes do not each keep a compressed copy alive.
   void stop_sharing() const;
 
  private:
@@ -47,7 +47,7 @@ class CachedExposition {
 
 using Expositions = std::vector<std::shared_ptr<const CachedExposition>>;
 
-// Each is false if the sink stopped it.
+// Both return false if the sink asked to stop.
 bool write_text(const Expositions& parts, const Sink& sink, Shard shard = {});
 bool write_gzip(const Expositions& parts, const Sink& sink, Shard shard = {});
 

@@ -18,8 +18,8 @@ struct Deflated {
 // Compresses what `write` gives to its sink.
 Deflated deflate_text(const std::function<void(const Sink&)>& write);
 
-// Strings them into a single gzip member: some clients stop reading after the first. Each call is false if
-// the sink stopped it.
+// Joins Deflated pieces into a single gzip member, since some clients stop reading after the first. Each
+// method returns false if the sink asked to stop.
 class GzipWriter {
  public:
   explicit GzipWriter(const Sink& sink);

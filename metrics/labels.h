@@ -13,15 +13,16 @@ struct Label {
   std::string_view value;  // Any bytes.
 };
 
-// Labels as they stand between the braces. One with an empty value is left out: Prometheus sees no
-// difference.
+// Labels, rendered as they appear between the braces. A label with an empty value is left out: Prometheus
+// sees no difference.
 class Labels {
  public:
   Labels() = default;
   Labels(std::initializer_list<Label> labels);
 
   Labels with(std::initializer_list<Label> more) const;
-  // Series about one subject are served by one shard. with() keeps the subject.
+  // Sets the subject, such as a node's GUID. All series about one subject are in the same shard. with() keeps
+  // the subject.
   Labels about(uint64_t subject) &&;
 
   const std::string& text() const { return text_; }

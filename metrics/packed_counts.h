@@ -14,7 +14,7 @@ class PackedCounts {
  public:
   PackedCounts(size_t rows, uint64_t greatest);
 
-  // In rising order of rows. Those that are left out are unknown.
+  // Rows must be set in rising order. Rows that are never set are unknown.
   void set(size_t row, uint64_t count) {
     known_[row] = true;
     count = htole64(count);

@@ -13,10 +13,10 @@ namespace ibscope::metrics {
 class Registry {
  public:
   void publish(const std::string& source, Snapshot snapshot, TimePoint expires);
-  // Keeps the last snapshot, and what has been compressed of it, for longer.
+  // Postpones the expiry of the source's last snapshot, and keeps what has been compressed of it.
   void renew(const std::string& source, TimePoint expires);
 
-  // Of these sources, in this order, those whose snapshots have not expired.
+  // Returns the snapshots of these sources that have not expired, in the order given.
   Expositions gather(const std::vector<std::string>& sources, TimePoint now) const;
 
  private:

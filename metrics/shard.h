@@ -24,7 +24,7 @@ struct Shard {
   std::strong_ordering operator<=>(const Shard&) const = default;
 };
 
-// "i/n", with i from 0. Throws Error.
+// Parses "i/n", with i from 0. Throws Error.
 Shard parse_shard(std::string_view text);
 
 }  // namespace ibscope::metrics

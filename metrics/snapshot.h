@@ -57,8 +57,8 @@ struct Column {
   std::shared_ptr<const LabelRows> rows;
   Labels shared_labels = {};
   ValueAt value_at;
-  // Instead of `shared_labels`, for labels that differ from row to row and would be too many to keep
-  // rendered.
+  // If set, this replaces `shared_labels`. It is for labels that differ from row to row and would be too many
+  // to keep rendered.
   std::function<Labels(size_t row)> labels_at = {};
 };
 
@@ -75,7 +75,7 @@ struct Family {
 class Snapshot {
  public:
   void add(const Metric& metric, Labels labels, Value value);
-  // For a series on every port: no copy of labels or values is made.
+  // Adds a series for each row, such as each port, without copying labels or values.
   void add(const Metric& metric, Column column);
 
   const std::vector<Family>& families() const { return families_; }

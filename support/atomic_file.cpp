@@ -65,7 +65,7 @@ void AtomicFile::create_output_temporary() {
   if (exists && !S_ISREG(old.st_mode)) {
     throw Error(fmt::format("{}: cannot write: not a regular file", path_));
   }
-  // The name does not end as the file's does, so a reader of *.prom passes it over.
+  // The temporary name has another suffix, so that a reader of *.prom skips it.
   temporary_ = path_ + ".tmp-XXXXXX";
   file_ = FileDescriptor(mkostemp(temporary_.data(), O_CLOEXEC));
   if (!file_) {

@@ -15,8 +15,7 @@ class AtomicFile {
     // Only this process writes it. The temporary file is always PATH.tmp, so crashes do not pile them up.
     kState,
     // Other programs read it, and runs may overlap. It keeps the permissions of the file that it replaces,
-    // and
-    // is otherwise readable by all. Anything but a regular file is refused.
+    // and is otherwise readable by all. Anything but a regular file is refused.
     kOutput,
   };
 
@@ -27,7 +26,7 @@ class AtomicFile {
   // Without commit(), the old file stays.
   ~AtomicFile() { discard(); }
 
-  // For failing early, before the work whose result is to be written.
+  // Throws if the file cannot be written, so that a caller can fail before doing the work.
   void check_writable();
   void write(std::string_view bytes);
   void commit();

@@ -12,7 +12,7 @@ class Backoff {
   struct Policy {
     Duration first;
     Duration longest;
-    unsigned failures_forgiven = 0;  // So many in a row cost no pause.
+    unsigned failures_forgiven = 0;  // This many failures in a row cost no pause.
 
     constexpr Duration pause_after(unsigned failures) const {
       if (failures <= failures_forgiven) {

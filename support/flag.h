@@ -21,13 +21,13 @@ struct Flag {
 
 Flag switch_flag(std::string name, bool& value, std::string help);
 Flag text_flag(std::string name, std::string value_name, std::string& value, std::string help);
-// From 1ms up.
+// Accepts durations of 1ms or more.
 Flag duration_flag(std::string name, Duration& value, std::string help);
 Flag number_flag(std::string name, unsigned& value, unsigned minimum, unsigned maximum, std::string help);
-// Above 0. A default of 0 stands for none.
+// Accepts numbers above 0. A default of 0 means that the flag is unset.
 Flag real_flag(std::string name, double& value, double maximum, std::string help);
 
-// Decimal or hexadecimal. Throws Error.
+// Accepts decimal or hexadecimal. Throws Error.
 unsigned parse_flag_number(std::string_view text, unsigned minimum, unsigned maximum);
 
 }  // namespace ibscope

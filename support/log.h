@@ -20,7 +20,7 @@ void set_level(Level level);
 // Sends messages to `sink` instead of standard error, or back there when it is empty. For tests.
 void redirect(std::function<void(Level, std::string_view)> sink);
 
-// Rate-limited for each `pattern`, except at the debug level.
+// Messages are rate-limited for each `pattern`, unless the log level is set to debug.
 void write(Level level, fmt::string_view pattern, fmt::format_args arguments);
 
 template <typename... Args>
@@ -49,7 +49,7 @@ class RateLimit {
   static constexpr int kBurst = 10;
   static constexpr std::chrono::minutes kPeriod{10};
 
-  // Nothing if this message is to be dropped; otherwise how many of its kind were dropped before it.
+  // Returns nothing if this message is to be dropped; otherwise how many of its kind were dropped before it.
   std::optional<int> admit(std::string_view kind, TimePoint now);
 
  private:

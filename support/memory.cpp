@@ -9,7 +9,7 @@ void return_large_blocks_at_once() {
   // Left to itself, glibc raises this threshold to the size of a sweep. Each thread's arena then keeps the
   // most that the thread has ever needed, and the process the sum of those.
   mallopt(M_MMAP_THRESHOLD, 128 * 1024);  // NOLINT(concurrency-mt-unsafe)
-  // By default there are eight for each core.
+  // By default glibc allows eight arenas for each core.
   mallopt(M_ARENA_MAX, 4);  // NOLINT(concurrency-mt-unsafe)
 #endif
 }

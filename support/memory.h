@@ -6,7 +6,7 @@ namespace ibscope {
 // starts.
 void return_large_blocks_at_once();
 
-// For after work that has freed many small blocks.
+// Gives free heap memory back to the system. Call it after work that has freed many small blocks.
 void return_free_memory();
 
 }  // namespace ibscope

@@ -68,7 +68,8 @@ class Child {
     }
     posix_spawn_file_actions_addclosefrom_np(&actions, 3);
 
-    // Its own process group keeps Ctrl-C from it, and lets us end whatever it started.
+    // The child gets its own process group, so that Ctrl-C does not reach it and we can kill whatever it
+    // started.
     posix_spawnattr_t attributes;
     posix_spawnattr_init(&attributes);
     sigset_t no_signals;
@@ -109,7 +110,7 @@ class Child {
   bool ended_ = false;
 };
 
-// At the end of the stream, takes it out of the poll set.
+// Appends what can be read now. At the end of the stream, takes the stream out of the poll set.
 void append_available(pollfd& stream, std::string& text) {
   if (stream.revents == 0) {
     return;

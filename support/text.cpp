@@ -19,7 +19,7 @@ struct DurationUnit {
 };
 constexpr std::array<DurationUnit, 5> kDurationUnits{
     {{"d", 24h}, {"h", 1h}, {"m", 1min}, {"s", 1s}, {"ms", 1ms}}};
-// Far beyond any use, and far enough from the limit that sums and multiples cannot overflow.
+// The limit is far beyond any real use, and low enough that sums and multiples cannot overflow.
 constexpr Duration kLongestDuration = 24h * 3650;
 
 bool changes_layout(utf8proc_int32_t code_point) {
