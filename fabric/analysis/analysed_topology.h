@@ -33,7 +33,7 @@ struct AnalysedTopology {
                             std::shared_ptr<const ExpectedCabling> expected = nullptr)
       : topology(std::move(source)), analysis(*topology, host_rule, std::move(expected)) {}
 
-  // Returns the hosts of these nodes, sorted and each once.
+  // Returns the hosts of these nodes, sorted and without duplicates.
   std::vector<std::string_view> hosts_of(std::span<const size_t> nodes) const;
 };
 

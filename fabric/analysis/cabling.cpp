@@ -13,7 +13,7 @@ class CablingComparison {
   CablingComparison(const Topology& expected, const Topology& actual)
       : expected_(expected), actual_(actual) {}
 
-  // For a port whose link is up.
+  // Returns what is wrong, if anything, with a link that is up.
   std::optional<CablingProblem> judge_link(const Port& port) const {
     const Port* planned = planned_port(port.id);
     if (planned == nullptr || planned->peer != port.peer) {
@@ -25,7 +25,7 @@ class CablingComparison {
     return std::nullopt;
   }
 
-  // For a port that should have a link.
+  // Returns a problem if a port that should have a link is known to have none.
   std::optional<CablingProblem> judge_absence(const Port& planned) const {
     if (linked_port(planned.id) != nullptr || is_out_of_sight(planned.id) || is_out_of_sight(*planned.peer)) {
       return std::nullopt;
@@ -47,7 +47,7 @@ class CablingComparison {
     return port && live_peer(actual_, *port) ? &actual_.ports()[*port] : nullptr;
   }
 
-  // A link to a node that is new to the fabric is no move.
+  // An unplanned link counts as moved only if both nodes are in the plan and one end should lead elsewhere.
   bool is_moved(const Port& port) const {
     return expected_.find_node(port.id.guid) && expected_.find_node(port.peer->guid) &&
            (planned_port(port.id) != nullptr || planned_port(*port.peer) != nullptr);

@@ -27,7 +27,8 @@ struct CablingMismatch {
   bool operator==(const CablingMismatch&) const = default;
 };
 
-// At most one for each port, in the order of ports. A link that cannot be seen is no mismatch.
+// Returns at most one mismatch for each port, sorted by port. A link that the walk could not see is not a
+// mismatch.
 std::vector<CablingMismatch> compare_cabling(const Topology& expected, const Topology& actual);
 
 }  // namespace ibscope

@@ -10,7 +10,7 @@
 namespace ibscope {
 namespace {
 
-// 0 for an empty mask, which is below every active width and not above any speed.
+// Returns the number of the highest bit set. An empty mask gives 0, so it never makes a link look degraded.
 uint8_t best_enabled(unsigned mask) {
   return static_cast<uint8_t>(std::bit_width(mask >> 1));
 }
@@ -44,7 +44,7 @@ void compare_siblings(const Topology& topology, std::vector<size_t>& siblings,
   const auto capacity = [&](size_t port) { return topology.ports()[port].rate->bytes_per_second(); };
   std::sort(siblings.begin(), siblings.end(),
             [&](size_t one, size_t other) { return capacity(one) > capacity(other); });
-  // More than half are at least as fast as this one.
+  // The median: more than half of the links are at least this fast.
   const size_t usual = siblings[siblings.size() / 2];
   for (const size_t port : siblings) {
     if (capacity(port) < capacity(usual) && !found[port]) {

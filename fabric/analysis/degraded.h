@@ -6,7 +6,7 @@
 
 namespace ibscope {
 
-// Why a link that is up carries less than it should. Both of its ends have the same.
+// Why a link that is up carries less than it should. Both ends of the link get the same value.
 struct Degradation {
   bool width = false;  // Both ends have a greater width enabled.
   bool speed = false;  // Both ends have a greater speed enabled.
@@ -19,7 +19,7 @@ struct Degradation {
   std::vector<std::string_view> reasons() const;
 };
 
-// One for each port.
+// Returns one entry for each port.
 std::vector<Degradation> find_degraded_links(const Topology& topology, const std::vector<Tier>& tiers);
 
 }  // namespace ibscope

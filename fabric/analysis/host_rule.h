@@ -15,13 +15,14 @@ class HostRule {
   // The first word without its domain, as schedulers name hosts.
   static constexpr std::string_view kDefaultPattern = "^[^ .]+";
 
-  // A POSIX extended regular expression. The host is its first group, or else the whole match. Throws Error.
+  // `pattern` is a POSIX extended regular expression. The host is its first group, or else the whole match.
+  // Throws Error.
   explicit HostRule(const std::string& pattern);
   HostRule(const HostRule&) = delete;
   HostRule& operator=(const HostRule&) = delete;
   ~HostRule();
 
-  // Empty for other kinds of node, for a factory description, and where the pattern does not match.
+  // Returns "" if the node is not an adapter, has a factory description, or does not match the pattern.
   std::string host_of(const Node& node) const;
 
  private:

@@ -17,7 +17,7 @@ inline std::optional<size_t> live_peer(const Topology& topology, size_t port) {
   return topology.ports()[port].link == LinkStatus::kUp ? topology.peer_of(port) : std::nullopt;
 }
 
-// Physically up, but not brought into service by a subnet manager.
+// Whether the link is physically up, but no subnet manager has brought it into service.
 inline bool is_up_but_not_active(const Port& port) {
   return port.link == LinkStatus::kUp && port.state != PortState::kActive &&
          port.state != PortState::kUnknown;

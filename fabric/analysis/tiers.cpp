@@ -43,8 +43,8 @@ class LeafSet {
 struct TreeSwitch {
   size_t node = 0;
   size_t hosts = 0;
-  std::vector<TreeSwitch*> cables = {};      // The far switch of each, loopbacks aside.
-  std::vector<TreeSwitch*> neighbours = {};  // The same, each once.
+  std::vector<TreeSwitch*> cables = {};      // The far switch of each cable, except loopbacks.
+  std::vector<TreeSwitch*> neighbours = {};  // `cables` without duplicates.
   size_t hosts_next_door = 0;
 
   std::optional<size_t> distance = {};  // From the nearest clear leaf.
@@ -52,7 +52,7 @@ struct TreeSwitch {
   Tier tier = kNoTier;
   LeafSet leaves_below = {};
   size_t leaf_count = 0;
-  LeafSet leaves_in_reach = {};  // By going up and then down.
+  LeafSet leaves_in_reach = {};  // The leaves reached by going up and then down.
 
   size_t cables_to(Tier other) const {
     return std::count_if(cables.begin(), cables.end(),
@@ -90,7 +90,8 @@ std::vector<TreeSwitch> switch_graph(const Topology& topology) {
   return switches;
 }
 
-// A spine has many hosts next door and its leaves have few, however many it carries itself.
+// Whether a switch looks like a spine: its neighbours carry more hosts than their neighbours do, on average.
+// That holds however many hosts the spine carries itself.
 bool is_amid_leaves(const TreeSwitch& self) {
   size_t sum = 0;
   for (const TreeSwitch* neighbour : self.neighbours) {
@@ -99,7 +100,8 @@ bool is_amid_leaves(const TreeSwitch& self) {
   return self.hosts_next_door * self.neighbours.size() > sum;
 }
 
-// Those with more than half as many hosts as the switch of the median host.
+// Returns the switches that are clearly leaves: not amid leaves, and with more than half as many hosts as the
+// median host's switch.
 std::vector<TreeSwitch*> clear_leaves(std::vector<TreeSwitch>& switches) {
   std::vector<TreeSwitch*> leaves;
   std::vector<size_t> hosts_beside_each_host;
@@ -116,7 +118,7 @@ std::vector<TreeSwitch*> clear_leaves(std::vector<TreeSwitch>& switches) {
   return leaves;
 }
 
-// The switches that can be reached, nearest first.
+// Searches breadth first from the leaves in `order`. Returns the switches reached, nearest first.
 std::vector<TreeSwitch*> search_from(std::vector<TreeSwitch*> order) {
   for (TreeSwitch* leaf : order) {
     leaf->distance = 0;
@@ -139,7 +141,8 @@ std::vector<TreeSwitch*> search_from(std::vector<TreeSwitch*> order) {
   return order;
 }
 
-// A core joins spines that serve different leaves. A leaf with no hosts has spines that serve the same ones.
+// Tells a core from a leaf with no hosts: a core's spines serve different leaves, and a leaf's spines serve
+// the same ones.
 bool serve_different_leaves(const std::vector<const TreeSwitch*>& switches) {
   const TreeSwitch* widest = *std::max_element(
       switches.begin(), switches.end(),
@@ -175,7 +178,8 @@ void place_in_tier(TreeSwitch& self) {
   self.leaf_count = self.leaves_below.size();
 }
 
-// Leaves that the search met by an unusual cable: one to another leaf, or straight to a core.
+// Whether this is a leaf that was placed too high, because the search reached it by an unusual cable: from
+// another leaf, or straight from a core.
 bool is_misplaced_leaf(const TreeSwitch& self) {
   const bool has_switch_below = std::any_of(self.neighbours.begin(), self.neighbours.end(),
                                             [&](const TreeSwitch* other) { return other->tier < self.tier; });
@@ -185,7 +189,7 @@ bool is_misplaced_leaf(const TreeSwitch& self) {
   return self.tier > kLeafTier && (!has_switch_below || dead_end_with_hosts || mostly_to_spines);
 }
 
-// The ordered pairs of clear leaves that have a switch above both, as all do in a tree.
+// Counts the ordered pairs of clear leaves that have a common switch above them. In a tree, all pairs do.
 size_t count_joined_leaves(std::vector<TreeSwitch*> switches) {
   std::sort(switches.begin(), switches.end(),
             [](const auto* one, const auto* other) { return one->tier > other->tier; });
@@ -202,7 +206,8 @@ size_t count_joined_leaves(std::vector<TreeSwitch*> switches) {
   return pairs;
 }
 
-// Meshes, tori and dragonflies fail at least one of these; a tree with a few odd cables and hosts does not.
+// In a tree, few cables stay within a tier, most hosts are on leaves, and most leaves are joined from above.
+// Meshes, tori and dragonflies fail at least one test; a tree with a few odd cables and hosts passes.
 bool forms_tree(const std::vector<TreeSwitch*>& switches, size_t clear_leaf_count) {
   size_t cables = 0;
   size_t cables_within_tier = 0;

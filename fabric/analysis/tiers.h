@@ -16,7 +16,7 @@ constexpr Tier kSpineTier = 2;
 // "leaf", "spine", and "core" for all above. Empty for kNoTier.
 std::string_view tier_name(Tier tier);
 
-// One for each node. End nodes have kNoTier, and so has every switch of a fabric that is not a tree.
+// Returns each node's tier. End nodes have kNoTier, and so has every switch of a fabric that is not a tree.
 // Remembered links and hosts count, so that a fault moves no switch to another tier.
 std::vector<Tier> find_tiers(const Topology& topology);
 

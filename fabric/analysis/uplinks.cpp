@@ -11,7 +11,7 @@
 namespace ibscope {
 namespace {
 
-// Whole numbers, so that equal sets of links have equal sums.
+// Capacities are integers, so that equal sets of links have exactly equal sums.
 uint64_t whole_capacity(LinkRate rate) {
   return static_cast<uint64_t>(rate.bytes_per_second());
 }
@@ -22,7 +22,7 @@ struct LinkTally {
   uint64_t switches_above = 0;
 };
 
-// Nothing if a link's state or rate is unknown. `degraded` may be empty.
+// Adds up a switch's links. Returns nothing if a link's state or rate is unknown. `degraded` may be empty.
 std::optional<LinkTally> tally_links(const Topology& topology, const std::vector<Tier>& tiers,
                                      const std::vector<Degradation>& degraded, size_t node) {
   LinkTally tally{{.node = node}};
@@ -53,7 +53,7 @@ std::optional<LinkTally> tally_links(const Topology& topology, const std::vector
   return tally;
 }
 
-// 0 if the expected cabling does not say.
+// Returns 0 if the expected cabling does not say.
 uint64_t expected_uplink_capacity(const ExpectedCabling& expected, Guid guid, Tier tier) {
   const std::optional<size_t> node = expected.topology.find_node(guid);
   if (!node || expected.tiers[*node] != tier) {
@@ -75,13 +75,16 @@ uint64_t commonest_among(const std::vector<LinkTally>& tallies, Measure measure)
       ->first;
 }
 
+// Expects each switch to have at least the commonest uplink capacity of its tier and model. That reveals
+// uplinks which were lost before the first walk.
 void raise_to_peers(std::vector<LinkTally>& peers) {
   const uint64_t capacity =
       commonest_among(peers, [](const LinkTally& one) { return one.uplinks.proper_up; });
   const uint64_t downlinks = commonest_among(peers, [](const LinkTally& one) { return one.downlink_count; });
   const uint64_t above = commonest_among(peers, [](const LinkTally& one) { return one.switches_above; });
   for (LinkTally& tally : peers) {
-    // Such as a leaf for a few management hosts. Lost cables would not thin out both of its sides.
+    // A switch with far fewer links both down and up was built that way, such as a leaf for a few management
+    // hosts. Lost cables would not thin out both sides.
     const bool built_smaller = 2 * tally.downlink_count < downlinks && 2 * tally.switches_above < above;
     if (!built_smaller && capacity > tally.uplinks.proper_up) {
       tally.uplinks.proper_up = capacity;

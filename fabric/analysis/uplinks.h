@@ -18,7 +18,8 @@ enum class UplinkBasis : uint8_t {
 
 std::string_view to_string(UplinkBasis basis);
 
-// Capacities are in bytes per second. Only Active links work.
+// One switch's capacity towards the tiers below and above, in bytes per second. Only Active links count as
+// working.
 struct SwitchUplinks {
   size_t node = 0;
   uint64_t working_down = 0;
@@ -26,14 +27,14 @@ struct SwitchUplinks {
   uint64_t proper_up = 0;  // Above 0.
   UplinkBasis basis = UplinkBasis::kSeen;
 
-  // From 0 to 1.
+  // The share of the proper uplink capacity that works, from 0 to 1.
   double capacity_ratio() const;
-  // Nothing while no uplink works.
+  // Working downlink capacity over working uplink capacity. Nothing while no uplink works.
   std::optional<double> oversubscription() const;
 };
 
-// For each switch that should have uplinks, if the last walk saw it and knows its links' states and rates.
-// `expected` may be null.
+// Returns an entry for each switch that should have uplinks, if the last walk saw it and knows its links'
+// states and rates. `expected` may be null.
 std::vector<SwitchUplinks> assess_uplinks(const Topology& topology, const std::vector<Tier>& tiers,
                                           const std::vector<Degradation>& degraded,
                                           const ExpectedCabling* expected);

@@ -41,7 +41,7 @@ struct LoadedArbiter {
   }
 };
 
-// A packet goes whole as long as any of the allowance is left.
+// Rounds up, because the arbiter sends a whole packet as long as any of the allowance is left.
 unsigned packets_within(unsigned bytes, unsigned mtu) {
   return (bytes + mtu - 1) / mtu;
 }
@@ -61,7 +61,8 @@ void divide_among(const ArbitrationTable& table, double share, unsigned mtu, VlS
   }
 }
 
-// VLs with a weight below one MTU, which buys one packet just as another VL's different weight does.
+// Returns the VLs whose weight is below one MTU and differs from another VL's to no effect: both weights
+// allow exactly one packet.
 VlSet weights_acting_alike(const ArbitrationTable& table, unsigned mtu) {
   VlSet alike;
   for (const ArbitrationEntry& entry : table) {

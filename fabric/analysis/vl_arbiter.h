@@ -10,7 +10,7 @@ namespace ibscope {
 using VlShares = std::array<std::optional<double>, kVirtualLanes>;
 
 // Each VL's share of the link when all have packets of one MTU waiting and credit to send them. Only
-// operational data VLs that some SL maps to have one.
+// operational data VLs that some SL maps to have a share.
 VlShares vl_shares(const QosProfile& profile);
 
 struct QosFinding {

@@ -1,3 +1,20 @@
+// How victims are assigned to roots
+//
+// Congestion spreads against the traffic: a blocked port of a switch (an exit) holds back the ports that send
+// into that switch (its feeders). So blame spreads upstream from the roots a hop at a time, and a port
+// belongs to the first root that reaches it. Blame::assign() makes several passes, the surest evidence first,
+// so that a stuck counter cannot draw a stall away from a confirmed root:
+//
+//  1. Confirmed roots claim stalled ports, but a frozen port (stalled, and moving almost no data) only
+//     through a frozen exit.
+//  2. Each cycle among the unclaimed frozen ports becomes a new root, a credit loop.
+//  3. The roots of 1 and 2 claim all other stalled ports that they can reach.
+//  4. Suspected roots claim the end nodes that feed them directly and whose waits are of unknown length.
+//  5. The roots of 1 and 2 also spread through ports whose waits are of unknown length.
+//  6. Each stall that is still unexplained is followed downstream. The last stalled port becomes a root of
+//     unknown cause, and claims the ports behind it.
+//  7. Suspected roots claim whatever else they can reach.
+
 #include "fabric/congestion/blame.h"
 
 #include <algorithm>
@@ -19,7 +36,6 @@ class Blame {
       root_of_[roots_[root].port] = root;
       (roots_[root].suspected ? suspected : confirmed).push_back(roots_[root].port);
     }
-    // What is certain goes first, so that a stuck counter cannot lead a stall away from a root in plain view.
     confirmed = spread(confirmed, &Blame::is_stalled_alike);
     const std::vector<size_t> loops = claim_credit_loops();
     confirmed.insert(confirmed.end(), loops.begin(), loops.end());
@@ -50,13 +66,12 @@ class Blame {
   bool is_direct_suspect(size_t feeder, size_t exit) const {
     return !graph_.on_switch(feeder) && !pressures_[feeder].stalled() && may_wait(feeder, exit);
   }
-  // A loop in a tree exists only because some route breaks the rule of direction.
+  // This ignores the up/down rule of can_follow(): a tree has a credit loop only if some route breaks it.
   bool is_deadlocked(size_t feeder, size_t exit) const {
     return is_frozen(feeder) && !graph_.turns_back(feeder, exit);
   }
   bool is_frozen(size_t port) const { return pressures_[port].frozen(); }
-  // An exit that moves data gives each feeder its turn, so a frozen feeder is better explained by a frozen
-  // one.
+  // An exit that moves data gives each feeder its turn, so only a frozen exit may claim a frozen feeder here.
   bool is_stalled_alike(size_t feeder, size_t exit) const {
     return is_stalled(feeder, exit) && (!is_frozen(feeder) || is_frozen(exit));
   }
@@ -67,8 +82,8 @@ class Blame {
            !(pressures_[port].busy && graph_.faces_end_node(port));
   }
 
-  // Works upstream a hop at a time, so that a port goes to the nearest root. Returns `wave` and all it
-  // reached.
+  // Claims the feeders that `rule` allows, a hop at a time from the ports in `wave`, so that each goes to the
+  // nearest root. Returns `wave` and all the ports claimed.
   std::vector<size_t> spread(std::vector<size_t> wave, Rule rule) {
     const Topology& topology = graph_.topology();
     std::vector<size_t> reached;
@@ -89,8 +104,8 @@ class Blame {
     return reached;
   }
 
-  // What a switch receives it also sends. So each feeder, the largest first, goes to the exit that has the
-  // most traffic still unaccounted for.
+  // Divides a switch's unclaimed feeders among `exits`. What a switch receives it also sends, so each feeder,
+  // the largest first, goes to the exit that has the most traffic still unaccounted for.
   void share_feeders(size_t node, std::span<const size_t> exits, Rule rule, std::vector<size_t>& claimed) {
     const auto bytes = [this](size_t port) { return pressures_[port].bytes_per_second.value_or(0); };
     std::vector<double> unaccounted(exits.size());
@@ -121,7 +136,7 @@ class Blame {
     return roots_.emplace_back(Root{.port = port, .cause = cause});
   }
 
-  // The first port after this one, in the direction of travel, that is `wanted`.
+  // Returns the first exit of the next switch that has an unexplained stall and is `wanted`.
   template <typename Wanted>
   std::optional<size_t> find_next(size_t port, Wanted wanted) const {
     if (!graph_.faces_end_node(port)) {
@@ -136,7 +151,8 @@ class Blame {
     return std::nullopt;
   }
 
-  // A depth-first search over the frozen ports. Returns those that loops hold up.
+  // Finds credit loops by a depth-first search over the frozen ports, and adds a root for each. Returns the
+  // ports that the loops hold up.
   std::vector<size_t> claim_credit_loops() {
     enum class Visit : uint8_t { kNotYet, kOnPath, kDone };
     std::vector<Visit> visits(root_of_.size(), Visit::kNotYet);
@@ -159,7 +175,7 @@ class Blame {
           path.push_back(*next);
         } else {
           std::vector<size_t> loop(std::find(path.begin(), path.end(), *next), path.end());
-          // Named after its first port, so that the name is the same in every sweep.
+          // The loop's root is its lowest port, so that it is the same in every sweep.
           std::rotate(loop.begin(), std::min_element(loop.begin(), loop.end()), loop.end());
           add_root(loop.front(), Cause::kCreditLoop).evidence.loop = loop;
           const std::vector<size_t> held = spread({loop.front()}, &Blame::is_deadlocked);
@@ -171,7 +187,8 @@ class Blame {
     return claimed;
   }
 
-  // The last stalled ports in view. Those that send to the same switch make one root.
+  // Adds a root of unknown cause where a chain of unexplained stalls ends. Ends that send to the same switch
+  // share one root. Returns the ports claimed.
   std::vector<size_t> claim_unknown_ends() {
     std::vector<size_t> ends;
     std::vector<size_t> root_at_node(graph_.topology().nodes().size(), kNobody);
@@ -182,7 +199,7 @@ class Blame {
       }
       ends.push_back(port);
     }
-    // A switch's port makes the better name, and its counter the better witness.
+    // Prefer a switch's port as the root: it is the more useful name, and its counter is the better evidence.
     std::stable_partition(ends.begin(), ends.end(), [this](size_t port) { return graph_.on_switch(port); });
     for (const size_t port : ends) {
       size_t& root = root_at_node[graph_.next_node(port)];
@@ -193,7 +210,7 @@ class Blame {
       root_of_[port] = root;
     }
     std::vector<size_t> claimed = spread(ends, &Blame::is_stalled);
-    // What is left runs in circles that still move data.
+    // Any stalls that are left form cycles that still move data, so they have no last port.
     for (size_t port = 0; port < root_of_.size(); ++port) {
       if (is_unexplained(port)) {
         describe_blind_spot(add_root(port, Cause::kUnknown));

@@ -6,8 +6,8 @@
 
 namespace ibscope {
 
-// Gives every stalled port, and those that may be waiting behind one, to exactly one root as its victim.
-// Stalls that none of `roots` explains get new roots: credit loops, and unknown ends.
+// Makes each stalled port, and each port that may be waiting behind one, the victim of exactly one root.
+// Stalls that none of `roots` explains get new roots: a credit loop, or else the last stalled port in view.
 void assign_blame(const FlowGraph& graph, const std::vector<Pressure>& pressures, std::vector<Root>& roots);
 
 }  // namespace ibscope

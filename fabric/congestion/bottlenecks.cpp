@@ -1,3 +1,16 @@
+// How roots are found
+//
+// Each switch is examined by itself. Its exits are its own ports, and its feeders the ports that send to it.
+//
+//  1. An exit that is not busy, and that an end node holds back, is a root: a slow receiver.
+//  2. Stalled exits explain the waits of the feeders that can reach them. What they send is subtracted from
+//     what those feeders deliver.
+//  3. Busy exits are tried next, the likeliest first. One is a root if nothing else explains a stalled
+//     feeder, or if waiting feeders still deliver enough of its traffic. An exit that only passes on a flow
+//     at line rate needs the first of these reasons.
+//
+// A root's cause then follows from what it faces, from its link's rate, and from the load on its siblings.
+
 #include "fabric/congestion/bottlenecks.h"
 
 #include <algorithm>
@@ -46,7 +59,7 @@ class SwitchExaminer {
         account_for(port);
       }
     }
-    // The likeliest first, since each root takes its feeders' traffic away from the rest.
+    // Try the likeliest root first, since each root found takes its feeders' traffic away from the rest.
     const auto likelihood = [this](size_t port) {
       return std::tuple(pressures_[port].full(), !at_line_rate_[port], occupancy(port));
     };
@@ -81,7 +94,8 @@ class SwitchExaminer {
     return pressures_[port].utilisation.value_or(0) + pressures_[port].stall_share.value_or(0);
   }
 
-  // Each flow that comes in at line rate accounts for one full exit, the least likely root first.
+  // Returns the busy exits that only pass on a flow at line rate. Each feeder at line rate accounts for one
+  // full exit, the least likely root first.
   std::vector<size_t> passing_line_rate_flows(std::vector<size_t> busy) const {
     std::vector<size_t> passing;
     for (const size_t feeder : line_rate_feeders_) {
@@ -103,7 +117,7 @@ class SwitchExaminer {
     });
   }
 
-  // Whether some feeders that wait in this way are waiting for this port.
+  // Whether `exit` is the reason why some feeders are in the state `waiting`.
   bool holds_back(size_t exit, Waiting waiting) const {
     const bool sole_explanation = is_sole_explanation(exit, waiting);
     if (sole_explanation && waiting == Waiting::kStalled) {
@@ -122,7 +136,7 @@ class SwitchExaminer {
            delivered >= kLeastShareFromFeeders * pressures_[exit].bytes_per_second.value_or(0);
   }
 
-  // Takes what a congested exit sends out of what its feeders deliver.
+  // Subtracts what a congested exit sends from what its feeders deliver, and marks those feeders explained.
   void account_for(size_t exit, bool explains_stalls = true) {
     const auto feeds = [&](const Feeder& feeder) {
       return graph_.can_follow(feeder.port, exit) && (explains_stalls || !pressures_[feeder.port].stalled());
@@ -137,7 +151,7 @@ class SwitchExaminer {
         feeder.unplaced_bytes *= delivered > sent ? 1 - sent / delivered : 0;
         feeder.explained = true;
       }
-      // Even against the direction of travel, as in a credit loop.
+      // A frozen exit explains a frozen feeder even against the up/down rule, as in a credit loop.
       feeder.explained = feeder.explained || (pressures_[exit].frozen() && pressures_[feeder.port].frozen() &&
                                               !graph_.turns_back(feeder.port, exit));
     }
@@ -189,7 +203,7 @@ class SwitchExaminer {
   const CongestionThresholds& thresholds_;
   std::vector<size_t> exits_;
   std::vector<size_t> line_rate_feeders_;
-  std::vector<Feeder> feeders_;  // Those that may be waiting.
+  std::vector<Feeder> feeders_;  // Only the feeders that may be waiting.
 };
 
 }  // namespace

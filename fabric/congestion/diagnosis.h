@@ -37,13 +37,14 @@ constexpr std::string_view to_string(Cause cause) {
   return kCauseNames.at(static_cast<size_t>(cause));
 }
 
+// A port that waits because of a root further downstream.
 struct Victim {
   size_t port = 0;
-  // Its ticks rise or are stuck, but how long it waits is unknown. So are the next two, then.
+  // PortXmitWait rises or is stuck, but how long the port waits is unknown. The next two are then empty.
   bool suspected = false;
   std::optional<double> stall_share = {};
   std::optional<double> lost_bytes_per_second = {};
-  // The port's own node, or for a switch the end nodes on it that are sending.
+  // The senders affected: the port's own node or, for a switch, the end nodes on it that are sending.
   std::vector<size_t> end_nodes = {};
 };
 
@@ -56,19 +57,20 @@ struct Evidence {
 
   // For a link between switches: the other working links that could carry its traffic.
   size_t siblings = 0;
-  std::optional<double> sibling_utilisation = {};  // Of all together.
+  std::optional<double> sibling_utilisation = {};  // Of all the siblings together.
   bool siblings_lost = false;
   std::optional<LinkRate> proper_rate = {};  // If the link is degraded.
 
   std::vector<size_t> loop = {};  // The ports of a credit loop, in the direction of travel.
-  // Why the end is unknown: the next switch could not be read, or these ports of it do not show their waits.
+  // For Cause::kUnknown: the next switch could not be read, or these ports of it do not show their waits.
   bool next_switch_silent = false;
   std::vector<size_t> blind_ports = {};
 
-  std::optional<unsigned> virtual_lanes = {};  // That the port's service levels map to.
-  bool tick_rule_wrong = false;                // On the root or a victim.
+  std::optional<unsigned> virtual_lanes = {};  // How many VLs the port's SLs map to.
+  bool tick_rule_wrong = false;                // PortRates says so of the root or a victim.
 };
 
+// A port where congestion starts.
 struct Root {
   size_t port = 0;
   Cause cause = Cause::kUnknown;
@@ -78,19 +80,19 @@ struct Root {
   std::vector<Victim> victims = {};  // The greatest loss first, the suspected ones last.
   // Link capacity spent waiting, at the root and its victims. Unknown for a suspected root.
   std::optional<double> lost_bytes_per_second = {};
-  // The node that the port faces, else those that send or receive at the lower end of its link.
+  // The end node that the port faces, else the end nodes that send or receive at the lower end of its link.
   std::vector<size_t> end_nodes = {};
 
-  // Without the suspected ones.
+  // Counts the victims that are not merely suspected.
   size_t stalled_victims() const;
 };
 
-// Follows stalls downstream to where they end. The greatest loss comes first, and suspected roots last.
-// `analysis` is worked out if it is null, without any expected cabling.
+// Follows stalls downstream to their roots. The greatest loss comes first, and suspected roots last. If
+// `analysis` is null it is computed here, without any expected cabling.
 std::vector<Root> diagnose(const FabricRates& rates, const CongestionThresholds& thresholds = {},
                            const TopologyAnalysis* analysis = nullptr);
 
-// What is wrong and what to do about it. It holds node names, which are text from the fabric.
+// Returns what is wrong and what to do about it. The text includes node names, which come from the fabric.
 std::string advice(const Topology& topology, const Root& root);
 
 }  // namespace ibscope

@@ -9,7 +9,7 @@ namespace ibscope {
 struct FabricCongestion {
   std::shared_ptr<const AnalysedTopology> fabric;
   std::shared_ptr<const FabricRates> rates;
-  std::vector<Root> roots;  // All that RootTracker names, however few are exported.
+  std::vector<Root> roots;  // All that RootTracker reports, however few are exported.
   CongestionThresholds thresholds = {};
   TimePoint time = {};  // When the later sweep started.
 };

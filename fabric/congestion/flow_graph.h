@@ -7,7 +7,8 @@
 
 namespace ibscope {
 
-// Which way traffic can flow through a fabric.
+// Which way traffic can flow through a fabric. A switch's "exits" are its own ports, and its "feeders" are
+// the ports that send to it.
 class FlowGraph {
  public:
   enum class Heading : uint8_t { kUp, kDown, kAcross };
@@ -18,7 +19,7 @@ class FlowGraph {
     bool some_lost = false;
   };
 
-  // Without `health`, it is worked out from the topology alone.
+  // If `analysis` is null, it is computed from the topology alone.
   FlowGraph(const Topology& topology, const TopologyAnalysis* analysis);
 
   const Topology& topology() const { return topology_; }
@@ -27,7 +28,7 @@ class FlowGraph {
   bool on_switch(size_t port) const { return topology_.node_of(port).is_switch(); }
   const Degradation& degradation(size_t port) const { return degraded_[port]; }
 
-  // The rest are for ports that have a peer.
+  // The methods below take only ports that have a peer.
   size_t next_node(size_t port) const { return topology_.node_index_of(topology_.peer_of(port).value()); }
   bool faces_end_node(size_t port) const { return !topology_.nodes()[next_node(port)].is_switch(); }
   double capacity(size_t port) const { return topology_.ports()[port].rate.value().bytes_per_second(); }
@@ -35,10 +36,11 @@ class FlowGraph {
 
   // Whether `exit`, on the switch that `feeder` sends to, leads back to where the traffic came from.
   bool turns_back(size_t feeder, size_t exit) const;
-  // Traffic never turns back, and in a tree it never goes down and then up.
+  // Whether traffic from `feeder` can leave by `exit`. It never turns back, and in a tree it never goes down
+  // and then up.
   bool can_follow(size_t feeder, size_t exit) const;
 
-  // The ports of a node that have a peer, and those peers.
+  // Both leave out ports that have no peer.
   std::vector<size_t> exits(size_t node) const;
   std::vector<size_t> feeders(size_t node) const;
 

@@ -8,14 +8,16 @@
 
 namespace ibscope {
 
-// Keeps roots from flapping. A port is named once two of three successive diagnoses find it. It is dropped,
-// or changes its cause, once two in a row agree on that. Suspected roots pass through as they are.
+// Keeps roots from flapping. A root is reported once two of three successive diagnoses find it. It is
+// dropped, or changes its cause, once two in a row fail to find it with that cause. Suspected roots pass
+// through as they are.
 class RootTracker {
  public:
-  // The very first diagnosis is taken as it is, so that a restart leaves no gap.
+  // Takes a diagnosis and returns the roots to report. The very first is taken as it is, so that a restart
+  // leaves no gap.
   std::vector<Root> update(const std::shared_ptr<const Topology>& topology, std::vector<Root> found);
 
-  // For when the fabric cannot be seen. The next diagnosis is the first again.
+  // Call this when the fabric cannot be read. The next diagnosis then counts as the first.
   void forget() { *this = {}; }
 
  private:
