@@ -76,7 +76,7 @@ void FabricAccess::drain() {
 
 Topology FabricAccess::walk(const Deadline& deadline) {
   const LocalPortPair from = own_ports();
-  // libibnetdisc does not say why it cannot open the port. This does.
+  // Open the port ourselves first: libibnetdisc would fail without saying why.
   engine(from.smi, MadClass::kSubnet).open();
   Topology topology = to_topology(hardware_.walk(from.smi, settings_, deadline));
   const auto& ports = topology.ports();

@@ -20,20 +20,21 @@ class FabricAccess {
   FabricAccess(Hardware& hardware, Clock& clock, MadObserver& observer, const MadSettings& settings,
                PortChoice choice);
 
-  // The port in use, as it is now. Throws Error, saying what to do, unless it is Active. The first choice
-  // holds for good, whatever the device is called later: another port may lead to another fabric.
+  // Returns the current state of the local port in use. Throws Error, saying what to do, unless it is Active.
+  // The port is chosen once and kept even if its device is renamed: another port may lead to another fabric.
   LocalPortPair own_ports();
 
   std::vector<LocalPort> local_ports(const std::string& device) { return hardware_.local_ports(device); }
 
   Engines engines(const LocalPortPair& own_ports);
-  // For any port of this host. There is one engine for each port and class, and it lasts as long as we do.
+  // Returns the engine for any port of this host. There is one for each port and class, and it lasts as long
+  // as this object.
   Engine& engine(const LocalPort& port, MadClass mad_class);
 
-  // Throws Error.
+  // Discovers the topology with SMPs. Throws Error.
   Topology walk(const Deadline& deadline);
 
-  // Before the process ends.
+  // Drains every engine (see Engine::drain). Call it before the process ends.
   void drain();
 
   const MadSettings& settings() const { return settings_; }

@@ -13,13 +13,13 @@ namespace ibscope {
 class Hardware {
  public:
   virtual ~Hardware() = default;
-  // Of one device, or of all if `device` is empty.
+  // Lists the ports of one device, or of all if `device` is empty.
   virtual std::vector<LocalPort> local_ports(const std::string& device) = 0;
   virtual std::unique_ptr<Transport> open(const LocalPort& port, MadClass mad_class) = 0;
   virtual RawTopology walk(const LocalPort& from, const MadSettings& settings, const Deadline& deadline) = 0;
 };
 
-// Walks by starting this same program again, whose main must hand over to run_walker_if_asked().
+// The real hardware walks by starting this same program again, so main must call run_walker_if_asked().
 Hardware& real_hardware();
 
 }  // namespace ibscope

@@ -1,3 +1,11 @@
+// One round of visits
+//
+//  1. Takes the ports that are due, the most overdue first, as far as the budget of MADs per second allows.
+//  2. Verifies by SMP each endpoint whose identity was not confirmed just now, and skips those that fail.
+//  3. Gets each port's PortCounters. If a counter is past half, clears it with a Set and reads it again.
+//  4. Holds back any implausible reading, clears nothing on the strength of it, and accepts it only after
+//     another SMP has confirmed the endpoint.
+
 #include "fabric/counters/clearer.h"
 
 #include <algorithm>
@@ -13,7 +21,8 @@ using namespace std::chrono_literals;
 constexpr int kMadsPerClear = 3;
 constexpr Duration kBudgetBurst = 100ms;
 constexpr Duration kPauseAfterFailedVisit = 1s;
-// A visit reads too little to tell one node from another, so an SMP vouches for the LID, for this long.
+// How long an SMP's confirmation of a LID is trusted. A visit itself reads too little to tell one node from
+// another.
 constexpr Duration kIdentityLife = 1s;
 constexpr unsigned kClearsInVainWorthAWarning = 8;
 
@@ -45,7 +54,7 @@ class Clearer::Round {
                     .tag = index});
       }
     }
-    // One attempt's time: a port that is slow to answer must not keep the others waiting.
+    // Allow time for one attempt only: a port that is slow to answer must not keep the others waiting.
     engines.perf.run(batch_, {clearer_.clock_.now() + clearer_.settings_.timeout, stop});
 
     confirm_doubted(engines.smp, stop);
@@ -103,7 +112,7 @@ class Clearer::Round {
     if (!accumulator.is_plausible(reading_of(step), port_of(*step.visit).rate)) {
       doubt(endpoint);
     }
-    // It may be another node's port, which is not ours to clear.
+    // While the identity is unverified, the reply may be from another node's port, which we must not clear.
     step.held_back = endpoint.health.identity_unverified();
     if (step.held_back) {
       return;

@@ -15,7 +15,7 @@ class Clearer {
   Clearer(EndpointTable& endpoints, Clock& clock, const MadSettings& settings, unsigned mads_per_second,
           ClearCounts& clears);
 
-  // After a sweep: forgets the old plan, and takes on the ports that need a visit before `horizon`.
+  // Call this after a sweep. It replaces the plan with the ports that need a visit before `horizon`.
   void plan(const Sweep& sweep, TimePoint horizon);
   void cancel() { visits_.clear(); }
   bool is_planned(size_t port) const;

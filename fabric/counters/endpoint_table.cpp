@@ -70,7 +70,7 @@ std::vector<SweptEndpoint> EndpointTable::merged_with(const Topology& topology) 
 
 void EndpointTable::carry_accumulators_over(const Topology& topology) {
   const std::vector<Port>& old_ports = topology_->ports();
-  // Links come and go far more often than ports do.
+  // Usually only links have changed and the ports are the same, so the accumulators can stay in place.
   if (std::equal(old_ports.begin(), old_ports.end(), topology.ports().begin(), topology.ports().end(),
                  [](const Port& old, const Port& port) { return old.id == port.id; })) {
     return;

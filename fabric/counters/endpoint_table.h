@@ -10,7 +10,7 @@
 
 namespace ibscope {
 
-// An endpoint, and what sweeps have learnt about it. `ports` holds those to sweep.
+// An endpoint, and what sweeps have learnt about it. `ports` holds only the ports to sweep.
 struct SweptEndpoint : Endpoint {
   // PortSamplesControl's tick at one link rate.
   struct Tick {
@@ -21,7 +21,7 @@ struct SweptEndpoint : Endpoint {
 
   EndpointHealth health = {};
   bool shares_lid = false;
-  // These are asked once and kept, so that no series ever changes its source.
+  // The device is asked for these once, so that no series ever changes its source.
   std::optional<PerfCapabilities> capabilities = {};
   AttributeProbe extended = {};  // Some devices advertise PortCountersExtended and never answer it.
   std::vector<Tick> ticks = {};

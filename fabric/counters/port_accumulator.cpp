@@ -11,7 +11,7 @@ using namespace std::chrono_literals;
 constexpr Duration kShortestSpacing = 20ms;
 constexpr Duration kLongestSpacing = 1h;
 constexpr Backoff::Policy kClearBackoff{.first = 50ms, .longest = 10min};
-// No counter refills half its range in less.
+// No counter refills half its range in less time than this.
 constexpr Duration kShortestRefill = 100ms;
 // Between readings a counter should fill a quarter of its range, which leaves room for its rate to double.
 constexpr double kRangePerReading = 0.25;
@@ -33,8 +33,8 @@ void PortAccumulator::store(Counter id, NarrowCounter counter) {
 }
 
 bool PortAccumulator::is_plausible(const Reading& reading, std::optional<LinkRate> rate) const {
-  // Generous, since a device may refresh its counters only now and then. No count stands for less than a
-  // byte.
+  // The bound is generous, since a device may refresh its counters only now and then. It suits every counter,
+  // because no count stands for less than a byte.
   const double most_bytes = last_swept_ && rate
                                 ? 2 * rate->bytes_per_second() * to_seconds(reading.time - *last_swept_ + 1s)
                                 : 1e30;
@@ -89,7 +89,7 @@ void PortAccumulator::accept(const Reading& reading, ClearCounts& clears) {
   }
   clears.by_us += cleared_by_us ? 1 : 0;
   clears.by_others += cleared_by_others ? 1 : 0;
-  // The reading straight after a clear says nothing about the pace.
+  // The reading straight after a clear says nothing about how fast the counters fill.
   if (clear_sent_.empty()) {
     update_spacing(range_filled, stuck, reading.time);
   }
@@ -104,10 +104,10 @@ void PortAccumulator::update_spacing(double range_filled, bool stuck, TimePoint 
   if (stuck) {
     spacing_ = kShortestSpacing;
   } else if (!last_read_) {
-    // The pace is not known yet. A counter that is well on its way is worth an early second look.
+    // The fill rate is not known yet, so a counter that is already well filled is read again soon.
     spacing_ = range_filled > kRangePerReading ? kShortestSpacing : kLongestSpacing;
   } else {
-    // Lengthened only step by step, because stalls come in bursts.
+    // The spacing at most doubles each time, because stalls come in bursts.
     double seconds = 2 * to_seconds(spacing_);
     if (range_filled > 0) {
       seconds = std::min(seconds, to_seconds(time - *last_read_) * kRangePerReading / range_filled);
@@ -123,7 +123,7 @@ void PortAccumulator::fill(PortSample& sample, std::optional<double> seconds_per
       const NarrowCounter tracked = counter(spec.id);
       const uint64_t maximum = narrow_.has(spec.id) ? spec.narrow.maximum() : UINT64_MAX;
       sample.totals.set(spec.id, tracked.total());
-      // One that filled up and was cleared between two sweeps has missed counts just the same.
+      // A counter that filled up and was cleared between two sweeps has also missed counts.
       if (tracked.last == maximum || missed_counts_.has(spec.id)) {
         sample.saturated.add(spec.id);
       }

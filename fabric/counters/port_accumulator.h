@@ -16,14 +16,14 @@ struct Reading {
   TimePoint time;
 };
 
-// What one port's counters have done so far.
+// Turns one port's raw readings into running totals, and decides when its narrow counters need attention.
 class PortAccumulator {
  public:
   // False if a counter fell that we did not clear, or rose faster than the link can run. Either the reading
   // is from another node, or someone cleared the counters.
   bool is_plausible(const Reading& reading, std::optional<LinkRate> rate) const;
 
-  // A link that went down, or packets on one that was down.
+  // Whether the values show that the link went down, or that a link thought to be down received packets.
   bool shows_link_change(const CounterValues& values, LinkStatus link) const;
 
   void accept(const Reading& reading, ClearCounts& clears);
@@ -33,14 +33,14 @@ class PortAccumulator {
 
   CounterSet past_half() const;
   void note_clear_sent(CounterSet counters, TimePoint time);
-  // Sets sent since the counters were last all below half.
+  // How many clears have been sent since the counters were last all below half.
   unsigned clears_in_vain() const { return clears_in_vain_; }
-  // When the narrow counters should next be read or cleared, if none is to stick.
+  // When the narrow counters should next be read or cleared, so that none reaches its maximum.
   TimePoint next_visit_due() const;
   std::optional<TimePoint> last_read() const { return last_read_; }
 
-  // A port about to be cleared saves its last readings even with nothing carried over, or a crash would lose
-  // them.
+  // Adds what must survive a restart to `saved`. A port about to be cleared saves its last readings even with
+  // nothing carried over, or a crash would lose them.
   void save(PortId id, bool about_to_be_cleared, SavedCounters& saved) const;
   void restore(const SavedCounters::Count& saved);
   void restore(const SavedCounters::WaitBase& saved) { wait_ = WaitSeconds(saved); }

@@ -8,7 +8,8 @@
 namespace ibscope {
 namespace {
 
-// Rounds are small enough to be overdue all at once with room to spare, so that they never hold up a sweep.
+// A whole round fits within the engine's limit of overdue MADs with room to spare, so probes never hold up a
+// sweep.
 constexpr size_t kMaxProbesPerRound = 128;
 constexpr size_t kMaxSmpsPerRound = 12;
 constexpr size_t kMaxProbesInOutage = 16;

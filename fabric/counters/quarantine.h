@@ -14,15 +14,15 @@ class Quarantine {
   Quarantine(EndpointTable& endpoints, Clock& clock, const MadSettings& settings)
       : endpoints_(endpoints), clock_(clock), settings_(settings) {}
 
-  // While nothing answers, the fault is at our end. No node is blamed, our neighbour is probed every time,
-  // and the first answer brings everyone back.
+  // In an outage no other node answers, so the fault is at our end. No node is reported unreachable, our
+  // port's peer is probed in every round, and the first answer releases all endpoints.
   void set_outage(bool outage, const LocalPort& own_port);
 
-  // Does nothing while the last round is still out.
+  // Starts a round of probes, unless the last one is still in flight.
   void start_probes(Engines engines);
-  // Applies the results of the round if it ends in time. Returns true if no round is out.
+  // Applies the results of the round if it ends in time. Returns true if no round is in flight.
   bool finish_probes(const Deadline& deadline);
-  // Whether more were due than the last round could take.
+  // Whether more probes were due than the last round could take.
   bool has_backlog() const { return backlog_; }
 
   // Whether each node of the topology is reachable.

@@ -6,10 +6,12 @@
 namespace ibscope {
 namespace {
 
-// Above 1, because a device may refresh its counters only now and then.
+// The most that utilisation and stall share may add up to. It is above 1 because a device may refresh its
+// counters only now and then.
 constexpr double kMostSendingAndWaiting = 1.25;
 
-// A clear takes several counters at once, and the others may have passed their old values since.
+// A fall in any of these counters spoils them all: a clear takes several at once, and the others may have
+// passed their old values since.
 bool was_cleared_between(const PortSample& earlier, const PortSample& later) {
   constexpr std::array kUsed{Counter::kXmitData, Counter::kRcvData, Counter::kXmitWait};
   return std::any_of(kUsed.begin(), kUsed.end(), [&](Counter counter) {

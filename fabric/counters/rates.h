@@ -15,7 +15,7 @@ struct PortRates {
   std::optional<double> receive_bytes_per_second;
   std::optional<double> utilisation;  // What it sent, over its capacity.
   std::optional<double> wait_ticks_per_second;
-  std::optional<double> stall_share;  // Of the time. It needs the length of a tick.
+  std::optional<double> stall_share;  // Share of the time spent waiting. Needs the tick's length.
 
   bool read_before = false;  // The earlier sweep read the port.
   bool not_polled = false;   // Sweeps leave the port out on purpose.
@@ -33,7 +33,7 @@ struct FabricRates {
   Duration interval = {};
 };
 
-// `rate` is the link's, if it held throughout.
+// `rate` is the link's rate, or nothing if it changed between the samples.
 PortRates port_rates_between(const PortSample& earlier, const PortSample& later,
                              std::optional<LinkRate> rate);
 

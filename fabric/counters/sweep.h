@@ -30,7 +30,8 @@ struct ClearCounts {
 struct Sweep {
   std::shared_ptr<const Topology> topology;
   std::vector<PortSample> ports;  // As in the topology.
-  // For each node; unknown while it is only suspected, and while nothing at all answers.
+  // For each node. Unknown until the node has been read or has proved unreachable, and while nothing at all
+  // answers.
   std::vector<std::optional<bool>> reachable;
   TimePoint started;
   ClearCounts clears;  // Since the start.
@@ -45,7 +46,8 @@ struct Sweep {
   bool leaves_out(size_t port) const { return switches_only && !topology->node_of(port).is_switch(); }
   // Whether an empty sample of this port means that something is wrong.
   bool was_to_read(size_t port) const { return topology->is_pollable(port) && !leaves_out(port); }
-  // Whether this sweep tried an endpoint, which may be of a later topology, and read none of its ports.
+  // Whether this sweep tried to read an endpoint and got none of its ports. The endpoint may come from a
+  // later topology.
   bool missed(const Endpoint& endpoint, const Topology& its_topology) const;
 };
 

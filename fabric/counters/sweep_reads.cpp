@@ -25,7 +25,7 @@ size_t item_in(const Request& request) {
   return request.tag & UINT32_MAX;
 }
 
-// A large sweep does not fit the cache, and a miss holds up the next MAD.
+// A large sweep's samples do not fit the processor's cache, and a miss delays the next MAD.
 void prefetch(const PortSample& sample) {
   constexpr size_t kCacheLine = 64;
   const auto bytes = std::as_bytes(std::span(&sample, 1));
@@ -114,8 +114,7 @@ void SweepReads::read_ports(const std::vector<SweptEndpoint*>& endpoints, const 
 }
 
 void SweepReads::add_requests(const SweptEndpoint& endpoint, const CounterSources& wanted, Batch& batch) {
-  // While PortCountersExtended fails, one port's worth of timeouts is enough to find out whether it still
-  // does.
+  // While PortCountersExtended keeps failing, ask for it on one port only, to spare the other timeouts.
   size_t extended_left = wanted.wide.empty() ? 0 : endpoint.ports.size();
   if (endpoint.extended.failures() > 0) {
     extended_left = std::min<size_t>(extended_left, endpoint.extended.is_due(sweep_.started) ? 1 : 0);
@@ -166,7 +165,8 @@ void SweepReads::read_ticks(const std::vector<SweptEndpoint*>& endpoints, const 
   std::set<size_t> asked;
   for (SweptEndpoint* endpoint : endpoints) {
     const Node& node = endpoints_.topology().nodes()[endpoint->node];
-    // A query that the switch does not handle can go on to its subnet manager, and this one crashes OpenSM.
+    // Skip a switch that runs a subnet manager: a query that the switch does not handle can be passed on to
+    // it, and PortSamplesControl crashes OpenSM.
     if (!node.is_switch() || node.runs_subnet_manager) {
       continue;
     }

@@ -19,7 +19,7 @@ class SweepReads {
   void read_ticks(const std::vector<SweptEndpoint*>& endpoints, const Deadline& deadline);
 
   bool answered(const SweptEndpoint& endpoint) const { return answers_[index_of(endpoint)].answered; }
-  // False if the deadline came before its turn.
+  // False if the deadline came before the endpoint had answered or timed out.
   bool was_tried(const SweptEndpoint& endpoint) const {
     return answered(endpoint) || answers_[index_of(endpoint)].timed_out;
   }

@@ -35,7 +35,8 @@ Reading reading_in(const PortSample& sample, CounterSet narrow) {
   return {sample.totals, narrow, sample.time};
 }
 
-// Verifies the doubtful endpoints. Returns true if a LID has newly turned out to be another node's.
+// Verifies the endpoints whose identity is unverified. Returns true if a LID has newly turned out to be
+// another node's.
 bool check_identities(const std::vector<SweptEndpoint*>& endpoints, Engine& smp, const Deadline& deadline) {
   std::vector<SweptEndpoint*> known_cases;
   std::vector<SweptEndpoint*> new_cases;
@@ -47,7 +48,7 @@ bool check_identities(const std::vector<SweptEndpoint*>& endpoints, Engine& smp,
   if (!verify_identities(new_cases, smp, deadline)) {
     return false;
   }
-  // LIDs move in groups, and a reading can be another node's and still look right.
+  // Verify the other endpoints too: LIDs move in groups, and another node's reading can look plausible.
   std::erase_if(new_cases,
                 [](const SweptEndpoint* endpoint) { return endpoint->health.identity_unverified(); });
   for (SweptEndpoint* endpoint : new_cases) {
@@ -99,7 +100,7 @@ Sweep Sweeper::sweep(std::shared_ptr<const Topology> topology, const Deadline& d
 
   SweepReads reads(endpoints_, engines.perf, sweep);
   reads.read_counters(deadline);
-  // Even a sweep that ran out of time must settle what it has read.
+  // Even a sweep that ran out of time gets one more retry cycle, to verify what it has read.
   const Deadline settling{std::max(deadline.time, clock_.now() + access_.settings().retry_cycle()),
                           deadline.stop};
   const std::vector<SweptEndpoint*> trusted = trusted_endpoints(sweep, reads, engines.smp, settling);
@@ -114,17 +115,17 @@ Sweep Sweeper::sweep(std::shared_ptr<const Topology> topology, const Deadline& d
     before_restart_ = {};
   }
 
-  // The next sweep is expected as long after this one as this one came after the last; twice that is safe.
+  // Plan clears for twice the last interval between sweeps, in case the next sweep is late.
   clearer_.plan(sweep, sweep.started + 2 * (last_start_ ? sweep.started - *last_start_ : kAssumedFirstGap));
   last_start_ = sweep.started;
   own_ports_ = own_ports;
   return sweep;
 }
 
-// Returns the endpoints whose identity is not in doubt, and discards the others' readings.
+// Returns the endpoints whose identity is trusted, and discards the others' readings.
 std::vector<SweptEndpoint*> Sweeper::trusted_endpoints(Sweep& sweep, SweepReads& reads, Engine& smp,
                                                        const Deadline& deadline) {
-  // Without SMPs there is no way to ask, and a fall can only be taken for a clear.
+  // Without SMPs an identity cannot be verified, so a counter that fell is taken to have been cleared.
   const bool can_ask = access_.settings().allow_smps;
   std::vector<SweptEndpoint*> endpoints;
   std::vector<SweptEndpoint*> implausible;
@@ -142,7 +143,8 @@ std::vector<SweptEndpoint*> Sweeper::trusted_endpoints(Sweep& sweep, SweepReads&
   if (can_ask && check_identities(endpoints, smp, deadline)) {
     sweep.topology_suspect = true;
   }
-  // The LID may have reached its node only after the reading, which would then be another's.
+  // Read the implausible endpoints again once confirmed: the node may have got its LID only after the first
+  // reading, which would then be another node's.
   std::erase_if(implausible,
                 [](const SweptEndpoint* endpoint) { return endpoint->health.identity_unverified(); });
   reads.read_ports(implausible, deadline);
@@ -231,7 +233,7 @@ void Sweeper::update_reachability(const SweepReads& reads, const LocalPort& own_
                   format_guid(endpoint.id.guid), sweep.topology->nodes()[endpoint.node].name, endpoint.lid);
         sweep.topology_suspect = true;
       }
-      // Its LID may be given away while it is gone.
+      // A silent endpoint must be verified when it returns: its LID may be given away meanwhile.
       endpoint.health.set_identity_unverified(endpoint.health.identity_unverified() ||
                                               !reads.answered(endpoint));
       endpoint.health.quarantine(clock_.now());

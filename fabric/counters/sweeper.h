@@ -9,10 +9,10 @@
 
 namespace ibscope {
 
-// Reads the counters of every linked port, sweep after sweep. For one thread.
+// Reads the counters of every linked port, sweep after sweep. Not thread-safe.
 class Sweeper {
  public:
-  // `before_restart` shows at what rates the wait ticks so far were counted.
+  // `before_restart` is the saved topology. Its link rates give the length of the wait ticks counted so far.
   Sweeper(FabricAccess& access, Clock& clock, SweepSettings settings, SavedCounters saved,
           Topology before_restart);
 
@@ -22,7 +22,7 @@ class Sweeper {
   // Probes silent nodes and, if allowed, clears counters. Returns when nothing is left to do in time.
   void work_until(const Deadline& next_sweep);
 
-  // What must be on disk before the last sweep is published.
+  // Returns the counts that must be on disk before the last sweep is published.
   SavedCounters saved_counters();
   const ClearCounts& clears() const { return clears_; }
 

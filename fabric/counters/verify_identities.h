@@ -5,8 +5,8 @@
 
 namespace ibscope {
 
-// Asks each of these endpoints whose identity is unverified, and confirms those that answer as themselves.
-// Returns true if some LID turned out to be another node's.
+// Sends NodeInfo to each of these endpoints whose identity is unverified, and confirms those that answer with
+// the expected GUID. Returns true if some LID turned out to be another node's.
 bool verify_identities(const std::vector<SweptEndpoint*>& endpoints, Engine& smp, const Deadline& deadline);
 
 }  // namespace ibscope

@@ -27,12 +27,12 @@ class WaitSeconds {
   explicit WaitSeconds(const SavedCounters::WaitBase& saved);
 
   double update(uint64_t ticks, double seconds_per_tick);
-  // For the ticks counted before a restart. It does nothing if their length is known already.
+  // Sets the length of the ticks counted before a restart, unless it is known already.
   void assume_past_tick(double seconds) {
     seconds_per_tick_ = seconds_per_tick_ != 0 ? seconds_per_tick_ : seconds;
   }
 
-  // Nothing while the seconds follow from the ticks alone.
+  // Returns nothing while there is no base to save, and the seconds follow from the ticks alone.
   std::optional<SavedCounters::WaitBase> to_save() const;
 
  private:

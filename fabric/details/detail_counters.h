@@ -10,14 +10,14 @@ namespace ibscope {
 // One port's optional counters, accumulated. Most stay at 0 for ever, and those take no room.
 class DetailCounters {
  public:
-  // Takes these counters from a reply's data, and makes them current.
+  // Reads these counters from a reply's data, and marks them current.
   void observe(const DetailSlotSet& slots, Bytes data);
-  // They go on from where they were once they are observed again.
+  // Marks these counters as not current. Their totals continue when they are next observed.
   void withhold(const DetailSlotSet& slots) { current_ &= ~slots; }
   void restore(size_t slot, NarrowCounter counter) { stored(slot) = counter; }
 
   const DetailSlotSet& current() const { return current_; }
-  // The current ones that are at their maximum.
+  // Returns the current counters that are at their maximum.
   DetailSlotSet stuck() const;
   NarrowCounter at(size_t slot) const;
 

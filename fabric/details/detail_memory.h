@@ -25,7 +25,7 @@ struct PortDetailMemory {
   };
 
   std::shared_ptr<const DetailCounters> counters;  // Null until something is known.
-  // The totals that the error details break down, as they were when those were last read.
+  // The port's discard and receive error totals when their breakdowns by reason were last read.
   uint64_t discards = 0;
   uint64_t receive_errors = 0;
   std::optional<Training> fec_asked_in;
@@ -38,9 +38,9 @@ struct DetailMemory {
   std::map<PortId, PortDetailMemory> ports;
   DetailAttributeSet answered_somewhere;
 
-  // Entries that make no sense are passed over.
+  // Skips saved entries that are invalid.
   static DetailMemory from_saved(const SavedCounters& saved);
-  // Only counters that have been cleared: the others are whole in the hardware.
+  // Saves only the counters that have been cleared: the hardware still holds the others' whole counts.
   SavedCounters to_saved() const;
 
   void forget_all_but(const Topology& topology);

@@ -7,7 +7,7 @@ namespace ibscope {
 namespace {
 
 constexpr Backoff::Policy kDetailBackoff{std::chrono::minutes(15), std::chrono::hours(24)};
-// Totals older than this do not show that nothing has happened.
+// A sweep's totals that are older than this cannot prove that the error details are unchanged.
 constexpr std::chrono::minutes kOldestUsefulTotals{5};
 
 // The mlx5 driver answers every attribute that it does not know with PortCounters, and calls that success.
@@ -22,8 +22,8 @@ bool is_error_detail(DetailAttribute attribute) {
 
 }  // namespace
 
-// Runs a query on a group. A device that is still untested is asked about one port at a time until it tells.
-// Each query has a batch to itself, where an attribute that is ignored cannot make a device look dead.
+// Runs a query on a group of devices. Until a device is known to have the attribute, it is asked about one
+// port at a time. Each query has its own batch, so that an ignored attribute cannot make a device look dead.
 class DetailReader::Poll {
  public:
   Poll(DetailReader& reader, Query query)
@@ -115,7 +115,8 @@ bool DetailReader::read(std::span<const Endpoint> group, std::span<BackgroundSca
       return false;
     }
   }
-  // Silence about an optional attribute is a kind of answer, if the device then proves to be there.
+  // A device that ignores an optional attribute still counts as answering; the identity check that follows
+  // shows whether it is there.
   std::transform(devices_.begin(), devices_.end(), responses.begin(), [](const DeviceDraft& device) {
     return device.asked ? BackgroundScan::Response::kAnswered : BackgroundScan::Response::kNotAsked;
   });
@@ -200,7 +201,7 @@ DetailReader::Query DetailReader::counter_query(DetailAttribute attribute) const
     memory_.answered_somewhere.set(static_cast<size_t>(attribute));
     draft.counters.observe(by_lane ? slots_of(attribute, *layout, rate->lanes) : all, data);
   };
-  // ibsim hands an attribute that it lacks to the node's subnet manager, and OpenSM dies of it.
+  // ibsim passes an attribute that it lacks to the node's subnet manager, which crashes OpenSM.
   const bool may_be_missing_from_ibsim =
       attribute > DetailAttribute::kVlWait && !memory_.answered_somewhere[index];
   return {
@@ -211,7 +212,8 @@ DetailReader::Query DetailReader::counter_query(DetailAttribute attribute) const
       .accept = accept};
 }
 
-// Returns whether the totals that this attribute breaks down have moved, or cannot tell, and notes them.
+// Returns true if the totals that this attribute breaks down have changed or may have. Records them in the
+// draft.
 bool DetailReader::totals_moved(DetailAttribute attribute, PortDraft& draft) const {
   const PortSample& sample = scope_.sweep.ports[draft.port];
   bool can_tell = scope_.clock.now() - sample.time <= kOldestUsefulTotals;

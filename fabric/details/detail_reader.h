@@ -22,11 +22,12 @@ class DetailReader : public BackgroundScan::Reader {
   bool read(std::span<const Endpoint> group, std::span<BackgroundScan::Response> responses) override;
   void keep(size_t member) override;
 
-  // For each port of the sweep; null where nothing was kept.
+  // Returns the counters of each port of the sweep; null where nothing was kept.
   std::vector<std::shared_ptr<const DetailCounters>> take_counters() { return std::move(kept_); }
 
  private:
-  // Drafts are copies, so that replies from the wrong node leave no trace.
+  // Replies go into drafts, which are copies that only keep() stores, so replies from the wrong node leave no
+  // trace.
   struct PortDraft {
     size_t port = 0;
     size_t member = 0;
@@ -42,7 +43,7 @@ class DetailReader : public BackgroundScan::Reader {
     bool asked = false;
   };
 
-  // One attribute, for the ports that need it.
+  // How to read one attribute from the ports that need it.
   struct Query {
     bool by_smp = false;
     uint16_t attribute = 0;

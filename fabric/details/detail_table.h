@@ -52,7 +52,7 @@ struct DetailSlot {
   uint64_t decode(Bytes data) const;
   // "head_of_queue_lifetime" or "3"; empty unless the field is an array.
   std::string index_text() const;
-  // Unique and lasting, for the state file.
+  // The counter's name in the state file. It is unique, and must not change.
   std::string key() const;
 };
 
@@ -64,7 +64,7 @@ const std::array<DetailSlot, kDetailSlotCount>& detail_slots();
 // The counters in a reply. `layout` and `lanes` matter only to kFec.
 DetailSlotSet slots_of(DetailAttribute attribute, FecLayout layout = FecLayout::kPlain, unsigned lanes = 0);
 
-// Nothing if the port does not tell its FEC mode, or if the mode's layout is not known.
+// Returns nothing if the port does not report its FEC mode, or if the mode's layout is not known.
 std::optional<FecLayout> decode_fec_layout(Bytes port_info_extended);
 
 }  // namespace ibscope

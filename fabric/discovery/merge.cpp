@@ -1,3 +1,11 @@
+// How a walk is merged with the previous topology
+//
+//  1. Nodes that the walk missed are copied over as kLeft, without any LID that another port now has.
+//  2. A port that had a link, and now shows no peer, keeps its old peer. The link is kUp if the end that
+//     answered says so, kDown if that end says not, and kUnseen if neither answered and it was not down.
+//  3. A search from the nodes that answered, along links that may be up, turns the missing nodes that it
+//     reaches from kLeft to kUnseen.
+
 #include "fabric/discovery/merge.h"
 
 #include <unordered_set>
@@ -61,7 +69,8 @@ class Recollection {
   }
 
  private:
-  // A port that had a link, and for which the walk found no peer.
+  // Returns the merged state of a port that had a link, and for which the walk found no peer. `reported` is
+  // null if the walk missed the port itself.
   Port recall(const Port& old, const Port* reported) const {
     const Port* far = port_in(walked_, old.peer);
     const Port* old_far = port_in(previous_, old.peer);

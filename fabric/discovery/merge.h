@@ -2,15 +2,16 @@
 
 #include "fabric/model/topology.h"
 
-// A walk shows only what answers now. These carry the rest over from earlier walks.
+// A walk shows only what answers now. Merging carries the rest over from earlier walks.
 namespace ibscope {
 
-// The walk, with the links that went down, the nodes that left and whatever it could not reach, each until it
-// has been missing for `forget_after`. A factory description does not replace a real one.
+// Returns `walked` plus the links that went down, the nodes that left and whatever the walk could not reach,
+// each until it has been missing for `forget_after`. A factory description does not replace a real one.
 Topology merge_with_previous(const Topology& previous, const Topology& walked, WallTime now,
                              Duration forget_after);
 
-// Links that came, went or changed their rate. One that merely could not be seen has not changed.
+// Counts the links that came, went or changed their rate. A link that merely could not be seen has not
+// changed.
 size_t count_link_changes(const Topology& before, const Topology& after);
 
 }  // namespace ibscope

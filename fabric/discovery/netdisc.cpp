@@ -11,7 +11,8 @@
 namespace ibscope {
 namespace {
 
-// Most loose ends lead to silent nodes, where each question costs a timeout and perhaps a trap.
+// A loose end is a switch port that is up and has no peer. Most lead to silent nodes, where each query costs
+// a timeout and perhaps a trap.
 constexpr size_t kMaxLooseEndsChecked = 16;
 
 template <typename Byte>
@@ -46,7 +47,7 @@ void record_node(const ibnd_node_t& node, RawTopology& raw) {
   }
 }
 
-// Routes through switch ports that are up and yet have no peer.
+// Returns directed routes that leave by the loose ends.
 std::vector<ib_portid_t> routes_to_loose_ends(const ibnd_fabric_t& fabric) {
   std::vector<ib_portid_t> routes;
   for (const ibnd_node_t* node = fabric.switches; node != nullptr; node = node->type_next) {
@@ -63,8 +64,8 @@ std::vector<ib_portid_t> routes_to_loose_ends(const ibnd_fabric_t& fabric) {
   return routes;
 }
 
-// libibnetdisc merges nodes that share a GUID, and the later link displaces the earlier. That leaves a loose
-// end, behind which answers a port that is already linked elsewhere.
+// libibnetdisc merges nodes that share a GUID, and the later link displaces the earlier. So a duplicate shows
+// as a loose end whose far port answers, and is already linked elsewhere.
 std::vector<Guid> find_duplicate_guids(ibnd_fabric_t& fabric, WalkOrder& order) {
   std::vector<ib_portid_t> routes = routes_to_loose_ends(fabric);
   std::array<int, 2> classes{IB_SMI_CLASS, IB_SMI_DIRECT_CLASS};

@@ -7,7 +7,8 @@
 
 namespace ibscope {
 
-// What to walk. It goes to the walker through a pipe as it is, so that the key is on no command line.
+// The parameters of a walk. They reach the walker process as raw bytes through a pipe, so that the key is on
+// no command line.
 struct WalkOrder {
   std::array<char, 64> device{};
   Key m_key = {};
@@ -17,7 +18,7 @@ struct WalkOrder {
   uint32_t smps_in_flight = 0;
 };
 
-// Walks with libibnetdisc in this process. Only the walker may call it. Throws Error.
+// Walks with libibnetdisc in this process. Only the walker process may call it. Throws Error.
 RawTopology discover(WalkOrder order);
 
 }  // namespace ibscope

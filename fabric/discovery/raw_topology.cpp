@@ -80,7 +80,7 @@ std::optional<Port> decode_port(const RawTopology::PortRecord& record, const Nod
   return port;
 }
 
-// A link that changed during the walk can leave its ends at odds.
+// Drops peers that do not point back, as happens when a link changes during the walk.
 std::vector<Port> with_agreed_links(const Topology& topology) {
   std::vector<Port> ports = topology.ports();
   for (size_t index = 0; index < ports.size(); ++index) {

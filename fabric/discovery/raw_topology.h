@@ -9,13 +9,13 @@
 
 namespace ibscope {
 
-// What a walk found, as the devices said it. The records go through a pipe as they are, so they have no
+// What a walk found, as the devices reported it. The records go through a pipe as raw bytes, so they have no
 // padding and hold no M_Key.
 struct RawTopology {
   struct NodeRecord {
     SmpData node_info{};
     SmpData description{};
-    SmpData port0_info{};  // A switch's.
+    SmpData port0_info{};  // Only for a switch.
   };
 
   struct PortRecord {
@@ -34,10 +34,10 @@ struct RawTopology {
 };
 
 std::string serialize(const RawTopology& raw);
-// Throws Error if the bytes are not a whole raw.
+// Throws Error unless the bytes are exactly one serialized RawTopology.
 RawTopology parse_raw_topology(std::string_view bytes);
 
-// Every node is kSeen, and every link kUp or kNone. Names are descriptions.
+// In the result every node is kSeen and named by its description, and every link is kUp or kNone.
 Topology to_topology(const RawTopology& raw);
 
 }  // namespace ibscope

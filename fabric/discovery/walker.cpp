@@ -18,7 +18,7 @@ namespace ibscope {
 namespace {
 
 constexpr std::string_view kWalkerArgument = "--internal-walker";
-// Walks bypass the engine and its limits, so they get the least that libibnetdisc itself thinks safe.
+// Walks bypass the engine and its limits, so they keep to libibnetdisc's own cautious default.
 constexpr unsigned kMaxWalkSmpsInFlight = 2;
 
 void walk_and_report() {
@@ -50,7 +50,7 @@ RawTopology walk_in_child(const LocalPort& from, const MadSettings& settings, co
                   .retries = settings.retries,
                   .smps_in_flight = std::min(settings.windows[MadClass::kSubnet], kMaxWalkSmpsInFlight)};
   from.device.copy(order.device.data(), order.device.size() - 1);
-  // By this path it is the same program even after an upgrade has replaced the file.
+  // /proc/self/exe is this same program even after an upgrade has replaced the file.
   return raw_topology_from(run_command({.program = "/proc/self/exe",
                                         .arguments = {"ibscope", std::string(kWalkerArgument)},
                                         .input = {reinterpret_cast<const char*>(&order), sizeof order}},

@@ -13,7 +13,7 @@ namespace ibscope {
 // Starts this same program as the walker. Throws Error if it fails, crashes or misses the deadline.
 RawTopology walk_in_child(const LocalPort& from, const MadSettings& settings, const Deadline& deadline);
 
-// What the parent makes of the walker's end. Throws Error.
+// Returns the result of a walker process that has ended. Throws Error if it failed.
 RawTopology raw_topology_from(const CommandResult& walker);
 
 // If this process was started as the walker, walks and gives the exit status.

@@ -11,7 +11,7 @@
 
 namespace ibscope {
 
-// Goes through a saved file line by line, and words errors about it.
+// Reads a saved file line by line, and throws errors that name the file and the line.
 class LineReader {
  public:
   LineReader(std::string_view text, std::string_view file_name) : rest_(text), file_name_(file_name) {}
@@ -59,7 +59,7 @@ inline std::string_view take_word(std::string_view& text) {
   return word;
 }
 
-// For quoting a file in a message.
+// Returns the start of `text` in quotes, for an error message.
 inline std::string excerpt(std::string_view text) {
   constexpr size_t kLongest = 40;
   return fmt::format("'{}{}'", text.substr(0, kLongest), text.size() > kLongest ? "..." : "");

@@ -35,7 +35,8 @@ Guid read_mapped_guid(const LineReader& lines, std::string_view word) {
   return *guid;
 }
 
-// The quote that only a comment follows, so that a name may hold quotes. Failing that, the first.
+// Finds the quote that ends a name: the first one followed only by a comment or nothing, so that a name may
+// hold quotes. Failing that, the first quote.
 size_t closing_quote(std::string_view text) {
   for (size_t quote = text.find('"'); quote != std::string_view::npos; quote = text.find('"', quote + 1)) {
     const size_t next = text.find_first_not_of(" \t", quote + 1);

@@ -272,7 +272,7 @@ class SavedTopologyReader {
   std::vector<size_t> port_lines_;
   size_t unterminated_line_ = 0;
   Preamble preamble_;
-  // Of the node being read.
+  // These two belong to the node being read.
   Guid switch_port_guid_ = 0;
   std::bitset<256> listed_ports_;
 };

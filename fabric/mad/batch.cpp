@@ -3,8 +3,8 @@
 // Each LID has a Target, with its own queue of requests. A target with work waits in one of three lines:
 //
 //   ready_    The targets that wait for their turn, round robin.
-//   resting_  Those that answered "busy" or nonsense. They rejoin ready_ after a short rest.
-//   ahead_    Those that go before ready_: the first round, a target in mid-turn, and add_next().
+//   resting_  Targets whose reply was "busy" or malformed. They rejoin ready_ after a short rest.
+//   ahead_    Targets that go before ready_: the first round, a target in mid-turn, and add_next().
 //
 // A target has one request in flight until it has answered, and from then on the limit of its class. A
 // timeout puts the request at the back of its queue. After a whole retry cycle of timeouts in a row (two, if
@@ -27,8 +27,8 @@ constexpr size_t kRequestsPerTurn = 32;
 constexpr uint8_t kMaxSetbacks = 5;
 constexpr std::chrono::milliseconds kRestAfterSetback{10};
 
-// Neighbours fail together. So that they cannot fill the window between them, first requests go to this many
-// parts of the list in turn.
+// Nodes that are close in the list tend to fail together. So that they cannot fill the whole window, first
+// requests go to this many parts of the list in turn.
 constexpr size_t kPartsOfFirstRound = 16;
 
 }  // namespace
@@ -98,7 +98,7 @@ Batch::Pending Batch::take() {
   target.listed = target.listed && !in_line;
   ++target.in_flight;
   const Pending pending = target.queue[target.head++];
-  // The queues of a large batch do not fit the cache.
+  // The queues of a large batch do not fit the processor's cache.
   __builtin_prefetch(target.queue.data() + std::min(target.head + 1, target.queue.size()));
   list_if_able(lid, target);
   return pending;
@@ -138,7 +138,7 @@ void Batch::on_timeout(Pending pending, TimePoint now, bool overtaken) {
   if (pending.timeouts++ >= limits_.retries || pending.request.method == MadMethod::kSet) {
     finish(pending.request, silence);
   } else {
-    // The retry goes to the back, so that one request which is always ignored does not condemn the node.
+    // The retry goes to the back, so that one request which is always ignored cannot make the node look dead.
     target.queue.push_back(pending);
   }
   const unsigned patience = (limits_.retries + 1) * (target.has_answered ? 2 : 1);

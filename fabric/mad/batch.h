@@ -70,7 +70,7 @@ class Batch {
 
   bool expects_silence(Lid lid) { return priority_ == Priority::kProbe || target_at(lid).singled_out; }
 
-  // One of these ends each attempt.
+  // The engine ends each attempt with exactly one of these calls.
   void on_answer(const Pending& pending, const Reply& reply);
   void on_setback(Pending pending, TimePoint now, std::optional<Address> redirect);
   void on_timeout(Pending pending, TimePoint now, bool overtaken);
@@ -87,7 +87,7 @@ class Batch {
   Priority priority_;
   Limits limits_;
   std::deque<Target> targets_;
-  // Each MAD looks here several times, which is too often for a hash table.
+  // Indexed by LID. Each MAD needs several lookups, which is too many for a hash table.
   std::vector<Target*> target_by_lid_;
   std::deque<Lid> ahead_;  // Nodes that go before those in `ready_`, where they also keep their place.
   std::deque<Lid> ready_;

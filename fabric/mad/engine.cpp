@@ -3,8 +3,7 @@
 // A caller wraps its Batch in a BatchHandle and waits. The first waiter becomes the driver, and repeats
 // step() for every batch until its own is done; then another waiter takes over. One step:
 //
-//  1. Sends while the window has room and the rate limit allows, taking from the batches in order of
-//  priority.
+//  1. Sends while the window has room and the rate limit allows, taking from the batches by priority.
 //     The Batch chooses the node. Each MAD passes the guard and gets a new sequence number as its id.
 //  2. Receives, with the lock released. A reply finds its attempt by that number, is classified, and goes to
 //     the Batch, which finishes the request or queues it again.
@@ -154,8 +153,8 @@ bool Engine::receive_one(std::unique_lock<std::mutex>& lock, Duration wait, Time
   return arrived;
 }
 
-// Requests that leave together cost fewer wake-ups than one after each reply. That matters only while replies
-// come quickly.
+// Whether to receive more replies before refilling the window. Requests that leave together cost fewer
+// wake-ups than one after each reply, which matters only while replies come quickly.
 bool Engine::refill_can_wait(TimePoint now) {
   return spec_.is_general_service() && in_flight_.size() - overdue_ > (window() + 1) / 2 &&
          now - first_from(window_start_)->sent < kLongestRefillDelay &&
@@ -181,12 +180,13 @@ bool Engine::window_has_room(TimePoint now) {
     return true;
   }
   const auto oldest = first_from(window_start_);
-  // A request that later ones have overtaken went to a silent node. When nothing answers, the trouble is
-  // near us, and more requests would only add to it.
+  // A request that later ones have overtaken went to a silent node, and many such may be overdue. When
+  // nothing answers, the trouble is near us and more requests would add to it, so the limit is lower.
   const size_t cap = spec_.max_overdue;
   const bool expected = oldest->silence_expected;
   const size_t max_overdue = expected || oldest->sequence < newest_answered_ ? cap : std::min(cap, window());
-  // SMPs always wait their time, so that they never leave in a burst.
+  // An SMP becomes overdue only after kOverdueAfter, even if silence is expected, so SMPs never leave in a
+  // burst.
   const bool waited = (spec_.is_general_service() && expected) || now - oldest->sent >= kOverdueAfter;
   if (overdue_ >= max_overdue || !waited) {
     return false;

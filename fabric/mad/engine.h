@@ -48,7 +48,8 @@ class Engine {
   Engine(MadClass mad_class, Opener opener, Services services);
   ~Engine() { drain(); }
 
-  // False if the deadline came first; what was unfinished then is dropped, unreported.
+  // Runs a batch to its end. Returns false if the deadline came first; unfinished requests are then dropped
+  // without a call to the handler.
   bool run(Batch& batch, const Deadline& deadline) { return BatchHandle(*this, batch).wait(deadline); }
 
   // Opens the transport, as a BatchHandle does by itself. Throws Error, with advice for the operator.

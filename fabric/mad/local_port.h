@@ -29,7 +29,7 @@ struct PortChoice {
   std::optional<int> number = {};
 };
 
-// The way into the fabric. The two are one port, except on a multi-plane adapter.
+// The local ports through which we reach the fabric. The two are the same, except on a multi-plane adapter.
 struct LocalPortPair {
   LocalPort gsi;  // For PerfMgt.
   LocalPort smi;  // For SMPs.

@@ -7,7 +7,7 @@ namespace ibscope {
 
 enum class ReplyKind : uint8_t { kOk, kUnsupported, kRejected, kBusy, kRedirect, kMalformed, kLate };
 
-// Hears of every MAD of the engines, on whichever thread drives them.
+// Is called for every MAD of the engines, on whichever thread drives them.
 class MadObserver {
  public:
   virtual ~MadObserver() = default;

@@ -7,7 +7,7 @@
 
 namespace ibscope {
 
-// Holds all engines together to a number of MADs per second.
+// Limits the MADs per second of all engines together.
 class Pacer {
  public:
   // 0 is no limit.
@@ -27,7 +27,7 @@ class Pacer {
   }
 
  private:
-  // Waits are no finer than this, so a burst may make up for one.
+  // Callers may sleep this long between tries, so a burst may make up for that much lost time.
   static constexpr std::chrono::milliseconds kCatchUp{10};
 
   const Duration spacing_;

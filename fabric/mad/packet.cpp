@@ -22,7 +22,7 @@ bool is_about_the_same_port(MadClass mad_class, const Request& request, const Ma
     case PortEcho::kModifier:
       return ((mad_header::kModifier.read(mad) ^ request.modifier) & kEchoedModifierBits) == 0;
     case PortEcho::kPortSelect: {
-      // Agents in drivers leave PortSelect at 0.
+      // A PerfMgt agent that is part of a driver leaves PortSelect at 0.
       const uint8_t port = perf_field::kPortSelect.read(data_of(mad_class, mad));
       return request.attribute == perf_attribute::kClassPortInfo ||
              port == perf_field::kPortSelect.read(request.payload) || port == 0;

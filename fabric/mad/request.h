@@ -17,7 +17,7 @@ struct Request {
   uint16_t attribute = 0;
   uint32_t modifier = 0;
   Payload payload = {};
-  size_t tag = 0;  // The caller's own.
+  size_t tag = 0;  // For the caller's use; it is not sent.
 };
 
 enum class Outcome : uint8_t {

@@ -104,7 +104,7 @@ PortLinkInfo PortLinkInfo::decode(Bytes port_info, PortCapabilities capabilities
   if (info.physically_up && speed && lanes) {
     info.rate = LinkRate{*speed, *lanes};
   }
-  // "Enabled" may hold all ones, for whatever is supported.
+  // An "enabled" field may hold all ones, meaning whatever is supported, so it is masked with "supported".
   info.enabled.speeds = static_cast<uint16_t>(speed_mask(enabled.valid_under(capabilities)) &
                                               speed_mask(supported.valid_under(capabilities)));
   info.enabled.widths = static_cast<uint16_t>(mask_of(

@@ -29,7 +29,7 @@ class Transport {
   virtual ~Transport() = default;
   // Sends once. A reply that takes longer than `timeout` may be dropped.
   virtual void send(const Address& address, const Mad& mad, Duration timeout) = 0;
-  // False if nothing arrived within `wait`.
+  // Returns false if nothing arrived within `wait`.
   virtual bool receive(Received& received, Duration wait) = 0;
 };
 

@@ -68,7 +68,7 @@ class UmadTransport final : public Transport {
  public:
   UmadTransport(LocalPort port, MadClass mad_class) : port_(std::move(port)) {
     const std::lock_guard lock(umad_setup_mutex);
-    // libibumad would remember this failure for the life of the process.
+    // Check for the kernel module first: libibumad would remember its absence for the life of the process.
     if (!FileDescriptor(open(IB_UMAD_ABI_DIR "/" IB_UMAD_ABI_FILE, O_RDONLY | O_CLOEXEC))) {
       throw Unavailable("the kernel offers no umad devices: run 'modprobe ib_umad'");
     }
@@ -170,7 +170,7 @@ class UmadTransport final : public Transport {
 std::vector<LocalPort> list_umad_ports(const std::string& device) {
   std::unique_lock lock(umad_setup_mutex);
   umad_device_node* devices = umad_get_ca_device_list();
-  // What follows asks firmware, which can hang.
+  // Listing the ports queries firmware, which can hang, so it is done without the lock.
   lock.unlock();
   std::vector<LocalPort> ports;
   for (const umad_device_node* node = devices; node != nullptr; node = node->next) {

@@ -7,7 +7,7 @@
 // Nodes and ports as reports name them.
 namespace ibscope {
 
-// The name, else the GUID.
+// The node's name, or its GUID if it has none.
 std::string node_words(const Node& node);
 // "leaf-1 port 3"
 std::string port_words(const Topology& topology, size_t port);

@@ -44,7 +44,7 @@ NodeKind adapter_or_aggregation(uint32_t vendor_id, uint16_t device_id, std::str
 // NodeDescription's bytes as text: up to the first NUL, printable and trimmed.
 std::string clean_description(std::string_view bytes);
 
-// What an adapter calls itself until its host has booted and named it.
+// Whether this is a default description, which an adapter has until its host has booted and named it.
 bool is_factory_description(std::string_view description);
 
 }  // namespace ibscope

@@ -15,13 +15,13 @@ struct Job {
   std::string account = {};
   std::string partition = {};
   std::string name = {};
-  std::vector<std::string> hosts = {};  // Without their domains, each once.
+  std::vector<std::string> hosts = {};  // Without domains or duplicates.
 };
 
-// Without the domain. An IPv4 address stays whole.
+// Removes the domain. An IPv4 address stays whole.
 std::string_view short_host_name(std::string_view host);
 
-// Equal for all spellings of one host: short, and in lower case.
+// Returns the short name in lower case, which is equal for all spellings of one host.
 std::string host_key(std::string_view host);
 
 // The running jobs, indexed by host.

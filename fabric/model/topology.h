@@ -25,7 +25,7 @@ struct Node {
   uint8_t port_count = 0;
   std::string description = {};
   std::string name = {};             // From the node name map, else the description.
-  Lid lid = 0;                       // A switch's. Other nodes have one for each port.
+  Lid lid = 0;                       // Only for a switch. Other nodes have one for each port.
   bool runs_subnet_manager = false;  // On a switch's port 0. See also Port.
   bool duplicate_guid = false;       // Another node has the same GUID, so neither can be told apart.
   Presence presence = Presence::kSeen;
@@ -49,15 +49,15 @@ enum class LinkStatus : uint8_t {
 struct Port {
   PortId id;
   Guid port_guid = 0;
-  Lid lid = 0;  // The one to send to: the switch's, for a switch port.
+  Lid lid = 0;  // Where to send MADs: for a switch port, the switch's LID.
   LinkStatus link = LinkStatus::kNone;
   // As this end reported it, else as the other end did.
   PortState state = PortState::kUnknown;
-  std::optional<PortId> peer = {};    // The last known one, unless the link is up.
+  std::optional<PortId> peer = {};    // If the link is not up, the last known peer.
   std::optional<LinkRate> rate = {};  // Likewise.
   EnabledRates enabled = {};
   bool runs_subnet_manager = false;
-  std::optional<WallTime> missing_since = {};  // Since the link is not kUp.
+  std::optional<WallTime> missing_since = {};  // When the link stopped being kUp.
 
   bool operator==(const Port&) const = default;
 };
@@ -77,7 +77,7 @@ class Topology {
 
   size_t node_index_of(size_t port) const { return node_of_port_[port]; }
   const Node& node_of(size_t port) const { return nodes_[node_of_port_[port]]; }
-  // Of a link that is down, the peer may have another peer by now.
+  // If the link is down, the peer returned may be cabled to another port by now.
   std::optional<size_t> peer_of(size_t port) const;
 
   // A node's ports are those from first_port(node) up to first_port(node + 1).

@@ -16,7 +16,7 @@ class AttributeProbe {
 
   State state() const { return state_; }
   bool is_due(TimePoint now) const { return !refused_for_good_ && backoff_.is_due(now); }
-  // Since the last answer.
+  // Counts the failures since the last answer.
   unsigned failures() const { return backoff_.failures(); }
 
   void note_answer() {
@@ -31,13 +31,13 @@ class AttributeProbe {
     refused_for_good_ = true;
   }
 
-  // For a refusal that new firmware may end.
+  // Notes a refusal that new firmware may end, so the device is asked again later.
   void note_refusal(TimePoint now, Duration ask_again_after) {
     state_ = State::kRefused;
     backoff_.fail(now, {.first = ask_again_after, .longest = ask_again_after});
   }
 
-  // For a device that has a new LID: its silence may have been the old LID's.
+  // Call this when the device has a new LID: it may have been silent only because the old LID was wrong.
   void forget_failures() { backoff_.reset(); }
 
  private:

@@ -7,7 +7,8 @@
 namespace ibscope {
 namespace {
 
-// Enough to spread requests over many switches, and little to hold in memory or lose to a deadline.
+// A group is large enough to spread requests over many switches, and small enough to hold in memory or lose
+// to a deadline.
 constexpr size_t kPortsPerScanGroup = 1024;
 constexpr std::chrono::hours kLongestPauseAfterSilence{2};
 // Only new firmware ends a refusal.

@@ -9,8 +9,8 @@
 
 namespace ibscope {
 
-// Takes a slow reader round the fabric, a group of endpoints at a time. It leaves out those that are silent,
-// and lets the reader keep only what came from the node that the topology names.
+// Runs a slow reader over the fabric, a group of endpoints at a time. It skips silent endpoints, and verifies
+// by SMP who answered before it lets the reader keep a result.
 class BackgroundScan {
  public:
   enum class Response : uint8_t { kNotAsked, kAnswered, kIgnored, kRefused };
@@ -18,7 +18,8 @@ class BackgroundScan {
   class Reader {
    public:
     virtual ~Reader() = default;
-    // Sets each endpoint's response, and holds what it read aside. False if the deadline came first.
+    // Reads the group and sets each endpoint's response, but holds the results until keep(). Returns false if
+    // the deadline came first.
     virtual bool read(std::span<const Endpoint> group, std::span<Response> responses) = 0;
     // Accepts what was read from this member of the last group.
     virtual void keep(size_t member) = 0;
@@ -37,7 +38,7 @@ class BackgroundScan {
     size_t endpoints_kept = 0;
   };
 
-  // `first_pause` is for an endpoint that ignores two runs in a row.
+  // An endpoint that ignores two runs in a row is skipped for `first_pause`, and then for ever longer.
   BackgroundScan(const Clock& clock, Duration first_pause) : clock_(clock), first_pause_(first_pause) {}
 
   Result run(const Scope& scope, Reader& reader);

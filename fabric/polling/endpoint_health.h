@@ -26,7 +26,7 @@ class EndpointHealth {
   State state() const { return state_; }
   bool is_quarantined() const { return state_ == State::kQuarantined; }
 
-  // After a sweep or a probe that failed.
+  // Call this after a sweep or a probe has failed to read the endpoint.
   void quarantine(TimePoint now);
   void start_probation() { state_ = State::kOnProbation; }
   // Returns to kPolled and forgets all failures, but leaves the identity as it is.
@@ -43,7 +43,8 @@ class EndpointHealth {
   // An SMP tells a node that is gone from one whose PerfMgt agent alone is silent.
   bool is_due_an_smp(TimePoint now) const;
   void note_smp(bool answered, TimePoint now);
-  // Unknown until it has been read, and while an SMP has yet to explain its silence.
+  // Returns nothing for an endpoint that has never been read, unless it has been silent for several sweeps
+  // and an SMP, where allowed, has settled the matter.
   std::optional<bool> is_reachable(bool can_send_smps) const;
 
   bool identity_unverified() const { return identity_unverified_; }

@@ -11,8 +11,8 @@ namespace ibscope {
 
 // The QoS settings of a whole fabric.
 struct FabricQos {
-  std::vector<QosProfile> profiles;  // Each once.
-  // For each port of the topology; nothing unless all its settings were read.
+  std::vector<QosProfile> profiles;  // Without duplicates.
+  // For each port of the topology, an index into `profiles`; nothing unless all its settings were read.
   std::vector<std::optional<uint32_t>> profile_of_port;
 };
 
@@ -33,8 +33,8 @@ struct QosOutlier {
   uint32_t usual_profile = 0;
 };
 
-// The Active ports that differ from more than half of their kind. Subnet managers set ports up by what is at
-// the two ends of the link, so that is what makes a kind.
+// Returns the Active ports whose profile differs from the one that more than half of their group have. Ports
+// are grouped by the kinds of node at the two ends of the link, as subnet managers set them up.
 std::vector<QosOutlier> qos_outliers(const Topology& topology, const FabricQos& qos);
 
 }  // namespace ibscope

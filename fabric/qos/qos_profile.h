@@ -26,7 +26,8 @@ struct ArbitrationEntry {
   auto operator<=>(const ArbitrationEntry&) const = default;
 };
 
-// Without entries of weight 0, so that tables which differ only in their padding are equal.
+// A VL arbitration table without its entries of weight 0, so that tables which differ only in their padding
+// are equal.
 using ArbitrationTable = std::vector<ArbitrationEntry>;
 
 // Appends the first `entries` of one block.
@@ -48,7 +49,7 @@ struct PortQosInfo {
   static std::optional<PortQosInfo> decode(Bytes port_info);
 };
 
-// Infinity if packets may wait for ever.
+// Returns infinity if packets may wait for ever.
 double head_of_queue_seconds(uint8_t code);
 
 // The settings that decide how a port shares its link.
@@ -63,7 +64,7 @@ struct QosProfile {
   uint16_t mtu = 256;
   std::optional<uint8_t> head_of_queue_code = {};  // Adapters have none.
 
-  // A hash of the settings. Dashboards and silences hold on to it, so it must never change.
+  // A hash of the settings. Dashboards and alert silences refer to it, so the algorithm must never change.
   std::string id() const;
 
   auto operator<=>(const QosProfile&) const = default;

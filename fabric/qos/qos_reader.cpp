@@ -29,7 +29,8 @@ bool QosReader::read(std::span<const Endpoint> group, std::span<BackgroundScan::
     }
     first_draft_.push_back(drafts_.size());
     if (drafts_of(member).size() > 1) {
-      // The engine has more patience with a node that has answered, so bad ports do not condemn a switch.
+      // Ask for NodeInfo first. A batch allows more timeouts to a node that has answered, so a few bad ports
+      // then cannot make the whole switch look dead.
       batch.add({.lid = group[member].lid, .attribute = smp_attribute::kNodeInfo, .tag = member});
     } else {
       start_ports(member, batch);
@@ -127,14 +128,14 @@ void QosReader::plan_tables(const Request& port_info, Draft& draft) const {
         {.lid = port_info.lid, .attribute = attribute, .modifier = modifier, .tag = port_info.tag});
   };
   const bool on_switch = topology_.node_of(draft.port).is_switch();
-  // Other nodes answer for the port that the SMP came in by.
+  // A node that is not a switch answers for the port that the SMP came in by.
   const uint32_t output = on_switch ? topology_.ports()[draft.port].id.number : 0;
   if (on_switch) {
     for (const uint32_t input : input_ports(draft.port)) {
       plan(smp_attribute::kSlToVlTable, input << 8 | output);
     }
   } else if (draft.info.has_sl_mapping || draft.info.supported_vls > 1) {
-    // Without either there is no table, and all goes to VL0.
+    // A port with no SL mapping and a single VL has no table, and sends everything on VL0.
     plan(smp_attribute::kSlToVlTable, 0);
   }
   const auto plan_blocks = [&](uint32_t block, size_t entries) {
@@ -149,7 +150,8 @@ void QosReader::plan_tables(const Request& port_info, Draft& draft) const {
   std::reverse(draft.to_send.begin(), draft.to_send.end());
 }
 
-// Only rows that traffic can use: a subnet manager need not program the others.
+// Returns the input ports whose SL2VL rows to read. They are linked ports only: a subnet manager need not
+// program the other rows.
 std::vector<uint8_t> QosReader::input_ports(size_t output) const {
   const size_t node = topology_.node_index_of(output);
   std::vector<uint8_t> inputs;

@@ -11,7 +11,8 @@ namespace ibscope {
 // fails costs no more of them.
 class QosReader : public BackgroundScan::Reader {
  public:
-  // A switch has an SL2VL row for each input and output port. One is read for each output, or all.
+  // A switch has an SL2VL row for each pair of input and output port. For each output, one row is read, or
+  // all of them if `all_input_ports`.
   QosReader(const Topology& topology, Engine& smp, bool all_input_ports, const Deadline& deadline);
 
   bool read(std::span<const Endpoint> group, std::span<BackgroundScan::Response> responses) override;

@@ -1,3 +1,10 @@
+// One look at the subnet managers
+//
+//  1. Updates the candidates: ports that advertise IsSM, the master that our own port names, and earlier
+//     candidates that are still remembered.
+//  2. Asks each for NodeInfo, PortInfo and SMInfo in turn (SmQuery). Silent nodes are asked ever more seldom.
+//  3. Counts the masters, and notes a change of master.
+
 #include "fabric/sm/sm_watch.h"
 
 #include <algorithm>
@@ -17,7 +24,8 @@ void finish_sm_queries(Batch& batch, const SmWatch::Scope& scope) {
   }
 }
 
-// What it means for a subnet manager that its node does not answer SMPs.
+// Whether a subnet manager is up when its node ignores SMPs: down if the sweep cannot reach the node either,
+// or if there is no sweep, and otherwise unknown.
 std::optional<bool> up_despite_silence(Guid node, const Sweep* sweep) {
   if (sweep == nullptr) {
     return false;
@@ -34,8 +42,8 @@ bool is_cut_off(PortId id, const Topology& topology) {
          link == LinkStatus::kNone;
 }
 
-// NodeInfo and PortInfo come from the node, and SMInfo from the process. So a dead subnet manager can be told
-// from a node that ignores us, and from another node at its LID.
+// The SMPs to one candidate. NodeInfo and PortInfo come from the node, and SMInfo from the subnet manager's
+// process. That tells a dead subnet manager from a node that ignores us, and from another node at its LID.
 struct SmQuery {
   const Endpoint* endpoint = nullptr;
   size_t manager = 0;
@@ -182,7 +190,7 @@ void SmWatch::count_masters(SmReport& report) {
   if (!masters.empty() || all_known) {
     report.masters = masters.size();
   }
-  // While the last master is still one, a second is a conflict rather than a change.
+  // While the previous master is still a master, a second master is a conflict rather than a change.
   if (!masters.empty() && std::find(masters.begin(), masters.end(), last_master_) == masters.end()) {
     master_changes_ += last_master_ ? 1 : 0;
     last_master_ = masters.front();

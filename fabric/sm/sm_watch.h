@@ -12,7 +12,7 @@ namespace ibscope {
 // Follows the subnet managers from one look to the next.
 class SmWatch {
  public:
-  // How long one that has gone is still reported, as down.
+  // How long a subnet manager that has gone is still reported, as down.
   static constexpr std::chrono::hours kRememberFor{24};
 
   struct Scope {

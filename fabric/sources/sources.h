@@ -15,7 +15,8 @@ class TopologySource {
  public:
   virtual ~TopologySource() = default;
 
-  // Returns the topology if it is there without a first run, as a file's is. An Error stops the start.
+  // Returns the topology if it is available before the collector's first run, as a file's is. An Error stops
+  // the program from starting.
   virtual std::optional<Topology> read_at_start() { return std::nullopt; }
   // Returns the topology as it is now. `previous` is the one in use, or null. Throws Error.
   virtual Topology read(const Topology* previous, const Deadline& deadline) = 0;
@@ -31,7 +32,7 @@ class CounterSource {
 
   // Returns the counters of the topology's ports. Throws Error if nothing can be read.
   virtual Sweep sweep(std::shared_ptr<const Topology> topology, const Deadline& deadline) = 0;
-  // Does what is to be done between two sweeps.
+  // Does background work, such as probes and clears, until the next sweep is due.
   virtual void work_until(const Deadline& /*next_sweep*/) {}
 };
 

@@ -103,7 +103,7 @@ class NodeTaker {
     return false;
   }
 
-  // `rest` is what is left of the list.
+  // `rest` is what the parser kept of the "nodes" array: anything in it was not a node.
   Topology finish(const Json& rest) {
     if (first_failure_) {
       std::rethrow_exception(first_failure_);
@@ -153,7 +153,8 @@ std::string compact(const Json& json) {
   return json.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
-// One element at a time and one to a line: a document tree of the whole would take many times the memory.
+// Arrays are rendered an element at a time, one to a line: a document tree of the whole would take many times
+// the memory.
 void append_element(std::string& elements, const Json& element) {
   elements += elements.empty() ? "\n" : ",\n";
   elements += compact(element);

@@ -26,7 +26,8 @@ class NewerStateError : public Error {
 // Throws NewerStateError, or Error if the text is damaged.
 SavedState parse_state(std::string_view text);
 
-// In two steps, because the topology is large and seldom changes.
+// Rendering has two steps so that the topology, which is large and seldom changes, can be rendered once and
+// reused.
 std::string render_topology(const Topology& topology);
 std::string render_state(std::string_view rendered_topology,
                          const std::map<std::string, SavedCounters>& saved_counters);

@@ -18,7 +18,7 @@ class StateFile {
 
   bool enabled() const { return !path_.empty(); }
 
-  // The topology that the file held at start. Taking it frees the memory, and leaves none.
+  // Both return the topology that the file held at start. take_topology() moves it out, to free the memory.
   Topology topology_at_start() const;
   Topology take_topology();
   SavedCounters saved_counters(const std::string& collector) const;
@@ -28,7 +28,7 @@ class StateFile {
   void save(const Topology& topology);
   void save(const std::string& collector, SavedCounters saved);
 
-  // Nothing before the first attempt.
+  // Returns nothing before the first attempt to write.
   std::optional<bool> last_write_succeeded() const;
 
  private:
@@ -41,7 +41,7 @@ class StateFile {
   mutable std::mutex mutex_;
   SavedState state_;
   std::string rendered_topology_;
-  // Apart from the mutex, so that a scrape never waits for the disk.
+  // The last write's result is not guarded by the mutex, so that a scrape never waits for the disk.
   enum class Write : uint8_t { kUntried, kSucceeded, kFailed };
   std::atomic<Write> last_write_ = Write::kUntried;
 };

@@ -13,7 +13,8 @@
 // LID of 0.
 namespace ibscope::sysfs {
 
-// For a file or a port of this host that cannot be read. Each try can cost a firmware command that times out.
+// The back-off for a file or a port of this host that cannot be read. Each try can cost a firmware command
+// that times out.
 constexpr Backoff::Policy kLocalReadBackoff{
     .first = std::chrono::seconds(30), .longest = std::chrono::minutes(16), .failures_forgiven = 2};
 
@@ -44,7 +45,8 @@ struct DevicePort {
   CounterSet unfilled = {};
 
   bool active() const;
-  // Nothing while the link is down, when `rate` is a leftover, and where the names are only borrowed.
+  // Returns nothing while the link is down, when `rate` is stale, and for other protocols, which only borrow
+  // InfiniBand's names for their rates.
   std::optional<LinkRate> link_rate() const;
   // The data rate after line coding.
   std::optional<double> bytes_per_second() const;

@@ -23,7 +23,7 @@ std::optional<Lid> parse_own_lid(std::string_view text) {
   return lid == *number && is_unicast(lid) ? lid : Lid{0};
 }
 
-// Never by the device's name, which udev may have changed.
+// The protocol is never inferred from the device's name, which udev may have changed.
 Protocol protocol_of(const Device& device, const Directory& port, std::string_view link_layer) {
   if (link_layer == "Ethernet") {
     return Protocol::kEthernet;
@@ -32,7 +32,7 @@ Protocol protocol_of(const Device& device, const Directory& port, std::string_vi
   if (device.driver == "hfi1" || port.has("sc2vl") || device.board.find("Omni-Path") != std::string::npos) {
     return Protocol::kOmniPath;
   }
-  // The file came with RoCE: kernels without it have nothing but InfiniBand.
+  // `link_layer` was added for RoCE, so kernels without the file have nothing but InfiniBand.
   return link_layer.empty() || link_layer == "InfiniBand" ? Protocol::kInfiniBand : Protocol::kOther;
 }
 

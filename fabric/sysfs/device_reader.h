@@ -13,7 +13,7 @@ class DeviceReader {
  public:
   DeviceReader(std::string class_path, std::string name);
 
-  // Nothing if the device has gone.
+  // Returns nothing if the device has gone.
   std::optional<Device> read(TimePoint now);
 
  private:

@@ -36,7 +36,7 @@ Directory Directory::child(const std::string& name) const {
 }
 
 std::vector<std::string> Directory::names() const {
-  // A descriptor of its own, since the stream takes it over and moves its position.
+  // The stream needs its own descriptor, since it takes it over and moves its position.
   const int descriptor = openat(handle_.get(), ".", kDirectoryFlags);
   if (descriptor < 0) {
     return {};

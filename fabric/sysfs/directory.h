@@ -21,11 +21,11 @@ class Directory {
   Directory child(const std::string& name) const;
 
   explicit operator bool() const { return error_ == 0; }
-  // The errno of opening it.
+  // The errno from opening the directory, or 0.
   int error() const { return error_; }
   const std::string& path() const { return path_; }
 
-  // Sorted.
+  // Returns the names of the entries, sorted.
   std::vector<std::string> names() const;
   bool has(const std::string& name) const;
   // The last part of a symbolic link's target, or nothing.

@@ -3,7 +3,7 @@
 namespace ibscope::sysfs {
 namespace {
 
-// A busy counter may never agree again, so one lost reply is no reason to leave the better source.
+// One lost reply is no reason to leave the wide source: a busy counter's two sources may never agree again.
 constexpr uint8_t kMissesBeforeLeavingWide = 3;
 
 }  // namespace
@@ -71,7 +71,7 @@ void DualSourceCounter::resume_on_file(NarrowCounter saved) {
   file_ = saved;
 }
 
-// What the count showed is not known any more, so only a file that reads 0 agrees: that is a plain reset.
+// The last wide value is not saved, so the file can stand in only if it reads 0, which is a plain reset.
 void DualSourceCounter::resume_on_wide() {
   source_ = Source::kWide;
   file_differs_ = true;

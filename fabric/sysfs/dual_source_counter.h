@@ -6,9 +6,10 @@
 
 namespace ibscope::sysfs {
 
-// One exported count, which may have two sources: a file in counters/, and a 64-bit twin in counters_ext/ or
-// behind a MAD. The two need not agree, since each can be cleared or stuck by itself. So the count starts on
-// the better one, moves only at a moment when both show the same, and is unknown while its source is.
+// One exported count, which may have two sources: a file in counters/, and a 64-bit ("wide") twin in
+// counters_ext/ or behind a MAD. The two need not agree, since each can be cleared or stuck by itself. So the
+// count starts on the wide source if there is one, and changes source only when both show the same value.
+// While its source cannot be read and the other disagrees, it is unknown.
 class DualSourceCounter {
  public:
   struct Readings {
@@ -27,7 +28,7 @@ class DualSourceCounter {
   Result update(const Readings& readings);
   bool started() const { return source_ != Source::kNone; }
 
-  // What has to outlast a restart, and the ways back from it.
+  // The state to save over a restart, and the methods that restore it.
   const NarrowCounter& file_counter() const { return file_; }
   bool only_wide_will_do() const { return source_ == Source::kWide && file_differs_; }
   void resume_on_file(NarrowCounter saved);

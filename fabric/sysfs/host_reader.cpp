@@ -21,7 +21,7 @@ constexpr std::chrono::milliseconds kDeviceWaitSlice{10};
 
 }  // namespace
 
-// Of one run.
+// How many workers have finished in one call of run().
 struct HostReader::Progress {
   std::mutex mutex;
   std::condition_variable changed;
@@ -46,7 +46,7 @@ class HostReader::Worker {
   bool has_result() const { return thread_.joinable() && task_->done; }
   Guid last_guid() const { return last_guid_; }
 
-  // Only while it is neither busy nor has a result.
+  // Call this only while the worker is neither busy nor has a result.
   void start(TimePoint now, const std::shared_ptr<Progress>& progress) {
     task_->done = false;
     thread_ = std::thread([task = task_, now, progress] {
@@ -58,7 +58,7 @@ class HostReader::Worker {
     });
   }
 
-  // Nothing if the device had gone.
+  // Returns nothing if the device had gone.
   std::optional<Device> take_result() {
     thread_.join();
     last_guid_ = task_->device ? task_->device->guid : 0;
@@ -105,7 +105,7 @@ HostReading HostReader::read(const Deadline& deadline) {
       worker = std::make_unique<Worker>(class_path_, name);
     }
     if (!worker->busy()) {
-      // What came after its own run had ended is of unknown age.
+      // A result that arrived after its deadline is of unknown age.
       worker->discard_result();
       idle.push_back(worker.get());
     }

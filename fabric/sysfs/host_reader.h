@@ -8,13 +8,13 @@
 
 namespace ibscope::sysfs {
 
-// One that was not read in time.
+// A device that was not read before the deadline.
 struct UnresponsiveDevice {
   std::string name;
   Guid last_guid = 0;  // 0 if it has never been read.
 };
 
-// Both by name.
+// Both lists are sorted by name.
 struct HostReading {
   std::vector<Device> devices;
   std::vector<UnresponsiveDevice> unresponsive;
@@ -28,7 +28,7 @@ class HostReader {
 
   // `root` is where sysfs is mounted. No file of a device that is not `wanted` is opened.
   HostReader(const std::string& root, Filter wanted, const Clock& clock);
-  // Leaves stuck threads behind.
+  // Detaches any threads that are stuck in a read.
   ~HostReader();
 
   // Throws Error if the list of devices is there but cannot be read.

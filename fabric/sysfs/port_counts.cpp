@@ -5,10 +5,11 @@
 namespace ibscope::sysfs {
 namespace {
 
-// After a counter's label, for an entry of the saved counters that only says which source the count is on.
+// A suffix for a counter's label in the state file. Such an entry holds no count, and only says that the
+// counter follows its 64-bit source.
 constexpr std::string_view kOnWideSource = "/64";
 
-// For drivers with no PerfMgt agent, such as bnxt_re and EFA.
+// Returns a traffic counter from hw_counters, for drivers with no PerfMgt agent, such as bnxt_re and EFA.
 std::optional<uint64_t> driver_statistic(Counter counter, const Device& device, const DevicePort& port) {
   constexpr std::array<std::pair<Counter, std::string_view>, 4> kNames{{{Counter::kXmitData, "tx_bytes"},
                                                                         {Counter::kRcvData, "rx_bytes"},
@@ -23,7 +24,7 @@ std::optional<uint64_t> driver_statistic(Counter counter, const Device& device, 
   return std::nullopt;
 }
 
-// The data and packet files have the same names at 32 and at 64 bits.
+// Whether the data and packet files are evidently 64 bits wide. They have the same names at 32 bits.
 bool shows_wide_traffic(const DevicePort& port) {
   return std::any_of(kCounters.begin(), kCounters.end(), [&](const CounterSpec& spec) {
     const std::optional<uint64_t> value = find_number(port.counters, spec.sysfs_file);
@@ -87,7 +88,7 @@ DualSourceCounter::Readings PortCounts::readings_of(const CounterSpec& spec, con
       readings.file_maximum = spec.narrow.maximum();
     }
   }
-  // Such a 0 means "not counted", until the counter proves otherwise by moving.
+  // A 0 in a file that this driver leaves unfilled means "not counted", until the counter moves.
   if (!started && port.unfilled.has(spec.id) && readings.file.value_or(0) == 0 &&
       readings.wide.value_or(0) == 0) {
     return {};
@@ -122,7 +123,7 @@ SavedCounters PortCounts::to_save() const {
       if (const NarrowCounter& file = tally.file_counter(); file.carried_over != 0) {
         saved.counts.push_back({port, std::string(spec.label), file.carried_over, file.last});
       } else if (tally.only_wide_will_do() && spec.sysfs_wide_file.empty()) {
-        // The next start may find the link down, with no way to send a MAD.
+        // Remember the source: the next start may find the link down, with no way to send a MAD.
         saved.counts.push_back({port, std::string(spec.label).append(kOnWideSource)});
       }
     }

@@ -8,7 +8,7 @@ namespace ibscope::sysfs {
 
 struct PortTotals {
   CounterValues counts;
-  // Those taken from hw_counters, whose data is in bytes already.
+  // The counters taken from hw_counters, where data is in bytes already.
   CounterSet unscaled;
   CounterSet saturated;
   std::optional<double> wait_seconds;

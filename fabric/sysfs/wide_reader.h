@@ -20,8 +20,8 @@ class WideReader {
   struct OwnPort {
     Guid guid = 0;
     Lid lid = 0;                          // 0 while the port cannot be asked.
-    std::optional<LocalPort> umad = {};   // Once it is known to be the port that sysfs shows.
-    std::optional<CounterSet> wide = {};  // Once ClassPortInfo has been read.
+    std::optional<LocalPort> umad = {};   // Set once it is known to be the port that sysfs shows.
+    std::optional<CounterSet> wide = {};  // The 64-bit counters, once ClassPortInfo has been read.
     AttributeProbe probe = {};
   };
   class Query;
