@@ -6,7 +6,7 @@
 
 namespace ibscope::collectors {
 
-// Each collector comes after the one that gives what it needs.
+// Returns every collector, each listed after the one whose result it needs.
 std::vector<CollectorSpec> all_collectors();
 
 }  // namespace ibscope::collectors

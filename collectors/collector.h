@@ -17,12 +17,12 @@ struct Context;
 
 struct Collected {
   metrics::Snapshot snapshot = {};
-  // Of the types in CollectorSpec::gives. They expire with the snapshot, and one that is left out is
-  // withdrawn.
+  // The results for other collectors and the API, of the types in CollectorSpec::gives. They expire with the
+  // snapshot. A declared type that is missing here has its last result withdrawn.
   ResultSet results = {};
   // If set, the run counts as failed, and the snapshot and the results are published all the same.
   std::string failure = {};
-  // The last snapshot and results still hold, and are kept for longer.
+  // If true, nothing new is published, and the last snapshot and results get a later expiry time.
   bool unchanged = false;
 };
 
@@ -35,11 +35,11 @@ class Collector {
   virtual Collected collect(const Inputs& inputs, const Deadline& deadline) = 0;
   // Returns results that are known before the first run. They count as expired, so only latest() sees them.
   virtual ResultSet results_at_start() { return {}; }
-  // For work that must not hold up publishing. It has until the next run is due.
+  // Does work that must not delay publishing a run's results. It may take until the next run is due.
   virtual void between_runs(const Deadline& /*next_run*/) {}
 
-  // Reads its files again, for the next run, and says what is wrong with those that it does not take. A run
-  // may be under way.
+  // Reads the collector's files again for the next run, and returns an error message for each file that it
+  // rejects. May be called while a run is under way.
   virtual std::vector<std::string> reload() { return {}; }
 };
 
@@ -49,14 +49,14 @@ enum class Trigger : uint8_t {
   kScrape,  // When a scrape finds the last snapshot older than the interval.
 };
 
-// How far a collector reaches, which decides whether --local-only and --topology.file leave it on.
+// What a collector reads, which decides whether --local-only and --topology.file leave it on.
 enum class Reach : uint8_t { kThisHost, kFabric, kFabricBySmp };
 
 struct Schedule {
   Trigger trigger = Trigger::kInterval;
   Duration interval = {};
   Duration timeout = {};
-  // If not 0, runs are spaced so that they take no more than this share of the time, and further apart after
+  // If not 0, runs are spaced so that they take no more than this share of the time, and the pause grows with
   // each failure.
   double max_time_share = 0;
 };
@@ -70,15 +70,16 @@ struct CollectorSpec {
   Reach reach = Reach::kFabric;
   // The collector that gives this result is started too, even with its metrics off, and must succeed first.
   std::optional<Input> needs = {};
-  // Results that it reads if they happen to be there.
+  // Results that the collector reads if they exist. Their collectors are not started for it.
   std::vector<Input> uses = {};
   std::vector<std::type_index> gives = {};
   // Whether a run that throws withdraws the results at once.
   bool failure_withdraws_results = false;
   Schedule schedule;
-  // With their full names. The on and off switches and those of the schedule are added for every collector.
+  // The collector's own flags, with their full names. Every collector also gets flags to turn it on or off
+  // and to set its schedule.
   std::vector<Flag> flags = {};
-  // Whether its own flags, once set, amount to asking for it.
+  // Returns true if the values of the collector's own flags turn it on, as --collector.jobs.file does.
   std::function<bool()> implied = [] { return false; };
   // Called after the flags are set. Throws Error for a bad setting or file, which stops the start.
   std::function<std::unique_ptr<Collector>(Context&)> create;

@@ -10,7 +10,7 @@
 
 namespace ibscope::collectors {
 
-// A result of another collector that a collector reads.
+// Declares that a collector reads another collector's result.
 struct Input {
   std::type_index type;
   bool even_if_expired = false;
@@ -54,12 +54,12 @@ class Inputs {
 // The newest result of each type, and when it expires. Safe to use from any thread.
 class ResultStore {
  public:
-  // A null result withdraws the one before.
+  // Replaces the stored result of this type. A null result withdraws it.
   void publish(std::type_index type, std::shared_ptr<const void> result, TimePoint expires);
   void renew(std::type_index type, TimePoint expires);
 
   Inputs select(const std::vector<Input>& inputs, TimePoint now) const;
-  // Returns all that have not expired.
+  // Returns every result that has not expired.
   ResultSet current(TimePoint now) const;
 
  private:

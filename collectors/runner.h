@@ -8,7 +8,7 @@ namespace ibscope::collectors {
 // Connects one collector to the others: it hands over the declared inputs, and stores the declared results.
 class Runner {
  public:
-  // Creates the collector, and throws what that throws.
+  // Creates the collector. Throws whatever CollectorSpec::create throws.
   Runner(const CollectorSpec& spec, Context& context, ResultStore& store, CompatModes compat);
 
   // Runs the collector, and adds the series that the compat modes make of its results.

@@ -62,7 +62,8 @@ void reload_files(runtime::Exporter& exporter, http::WebSecurity& security) {
 }
 
 [[noreturn]] void serve_until_signalled(const runtime::Options& options) {
-  // Before any thread starts, so that all inherit it and no signal interrupts a library's poll.
+  // Signals are blocked before any thread starts, so that all threads inherit the mask and no signal
+  // interrupts a library's poll.
   pthread_sigmask(SIG_BLOCK, &kStopSignals, nullptr);
 
   http::WebSecurity security(options.web_config_file);
@@ -75,7 +76,7 @@ void reload_files(runtime::Exporter& exporter, http::WebSecurity& security) {
     log::info("ibscope {} listening on {} ({})", runtime::version(), address, security.describe());
   }
   exporter.start();
-  // On a thread of its own, so that a file system that hangs cannot hold up a stop.
+  // Reloads have their own thread, so that a file system that hangs cannot hold up a stop.
   std::thread([&] {
     while (true) {
       wait_for_signal(kReloadSignals);
@@ -88,8 +89,8 @@ void reload_files(runtime::Exporter& exporter, http::WebSecurity& security) {
   runtime::exit_soon_regardless(EXIT_SUCCESS);
   server.drain(kTimeToFinishResponses);
   exporter.stop();
-  // Without unwinding: CivetWeb's threads take up to two seconds to notice a stop. The state is already on
-  // disk.
+  // Exits without running the destructors above: CivetWeb's threads take up to two seconds to notice a stop.
+  // The state is already on disk.
   std::exit(EXIT_SUCCESS);  // NOLINT(concurrency-mt-unsafe)
 }
 
@@ -135,7 +136,7 @@ int main(int argc, char** argv) {
       return *status;
     }
     ibscope::return_large_blocks_at_once();
-    // A size limit on files is a failed write, like a full disk, and no reason to die.
+    // Exceeding the file size limit then fails the write, like a full disk, and does not kill the process.
     static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
     const std::vector<std::string> arguments(argv + 1, argv + argc);
     if (const std::optional<int> status = ibscope::cli::run_command_if_asked(arguments)) {

@@ -8,7 +8,7 @@ namespace ibscope::health {
 
 // Returns the table of checks, in the order in which reports list them.
 const std::vector<Check>& all_checks();
-// Returns each name in that table once.
+// Returns the names of all checks, without repeats.
 std::vector<std::string_view> check_names();
 
 }  // namespace ibscope::health

@@ -14,12 +14,12 @@ enum class Scope : uint8_t { kFabric, kThisHost };
 struct Check {
   std::string_view name;  // In reports, and for --skip.
   Scope scope = Scope::kFabric;
-  std::string_view collector;  // Whose result the check judges.
-  // Returns the findings, the worst of a kind first, or nothing if the state lacks that result.
+  std::string_view collector;  // The collector whose result the check judges.
+  // Returns the findings, the worst of each kind first, or nothing if that collector has no current result.
   std::function<std::optional<Findings>(const FabricState&)> run;
-  // A collector whose failure is the real reason when `collector` has no result.
+  // The collector that feeds `collector`. Its failure, if any, is given as the reason for missing data.
   std::string_view fed_by = {};
-  // No other check needs the collector, so `ibscope check --skip` need not start it.
+  // True if no other check needs the collector, so that `ibscope check --skip` need not start it.
   bool skip_stops_collector = false;
 };
 

@@ -9,13 +9,13 @@
 
 namespace ibscope::health {
 
-// How a collector that is on is faring.
+// The outcome of an enabled collector's runs so far.
 struct CollectorStatus {
   std::string name;
   uint64_t runs = 0;
   bool fresh = false;                // Its results have not expired.
-  std::optional<Duration> age = {};  // Since it last succeeded.
-  std::string failure = {};          // Of its last run.
+  std::optional<Duration> age = {};  // The time since it last succeeded.
+  std::string failure = {};          // Why its last run failed; empty after a success.
   bool hung = false;                 // A run is under way, and well past its timeout.
   std::optional<Duration> last_duration = {};
   std::optional<WallTime> last_success = {};

@@ -8,7 +8,7 @@
 // What the checks of this host's own ports have in common.
 namespace ibscope::health {
 
-// Makes a row of the table. A host without ports gives these checks nothing to judge.
+// Makes a Check of the sysfs collector's result. On a host without ports, the check has no data.
 inline Check local_check(std::string_view name,
                          Findings (*judge)(const sysfs::LocalSweep&, const FabricState&)) {
   const auto run = [judge](const FabricState& state) -> std::optional<Findings> {

@@ -8,10 +8,10 @@
 
 namespace ibscope::health {
 
-// The mildest first. A report is as bad as its worst finding, and kNote leaves it OK.
+// Severities, the mildest first. A report's status is that of its worst finding, and kNote counts as OK.
 enum class Severity : uint8_t { kNote, kUnknown, kWarning, kCritical };
 
-// Both in the order of Severity.
+// The names of a finding's severity and of a report's status, indexed by Severity.
 inline constexpr std::array<std::string_view, 4> kSeverityNames{"note", "unknown", "warning", "critical"};
 inline constexpr std::array<std::string_view, 4> kStatusNames{"ok", "unknown", "warning", "critical"};
 

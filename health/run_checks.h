@@ -7,9 +7,9 @@
 namespace ibscope::health {
 
 struct CheckRequest {
-  std::optional<Scope> scope = {};  // By default the fabric, if the state watches one.
+  std::optional<Scope> scope = {};  // By default the fabric if the state watches one, else this host.
   std::vector<std::string> skipped = {};
-  size_t findings_of_a_kind = 10;  // The report lists no more, and counts all.
+  size_t findings_of_a_kind = 10;  // The most that are listed. finding_count still counts all.
 };
 
 // A check whose collector is on but has no current result makes the report "unknown", never OK.

@@ -8,12 +8,12 @@
 
 namespace ibscope::collectors {
 
-// Keeps one value for each topology that is still in use, since slow collectors hold on to older ones. A
-// value must not own its topology. Safe to use from any thread.
+// Caches one value for each topology that is still in use, since slow collectors hold on to older topologies.
+// A value must not own its topology, or neither would be freed. Safe to use from any thread.
 template <typename T>
 class PerTopology {
  public:
-  // `make` is called if the topology has no value yet. It is given the newest other value, or null.
+  // Returns the topology's value. If there is none, `make` builds it from the newest cached value, or null.
   T of(const std::shared_ptr<const Topology>& topology, const auto& make) {
     const std::lock_guard lock(mutex_);
     std::erase_if(values_, [](const auto& kept) { return kept.first.expired(); });

@@ -5,7 +5,7 @@
 
 namespace ibscope::collectors {
 
-// Each row has its node as its subject, which puts its series into that node's shard.
+// The labels of a topology's series. Each row carries its node's GUID, which decides the series' shard.
 struct TopologyLabels {
   std::shared_ptr<const metrics::LabelRows> ports;  // guid, port and name, for each port.
   std::shared_ptr<const metrics::LabelRows> nodes;  // guid and name, for each node.

@@ -4,8 +4,8 @@
 
 namespace ibscope::collectors {
 
-// The node_infiniband_ families. They hold what the files say, with nothing accumulated, so a series goes on
-// from where node_exporter left it.
+// Serves node_exporter's node_infiniband_ families. Their values are the sysfs files' own, with nothing
+// accumulated, so that a series continues from where node_exporter left it.
 CompatMode node_exporter_mode();
 
 }  // namespace ibscope::collectors

@@ -38,7 +38,7 @@ constexpr std::array<std::pair<Counter, std::string_view>, 22> kTreydockCounters
     {Counter::kQp1Dropped, "qp1_dropped"},
 }};
 
-// In the attribute's order. "dli" is how that exporter spells it.
+// The fields of PortRcvErrorDetails, in order. "dli" is how treydock's exporter spells it.
 constexpr std::array<std::pair<std::string_view, std::string_view>, 6> kTreydockDetails{{
     {"PortLocalPhysicalErrors", "local_physical_errors"},
     {"PortMalformedPktErrors", "malformed_packet_errors"},
@@ -53,8 +53,9 @@ struct LaneGigabits {
   double raw;
 };
 
-// By Speed. Alerts compare rates with constants, so these are that exporter's figures: FDR rounded, and HDR
-// and NDR nominal. The exception is XDR, for which it has 250, a quarter more than a lane carries.
+// Lane rates, indexed by Speed. Users' alerts compare rates with constants, so these are the figures of
+// treydock's exporter: FDR rounded, and HDR and NDR nominal. The exception is XDR, for which that exporter
+// has 250, a quarter more than a lane carries.
 constexpr std::array<LaneGigabits, 9> kTreydockLanes{{
     {2, 2.5},
     {4, 5},

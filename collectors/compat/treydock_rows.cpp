@@ -13,7 +13,7 @@ std::string_view ibnetdiscover_type(NodeKind kind) {
   return kind == NodeKind::kRouter ? "RT" : "CA";
 }
 
-// That exporter remembers nothing, and its users' alerts notice a lost link by the loss of its series.
+// treydock's exporter does not remember lost links, and its users' alerts rely on the series disappearing.
 bool is_linked_now(const Topology& topology, size_t port) {
   const LinkStatus link = topology.ports()[port].link;
   return (link == LinkStatus::kUp || link == LinkStatus::kUnseen) &&

@@ -16,12 +16,12 @@ struct PortRows {
 };
 
 // The switches or the adapters, as treydock's exporter finds them in the output of `ibnetdiscover --ports`.
-// To it a device is a port GUID: a switch, or as a rule one port of an adapter.
+// That exporter counts each port GUID as a device: a switch, or as a rule one port of an adapter.
 struct TreydockRows {
   std::string_view kind;  // "switch" or "hca": in the metrics' names, and the label with the device's name.
   PortRows infos = {};    // guid, name and lid, for each device.
   PortRows ports = {};    // guid and port, for each linked port.
-  PortRows uplinks = {};  // The same with the other end, where that is known.
+  PortRows uplinks = {};  // guid, port, name and the far end, for each port with a known peer.
   PortRows devices = {};  // guid alone, for each device.
 };
 

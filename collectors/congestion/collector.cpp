@@ -58,7 +58,8 @@ class CongestionCollector final : public Collector {
     for (Root& root : roots) {
       const PortId id = rates.topology->ports()[root.port].id;
       root.evidence.virtual_lanes = qos != nullptr ? qos->virtual_lanes_of(id) : std::nullopt;
-      // The time is counted ahead of the tracker, so that an episode too short to be named still counts.
+      // The time is counted before the tracker filters the roots, so that an episode too short to be reported
+      // still counts.
       if (!root.suspected) {
         root_seconds_[id] += to_seconds(rates.interval);
       }
@@ -69,7 +70,7 @@ class CongestionCollector final : public Collector {
 
   Context& context_;
   const CongestionSettings settings_;
-  std::optional<TimePoint> last_sweep_;  // When it started, if it was fit to compare the next one with.
+  std::optional<TimePoint> last_sweep_;  // When the last sweep started; unset if that sweep was unusable.
   std::shared_ptr<const FabricCongestion> congestion_;
   RootTracker tracker_;
   std::map<PortId, double> root_seconds_;

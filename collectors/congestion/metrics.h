@@ -8,7 +8,7 @@
 
 namespace ibscope::collectors {
 
-// The most series of each kind.
+// The most roots and victims that get series.
 struct CongestionLimits {
   unsigned roots = 100;
   unsigned victims = 1000;

@@ -6,7 +6,7 @@
 
 namespace ibscope::collectors {
 
-// For each port; null where nothing was read.
+// The detail counters by port index; null where nothing was read.
 using DetailRows = std::vector<std::shared_ptr<const DetailCounters>>;
 
 // The details collector's result: each counter that some port has, by port index and in the metric's unit.

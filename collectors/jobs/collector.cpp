@@ -68,7 +68,7 @@ class JobsCollector final : public Collector {
     Collected collected;
     const JobListing listing = list(deadline, collected.snapshot);
     collected.failure = listing.problem();
-    // Nothing but bad rows does not mean that nothing runs.
+    // If every row is bad, the jobs are unknown. An empty table would claim that none is running.
     if (listing.jobs().empty() && !collected.failure.empty()) {
       throw Error(collected.failure);
     }

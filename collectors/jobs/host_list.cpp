@@ -23,7 +23,7 @@ struct HostPattern {
   size_t count = 1;
   size_t start = 0;  // Within a choice, how many names come before this part's.
   size_t longest = 0;
-  std::string_view text = {};  // Of a range, its first number, whose length is the padding.
+  std::string_view text = {};  // For a range: its first number, whose length sets the zero padding.
   std::vector<HostPattern> parts = {};
 };
 
@@ -129,7 +129,7 @@ class HostListParser {
   size_t max_hosts_;
 };
 
-// The pattern's names are numbered from 0 to its count, with the last bracket running fastest.
+// Appends the pattern's name with this number. Names count from 0, and the last bracket varies fastest.
 void append_host_name(const HostPattern& pattern, size_t number, std::string& name) {
   switch (pattern.kind) {
     case HostPattern::Kind::kText:

@@ -25,7 +25,7 @@ constexpr std::array<JobFileKey, 4> kJobFileKeys{{{"user=", &JobRow::user},
                                                   {"partition=", &JobRow::partition},
                                                   {"name=", &JobRow::name}}};
 
-// A word, which may be empty, or anything between quotes.
+// Takes one value off the front of `rest`: a word, which may be empty, or anything between quotes.
 std::string_view take_job_value(std::string_view& rest) {
   const bool quoted = rest.starts_with('"') || rest.starts_with('\'');
   const size_t end = quoted ? rest.find(rest.front(), 1) : std::min(rest.find_first_of(" \t"), rest.size());

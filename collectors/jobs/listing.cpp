@@ -15,7 +15,7 @@ namespace {
 
 constexpr std::array kJobTexts{&Job::user, &Job::account, &Job::partition, &Job::name};
 
-// The digit tells an id from the first word of a heading.
+// An id must contain a digit, so that the first word of a heading line is not taken for one.
 void check_job_id(std::string_view id) {
   constexpr std::string_view kAllowed =
       "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_+-.[]@";

@@ -10,11 +10,11 @@
 
 namespace ibscope::collectors {
 
-// Over all jobs. A host counts once for each job on it, as that is what a series costs.
+// The limit on hosts over all jobs. A host counts once for each job on it, since each pair is a series.
 constexpr size_t kMostJobHosts = 200'000;
 constexpr size_t kLongestJobText = 128;
 
-// What a source says of a job, not yet checked.
+// A job as squeue or the job file gives it, not yet validated.
 struct JobRow {
   std::string_view id;
   std::string_view hosts;
@@ -24,10 +24,10 @@ struct JobRow {
   std::string_view name = {};
 };
 
-// Gathers rows into jobs. A bad row is left out and costs no other its place.
+// Gathers rows into jobs. A bad row is left out, and the other rows are kept.
 class JobListing {
  public:
-  // Rows with the same id are one job. Throws Error, and then has changed no job.
+  // Merges rows with the same id into one job. Throws Error for a bad row, and then changes no job.
   void add(const JobRow& row);
   void note_bad_row(std::string_view problem);
 

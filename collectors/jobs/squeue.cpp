@@ -16,8 +16,8 @@ namespace {
 
 constexpr size_t kLargestSqueueOutput = size_t{64} << 20;
 
-// squeue prints names and accounts as their owners typed them, line breaks included. So no fixed separator
-// is safe, and each run has one that nobody could have known.
+// squeue prints names and accounts as their owners typed them, line breaks included. So no fixed separator is
+// safe, and each run uses a random one.
 std::string new_field_marker() {
   uint64_t secret = 0;
   if (getrandom(&secret, sizeof secret, 0) != sizeof secret) {
@@ -68,7 +68,7 @@ JobListing parse_squeue_output(std::string_view output, std::string_view marker)
 
 JobListing run_squeue(const std::string& program, const Deadline& deadline) {
   const std::string marker = new_field_marker();
-  // In the environment, because any user can read a command line.
+  // The format goes in the environment to keep the marker secret: any user can read a command line.
   const std::string format = fmt::format("SQUEUE_FORMAT=%i{0}%N{0}%u{0}%a{0}%P{0}%j{0}", marker);
   const CommandResult result = run_command({.program = program,
                                             .arguments = {program, "--all", "--noheader", "--states=RUNNING"},

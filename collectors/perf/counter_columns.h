@@ -8,13 +8,13 @@
 
 namespace ibscope::collectors {
 
-// A sweep's counters, column by column. They are a fraction of the sweep's size, which matters because a slow
-// scraper keeps what it is reading alive.
+// A sweep's counters, packed into one column for each counter. The columns are a fraction of the sweep's
+// size, which matters because a slow scraper keeps the data that it is reading in memory.
 class CounterColumns {
  public:
   CounterColumns(const Sweep& sweep, CounterSet dropped);
 
-  // By port index, in the metric's unit. Null for a counter that the operator has dropped.
+  // Returns the counter's totals by port index, in the metric's unit. Null if the operator has dropped it.
   const metrics::ValueAt& of(Counter counter) const { return counters_[static_cast<size_t>(counter)]; }
   // Null if PortXmitWait is dropped.
   const metrics::ValueAt& wait_seconds() const { return wait_seconds_; }

@@ -5,7 +5,7 @@
 
 namespace ibscope::collectors {
 
-// Adds to `dropped` the groups of counters, or single ones, that the operator names.
+// Returns --collector.perf.drop, which adds the named counters or groups of counters to `dropped`.
 Flag drop_counters_flag(CounterSet& dropped);
 
 }  // namespace ibscope::collectors

@@ -5,7 +5,7 @@
 
 namespace ibscope::collectors {
 
-// A counter without a column is left out altogether.
+// Returns the perf collector's series. A counter that has no column gets none, not even for saturation.
 metrics::Snapshot sweep_metrics(const Sweep& sweep, const CounterColumns& columns,
                                 const TopologyLabels& labels, TimePoint first_sweep);
 

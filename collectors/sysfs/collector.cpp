@@ -15,8 +15,8 @@ namespace {
 
 constexpr const char* kSysfsName = "sysfs";
 constexpr std::string_view kUsualSysfsRoot = "/sys";
-// These are shares of a run's time. The files' share is used up only by a stuck device, and the rest is left
-// for the state file.
+// The shares of a run's timeout by which the sysfs files and the MADs must be read. Only a stuck device uses
+// up the files' share. The time after the MADs is left for writing the state file.
 constexpr double kFilesDoneBy = 0.6;
 constexpr double kMadsDoneBy = 0.85;
 

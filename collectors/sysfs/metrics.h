@@ -7,7 +7,8 @@
 // The infiniband_local_ families, which docs/metrics/local.md describes.
 namespace ibscope::collectors {
 
-// With the node GUID as their subject, so that a device is in the same shard as its series from the fabric.
+// Returns a device's labels. They carry the node GUID, so that the device's series are in the same shard as
+// its series from the fabric.
 metrics::Labels local_device_labels(const std::string& name, Guid guid);
 
 void add_host_metrics(const sysfs::HostReading& host, metrics::Snapshot& snapshot);

@@ -41,7 +41,7 @@ Topology with_names(const Topology& topology, const NodeNameMap& names) {
   return {std::move(nodes), topology.ports()};
 }
 
-// The operator's files.
+// The contents of --node-name-map and --topology.expected.
 struct SiteFiles {
   NodeNameMap names = {};
   std::shared_ptr<const ExpectedCabling> expected = {};
@@ -90,7 +90,8 @@ class TopologyCollector final : public Collector {
   }
 
  private:
-  // A file that cannot be read leaves its part of `files` as it is.
+  // Loads the operator's files over `files`, stores the result and returns the errors. A file that cannot be
+  // read leaves its part of `files` as it is.
   std::vector<std::string> read_files(SiteFiles files) {
     std::vector<std::string> errors;
     const auto load_into = [&errors](auto& result, const std::string& path, auto load) {
@@ -150,7 +151,7 @@ class TopologyCollector final : public Collector {
 Flag host_pattern_flag(std::string& pattern) {
   Flag flag = text_flag("collector.topology.host-pattern", "REGEX", pattern,
                         "Finds the host's name in an adapter's description: the first group, else the match");
-  // Compiled here as well, so that a mistake is reported with the flag's name.
+  // The pattern is compiled here as well, so that a mistake is reported with the flag's name.
   flag.set = [set = flag.set](std::string_view text) {
     const HostRule checked{std::string(text)};
     set(text);

@@ -5,7 +5,7 @@
 #include "exporter/api/fields.h"
 #include "exporter/http/message.h"
 
-// One function for each route. They throw Unavailable if there is no current data, and Error for a bad query.
+// One function for each route. Each throws Unavailable without current data, and Error for a bad query.
 namespace ibscope::api {
 
 inline constexpr std::array<std::string_view, 8> kPortOrders{"guid",        "name",     "hot",     "stall",

@@ -26,7 +26,7 @@ void JsonWriter::value(std::string_view text) {
     return;
   }
   put("\"");
-  // Printable text is valid UTF-8 without control characters, which leaves two to escape.
+  // Printable text is valid UTF-8 without control characters, so only quotes and backslashes need escaping.
   for (const char c : printable(text)) {
     if (c == '"' || c == '\\') {
       out_ += '\\';

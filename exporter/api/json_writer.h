@@ -9,16 +9,16 @@
 
 namespace ibscope::api {
 
-// Writes JSON as it goes, so that an answer takes the same memory on any fabric.
+// Streams JSON to a sink in pieces, so that an answer takes the same memory on a fabric of any size.
 class JsonWriter {
  public:
   explicit JsonWriter(const metrics::Sink& sink) : sink_(sink) {}
 
   JsonWriter& key(std::string_view name);
 
-  // Any bytes: they are made printable. Empty text is null.
+  // Accepts any bytes, and makes them printable. Empty text is written as null.
   void value(std::string_view text);
-  // To six digits, or whole from a million on. Null unless finite.
+  // Writes six significant digits, or a whole number from a million on. NaN and infinity are written as null.
   void value(double number);
   void value(std::nullopt_t /*unknown*/) { put("null"); }
   void value(std::integral auto number) {
@@ -41,7 +41,7 @@ class JsonWriter {
     close('}');
   }
 
-  // Stops early once the reader has gone.
+  // Stops early once the sink has refused a piece, as when the client has gone.
   void array(const auto& items, const auto& write_item) {
     open('[');
     for (auto item = items.begin(); item != items.end() && wanted_; ++item) {
@@ -53,7 +53,7 @@ class JsonWriter {
     array(values, [this](const auto& item) { this->value(item); });
   }
 
-  // Ends the line and hands over the rest. False if the sink stopped the writing.
+  // Ends the line and flushes the buffer. Returns false if the sink stopped the writing.
   bool finish();
 
  private:

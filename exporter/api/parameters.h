@@ -9,7 +9,7 @@
 
 namespace ibscope::api {
 
-// A request's query. Everything here throws Error with the reason, which the client is told.
+// Reads a request's query. For bad input, every member throws Error with a message for the client.
 class Parameters {
  public:
   // Refuses names that are not `known`, and empty values.
@@ -18,10 +18,10 @@ class Parameters {
   std::vector<std::string> all(std::string_view name) const;
   std::vector<std::string> all_among(std::string_view name, std::span<const std::string_view> choices) const;
   std::set<uint64_t> guids(std::string_view name) const;
-  // The rest refuse a parameter that is given twice.
+  // The members below refuse a parameter that is given twice.
   std::optional<std::string> text(std::string_view name) const;
   std::optional<size_t> number(std::string_view name, size_t maximum = UINT32_MAX) const;
-  // The value's place among the choices.
+  // Returns the index of the parameter's value in `choices`.
   std::optional<size_t> choice(std::string_view name, std::span<const std::string_view> choices) const;
   bool is_true(std::string_view name) const;
 
@@ -29,10 +29,10 @@ class Parameters {
   http::NamedValues query_;
 };
 
-// The text's place among the choices. Throws Error, listing them.
+// Returns the index of `text` in `choices`. Throws Error, which lists the choices, if it is not there.
 size_t parse_choice(std::string_view text, std::span<const std::string_view> choices);
 
-// Like find, but ASCII letters match in either case.
+// Like string_view::find, but ASCII letters match in either case.
 size_t find_in_any_case(std::string_view text, std::string_view part);
 
 [[noreturn]] void refuse_value(std::string_view name, std::string_view value, std::string_view reason);

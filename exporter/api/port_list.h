@@ -8,13 +8,13 @@
 
 namespace ibscope::api {
 
-// What filtering and sorting need to know of a port. It refers to the list that it came from.
+// What filtering and sorting need to know about a port. It points into the PortList that it came from.
 struct PortFacts {
   PortId id;
   Guid port_guid = 0;
   std::string_view name;
   std::string_view host = {};
-  std::string_view job_host = {};  // Its own, or the one that it faces.
+  std::string_view job_host = {};  // `host`, or for a switch port the host at the far end.
   NodeKind kind = NodeKind::kAdapter;
   std::string_view tier = {};
   std::optional<size_t> peer = {};
@@ -30,19 +30,19 @@ class PortList {
   virtual ~PortList() = default;
 
   virtual size_t size() const = 0;
-  // Nothing for a port that has no link, now or remembered.
+  // Returns nothing for a port that has no link, now or remembered.
   virtual std::optional<PortFacts> facts(size_t port) const = 0;
-  // The fields that are not in the facts: where the port is, and its link.
+  // Writes the fields that say where the port is and describe its link.
   virtual void write_place(JsonWriter& json, size_t port) const = 0;
-  // interval_seconds and age_seconds.
+  // Writes interval_seconds and age_seconds.
   virtual void write_times(JsonWriter& json) const = 0;
 };
 
-// These throw Unavailable. The list refers to the view.
+// These throw Unavailable if there is no current data. The view must outlive the list.
 std::shared_ptr<const PortList> list_fabric_ports(const View& view);
 std::shared_ptr<const PortList> list_local_ports(const View& view);
 
-// From `scope`, or else from what the exporter watches.
+// Returns true for scope=local. Without that parameter, returns true if the exporter watches no fabric.
 bool asks_for_local_scope(const Parameters& parameters, const View& view);
 
 }  // namespace ibscope::api

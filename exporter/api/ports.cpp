@@ -57,7 +57,7 @@ class PortFilter {
 };
 
 struct RankedPort {
-  // The greatest comes first, and what is unknown last.
+  // The highest score sorts first. An unknown value scores -1, and so sorts last.
   std::pair<int, double> score;
   std::string_view name;
   size_t index = 0;

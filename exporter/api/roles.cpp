@@ -15,7 +15,7 @@ std::vector<Role> congestion_roles(const View& view, const Topology& topology) {
   if (!view.congestion) {
     return roles;
   }
-  // The diagnosis may be a topology behind.
+  // The diagnosis may be of an older topology, so its ports are looked up by id.
   const auto mark = [&](size_t diagnosed, Role role) {
     if (const auto port = topology.find_port(view.congestion->fabric->topology->ports()[diagnosed].id)) {
       roles[*port] = std::max(roles[*port], role);

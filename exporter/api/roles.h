@@ -12,10 +12,10 @@ enum class Role : uint8_t { kNone, kSuspectedVictim, kVictim, kSuspectedRoot, kR
 
 std::string_view role_name(Role role);
 
-// One for each port. All are kNone without a current diagnosis.
+// Returns the role of each port of the topology. All are kNone without a current diagnosis.
 std::vector<Role> congestion_roles(const View& view, const Topology& topology);
 
-// Whether it is a switch port that may be stalled for all we know.
+// Returns true for a switch port whose stall share is unknown and which is not known to be free of waits.
 bool is_unmeasured(const Topology& topology, size_t port, const PortRates& rates);
 
 }  // namespace ibscope::api

@@ -9,10 +9,10 @@ namespace ibscope::api {
 namespace {
 
 constexpr size_t kUsualSearchLimit = 10;
-// Fewer digits, such as those of a host's number, are in a great many GUIDs by chance.
+// Shorter text is not matched against GUIDs: a few digits, such as a host's number, occur in many by chance.
 constexpr size_t kShortestGuidPart = 5;
 
-// The best first.
+// How well a text matches, the best first.
 enum class Match : uint8_t { kWhole, kStart, kPart, kNone };
 
 Match match_of(std::string_view text, std::string_view wanted) {
@@ -31,7 +31,7 @@ struct Hit {
   std::string_view name;
   size_t index;
 
-  // Of two names that match alike, the shorter one has less that was not asked for.
+  // Of two names that match equally well, the shorter is closer to the search text, and sorts first.
   bool operator<(const Hit& other) const {
     return std::tuple(match, name.size(), name, index) <
            std::tuple(other.match, other.name.size(), other.name, other.index);
@@ -42,7 +42,7 @@ class NodeSearch {
  public:
   NodeSearch(const AnalysedTopology& fabric, const std::string& text)
       : fabric_(fabric), text_(text), host_(host_key(text)), guid_part_(text) {
-    // As ibstat, sysfs and the subnet manager's log write them.
+    // A GUID may be given as ibstat, sysfs or the subnet manager's log write it: with colons, or without 0x.
     std::erase(guid_part_, ':');
     guid_ = parse_decimal_or_hex(find_in_any_case(guid_part_, "0x") == 0 ? guid_part_ : "0x" + guid_part_);
   }

@@ -8,7 +8,7 @@
 
 namespace ibscope::api {
 
-// The state, with the results that the routes read for every port looked up once. Each may be null.
+// A FabricState with some results looked up once, since routes read them for every port. Each may be null.
 struct View : health::FabricState {
   explicit View(FabricState state) : FabricState(std::move(state)) {}
 

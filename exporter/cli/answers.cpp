@@ -10,10 +10,10 @@
 namespace ibscope::cli {
 namespace {
 
-// Never copied or printed: both recurse as deep as the server likes.
+// A Document is never copied or printed: both recurse, and the server decides how deeply its JSON nests.
 using Document = nlohmann::json;
 
-// What is absent counts as null.
+// Returns the object's member, or a JSON null if it is absent.
 const Document& member(const Document& object, const char* key) {
   static const Document kNull;
   const auto found = object.find(key);
@@ -123,7 +123,7 @@ RootList root_list_from(const Document& document) {
   return list;
 }
 
-// A word that we do not know must not pass for OK.
+// An unrecognised word gives kUnknown, so that it cannot pass for OK.
 health::Severity severity_named(const std::string& word, const std::array<std::string_view, 4>& names) {
   const auto* found = std::find(names.begin(), names.end(), word);
   return found == names.end() ? health::Severity::kUnknown

@@ -10,9 +10,9 @@ struct ApiResponse {
 };
 
 struct PortLine {
-  std::string name;  // Else the GUID.
+  std::string name;  // The GUID if the node has no name.
   unsigned number = 0;
-  std::string peer;  // With its port.
+  std::string peer;  // "NAME/PORT", or empty.
   std::string rate;
   std::optional<double> transmit;
   std::optional<double> receive;
@@ -33,7 +33,7 @@ struct PortTable {
   size_t port_count = 0;
   std::optional<double> interval;  // Nothing if there are no rates.
   std::optional<double> age;
-  std::vector<std::string> troubles;  // Of the collectors that the table rests on.
+  std::vector<std::string> troubles;  // A message for each collector behind the table that is not OK.
   std::vector<PortLine> ports;
 };
 
@@ -51,7 +51,7 @@ struct RootList {
   std::vector<RootLine> roots;
 };
 
-// These throw Error, with the server's reason if it gave one; Unavailable if it has no current data.
+// These throw Error, with the server's reason if it gave one, or Unavailable if it has no current data.
 PortTable read_ports(const ApiResponse& reply);
 RootList read_roots(const ApiResponse& reply);
 health::Report read_report(const ApiResponse& reply);

@@ -27,13 +27,13 @@ Usage:
 It exits with 0 for OK, 1 for WARNING, 2 for CRITICAL, and 3 when it cannot tell.
 )";
 
-// A first reading, and two diagnoses that agree.
+// Naming a congestion root takes a first reading, and then two diagnoses that agree.
 constexpr unsigned kSweepsToNameARoot = 3;
 constexpr size_t kWidestReport = 110;
 
 class CheckCommand {
  public:
-  // A report of bad flags has to be JSON too, if that was asked for.
+  // --json is looked for before the flags are parsed, so that a report of bad flags is JSON too.
   explicit CheckCommand(const std::vector<std::string>& arguments)
       : arguments_(arguments), json_(std::count(arguments.begin(), arguments.end(), "--json") > 0) {}
 
@@ -104,7 +104,7 @@ class CheckCommand {
   unsigned limit_ = 10;
   std::vector<std::string> skipped_;
   SourceFlags flags_{std::chrono::seconds(1)};
-  // These outlast the report, since stopping them may hang.
+  // These are members so that they are destroyed only after the report is printed: stopping them may hang.
   std::optional<Events> events_;
   std::unique_ptr<Source> source_;
   std::optional<Asker> asker_;

@@ -9,10 +9,10 @@ namespace ibscope::cli {
 
 // Throws Error.
 int run_top(const std::vector<std::string>& arguments);
-// Reports its own failures, as UNKNOWN.
+// Does not throw: a failure is reported with the status UNKNOWN.
 int run_check(const std::vector<std::string>& arguments);
 
-// Nothing unless the first argument names a command.
+// Runs the command that the first argument names. Returns nothing if it names none.
 inline std::optional<int> run_command_if_asked(const std::vector<std::string>& arguments) {
   if (arguments.empty() || (arguments.front() != "top" && arguments.front() != "check")) {
     return std::nullopt;

@@ -11,7 +11,7 @@ namespace {
 
 using health::CollectorStatus;
 
-// Returns nothing once the collectors have done enough, or have failed.
+// Returns words for what the collectors are still doing, or "" once each has run often enough or has failed.
 std::string describe_progress(const std::vector<runtime::CollectorSetup>& setups,
                               const std::vector<CollectorStatus>& statuses, WarmUp warm_up) {
   const auto short_of = [&](std::string_view name, uint64_t runs) -> const CollectorStatus* {

@@ -17,7 +17,8 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr Duration kPollingPause = 20ms;
-// A small fabric is done by then, and a log or a cron job is spared the lines.
+// Off a terminal, progress is shown only after this long, so that a small fabric adds no lines to a log or to
+// a cron job's output.
 constexpr Duration kQuietWhenLogged = 5s;
 
 void tell(const std::string& text) {

@@ -8,10 +8,11 @@
 
 namespace ibscope::cli {
 
-// Thrown when a signal or the user ends the command, so that all is put back on the way out.
+// Thrown when a signal or the user ends the command, so that destructors restore the terminal.
 struct Interrupted {};
 
-// Signals and keys, taken one at a time. Make it before any thread starts, so that all inherit the mask.
+// Delivers signals and key presses one at a time. Create it before any thread starts, so that all threads
+// inherit the signal mask.
 class Events {
  public:
   explicit Events(bool full_screen);
@@ -19,14 +20,14 @@ class Events {
   std::function<void(char)> on_key;           // Standard input is read only if this is set.
   std::function<void(int)> on_window_signal;  // SIGWINCH and SIGTSTP.
 
-  // Returns at that time, or after one event.
+  // Handles one event and returns, or returns at `until` if none comes.
   void wait(TimePoint until);
 
  private:
   FileDescriptor signals_;
 };
 
-// Asks sources on another thread, so that a slow one holds up no key or signal.
+// Queries a Source on another thread, so that a slow answer delays no key or signal.
 class Asker {
  public:
   Asker(Source& source, Events& events) : source_(source), events_(events) {}
@@ -34,7 +35,7 @@ class Asker {
   Asker& operator=(const Asker&) = delete;
   ~Asker() { stop_.request_stop(); }
 
-  // Until the source is ready or the time is up. `show` is called often, with what the source is doing.
+  // Waits until the source is ready or the timeout passes. Calls `show` often, with what the source is doing.
   void warm_up(Duration timeout, const std::function<void(const std::string&)>& show);
   ApiResponse get(const std::string& path, const http::NamedValues& query);
   health::Report check(const health::CheckRequest& request);
@@ -49,7 +50,7 @@ class Asker {
   std::future<void> asking_;  // Outlives an interrupted wait, because its destructor waits for the source.
 };
 
-// Tells standard error what takes long: on a terminal in one line, which goes away again.
+// Shows the progress of a slow step on standard error. On a terminal it is one line, erased at the end.
 class ProgressLine {
  public:
   ProgressLine() = default;

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-// Text as a terminal lays it out. It must be printable already.
+// Measures, wraps and colours text for a terminal. The text must already be printable.
 namespace ibscope::cli {
 
 enum class Style : uint8_t { kPlain, kHeading, kGood, kCaution, kAlarm };
@@ -18,11 +18,11 @@ using Lines = std::vector<Line>;
 
 constexpr size_t kAnyWidth = SIZE_MAX;
 
-// In a terminal's columns.
+// Returns the text's width in terminal columns.
 size_t width_of(std::string_view text);
-// Ends in "~" if it had to be cut.
+// Returns the text cut to `width` columns, ending in "~" if anything was cut off.
 std::string cut_to(std::string_view text, size_t width);
-// Between words. The first line starts with `lead`, and the others are indented as far.
+// Wraps the text between words. The first line starts with `lead`, and the others are indented as far.
 void add_wrapped(Lines& lines, std::string_view lead, std::string_view text, size_t width, Style style);
 
 std::string with_colour(const Line& line);

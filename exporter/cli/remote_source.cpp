@@ -72,7 +72,7 @@ class RemoteSource final : public Source {
       curl_free(port);
     }
     prefix_ = part_of(base_, CURLUPART_PATH);
-    // People paste the address that Prometheus has.
+    // Users paste the URL that Prometheus scrapes, so a final /metrics is dropped.
     for (const std::string_view ending : {"/metrics", "/"}) {
       prefix_.resize(prefix_.size() - (prefix_.ends_with(ending) ? ending.size() : 0));
     }
@@ -103,7 +103,7 @@ class RemoteSource final : public Source {
     const std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> transfer(curl_easy_init(), curl_easy_cleanup);
     CURL* handle = transfer.get();
     curl_easy_setopt(handle, CURLOPT_CURLU, url.get());
-    // A cluster's http_proxy leads out of it, and the exporter is inside.
+    // No proxy is used: a cluster's http_proxy leads out of the cluster, and the exporter is inside.
     curl_easy_setopt(handle, CURLOPT_PROXY, "");
     curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(handle, CURLOPT_TIMEOUT_MS,
@@ -138,7 +138,7 @@ class RemoteSource final : public Source {
       }
     };
     if (!access_.ca_file.empty()) {
-      // That authority alone.
+      // Only the given authority is trusted, and not the system's as well.
       curl_easy_setopt(handle, CURLOPT_CAPATH, nullptr);
     }
     set_if_given(CURLOPT_CAINFO, access_.ca_file);
@@ -146,7 +146,7 @@ class RemoteSource final : public Source {
     set_if_given(CURLOPT_SSLKEY, access_.key_file);
     set_if_given(CURLOPT_USERNAME, access_.user);
     set_if_given(CURLOPT_PASSWORD, password_);
-    // OpenSSL would otherwise ask on the terminal.
+    // OpenSSL would otherwise ask for the key's passphrase on the terminal.
     curl_easy_setopt(handle, CURLOPT_KEYPASSWD, "");
   }
 

@@ -5,7 +5,7 @@
 
 namespace ibscope::cli {
 
-// The first line stands by itself, as Nagios wants it.
+// Lays out the report. Its first line is a complete summary, as Nagios expects.
 Lines draw_report(const health::Report& report, size_t width);
 
 std::string report_as_json(const health::Report& report);

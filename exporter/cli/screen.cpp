@@ -12,7 +12,7 @@
 namespace ibscope::cli {
 namespace {
 
-// The alternate screen, no cursor and no wrapping; and back.
+// These switch to the alternate screen with no cursor and no line wrapping, and back.
 constexpr std::string_view kTakeWindow = "\x1b[?1049h\x1b[?25l\x1b[?7l";
 constexpr std::string_view kGiveWindowBack = "\x1b[?7h\x1b[?25h\x1b[?1049l";
 

@@ -13,15 +13,15 @@ struct WindowSize {
   size_t rows = 24;
 };
 
-// Whether it is a terminal that understands escape sequences.
+// Whether `fd` is a terminal that understands escape sequences.
 bool is_capable_terminal(int fd);
 bool wants_colour();
 WindowSize window_size();
 
-// To standard output. False if the reader has gone; throws Error for other failures.
+// Writes to standard output. Returns false if the reader has gone, and throws Error for other failures.
 bool print(std::string_view text);
 
-// The whole window, and the keyboard key by key. Both are put back as they were.
+// Takes over the terminal's window, and has keys delivered without Enter. The destructor restores both.
 class Screen {
  public:
   Screen() { enter(); }
@@ -30,9 +30,9 @@ class Screen {
   ~Screen() { leave(); }
 
   bool reads_keys() const { return saved_.has_value(); }
-  // What does not fit is cut off. The footer goes on the last row.
+  // Draws the lines, with the footer on the last row. What does not fit is cut off.
   void show(const Lines& lines, const Line& footer) const;
-  // For Ctrl-Z: returns when the process goes on.
+  // Restores the terminal and stops the process, for Ctrl-Z. Returns when the process is continued.
   void suspend();
 
  private:

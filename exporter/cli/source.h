@@ -14,7 +14,7 @@ class Source {
  public:
   virtual ~Source() = default;
 
-  // Says what the source is busy with, or nothing once it is ready to be asked.
+  // Returns words for what the source is busy with, or "" once it is ready to be asked.
   virtual std::string progress() const { return {}; }
   // Throws Error.
   virtual ApiResponse get(const std::string& path, const http::NamedValues& query,
@@ -23,7 +23,7 @@ class Source {
   virtual health::Report check(const health::CheckRequest& request, const std::stop_token& stop) = 0;
 };
 
-// What an exporter with TLS or basic auth takes. Any of it may be empty.
+// The credentials for an exporter with TLS or basic auth. Any field may be empty.
 struct RemoteAccess {
   std::string ca_file;
   std::string cert_file;
@@ -34,7 +34,7 @@ struct RemoteAccess {
   bool uses_tls() const { return !ca_file.empty() || !cert_file.empty() || !key_file.empty(); }
 };
 
-// A running exporter. Throws Error for a bad URL or file.
+// Returns a source that asks a running exporter over HTTP. Throws Error for a bad URL or file.
 std::unique_ptr<Source> remote_source(const std::string& url, Duration timeout, const RemoteAccess& access);
 
 struct WarmUp {

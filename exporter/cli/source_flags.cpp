@@ -25,7 +25,7 @@ counter and keeps no state file. These flags of the exporter apply then; see ibs
 
 void require_reading_flags(const std::vector<std::string>& arguments, bool remote) {
   for (const std::string& argument : arguments) {
-    // Without its value, which may be a key that was meant for a file.
+    // Messages leave out the flag's value, which may be a secret key given in place of a file's name.
     const std::string name = argument.substr(0, argument.find('='));
     const bool known = std::any_of(kReadingFlagPrefixes.begin(), kReadingFlagPrefixes.end(),
                                    [&](std::string_view prefix) { return name.starts_with(prefix); });
@@ -91,7 +91,7 @@ std::optional<std::string> SourceFlags::parse(const std::vector<std::string>& ar
 
 runtime::Options SourceFlags::exporter_options(std::vector<std::string> defaults) const {
   const auto milliseconds = std::chrono::ceil<std::chrono::milliseconds>(interval).count();
-  // What goes wrong is in the answers, and a log would run through the table.
+  // Failures show in the answers, and log lines would garble the table.
   defaults.emplace_back("--log.level=error");
   if (local_only) {
     defaults.emplace_back("--local-only");

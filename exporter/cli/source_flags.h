@@ -5,7 +5,7 @@
 
 namespace ibscope::cli {
 
-// The flags with which both commands choose their source.
+// The flags with which `top` and `check` choose their Source.
 class SourceFlags {
  public:
   explicit SourceFlags(Duration usual_interval) : interval(usual_interval) {}
@@ -13,11 +13,12 @@ class SourceFlags {
   // Sets these flags and the command's own. Returns the help, if that was asked for. Throws Error.
   std::optional<std::string> parse(const std::vector<std::string>& arguments, runtime::FlagGroup own);
 
-  // `defaults` are flags of the exporter, which the user's override. Nothing in the result writes anywhere.
+  // Returns the options for collectors in this process. `defaults` are flags of the exporter, which the
+  // user's flags override. The options never allow a write to the fabric or to a file.
   runtime::Options exporter_options(std::vector<std::string> defaults) const;
   std::unique_ptr<Source> open(std::vector<std::string> defaults, unsigned sweeps) const;
 
-  // The query's `scope`, if one is needed.
+  // Returns the `scope` parameter for an API query, if one is needed.
   http::NamedValues scope() const;
 
   std::string url;

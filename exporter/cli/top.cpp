@@ -48,7 +48,7 @@ class TopCommand {
       print(std::string(kTopIntroduction) + *help);
       return EXIT_SUCCESS;
     }
-    // A table that is asked for a number of times is meant to stay in view.
+    // With --count, tables are printed as plain lines, so that they stay in view after the exit.
     const bool live = count_ == 0 && is_capable_terminal(STDOUT_FILENO);
     Events events(live);
     // Naming a root takes a third sweep. The live table can start without it.
@@ -59,7 +59,7 @@ class TopCommand {
     try {
       live ? run_live(asker, events) : run_plain(asker, events);
     } catch (const Interrupted&) {
-      // The usual way to end.
+      // An interruption is the usual way to end, and no failure.
     } catch (const Error& error) {
       fmt::print(stderr, "ibscope: {}\n", printable(error.what()));
       status = EXIT_FAILURE;
@@ -121,7 +121,7 @@ class TopCommand {
     return frame;
   }
 
-  // Returns early if a key has made the table out of date.
+  // Waits for one interval, or until a key changes the sort order.
   void pause(Events& events) {
     const TimePoint until = system_clock().now() + flags_.interval;
     while (system_clock().now() < until && !outdated_) {
@@ -192,7 +192,7 @@ class TopCommand {
         redraw();
       }
     });
-    // The first failure ends the command. Later ones may be an exporter's restart.
+    // If the first fetch fails, the command ends. Later ones are retried: the exporter may be restarting.
     frame = fetch(asker, window_size().rows);
     for (;;) {
       redraw();

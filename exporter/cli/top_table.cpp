@@ -85,7 +85,7 @@ std::vector<TopColumn> measure_columns(const PortTable& table) {
   return columns;
 }
 
-// What matters least goes first, and then names are shortened.
+// Narrows the table to `width`: drops the least useful columns, then shortens names, then drops more columns.
 void fit_columns(std::vector<TopColumn>& columns, size_t width) {
   const auto too_wide = [&] {
     size_t needed = std::min(columns.back().width, kRoomForNotes);
@@ -148,7 +148,7 @@ void add_congestion(Lines& lines, const RootList& list, size_t width) {
     lines.push_back({fmt::format("{} at {}: {}", root.suspected ? "Suspected congestion" : "Congestion",
                                  root.place, spaced(root.cause)),
                      root.suspected ? Style::kCaution : Style::kAlarm});
-    // The rest would crowd out the table.
+    // Only the first root gets its advice, since more would crowd out the table.
     if (&root == &list.roots.front()) {
       add_wrapped(lines, "  ", root.advice, width, Style::kPlain);
     }

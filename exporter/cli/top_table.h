@@ -14,7 +14,7 @@ struct TopFrame {
   std::string time = {};
 };
 
-// No line is wider than `width`.
+// Lays out the frame in lines no wider than `width`.
 Lines draw_top(const TopFrame& frame, size_t width);
 
 }  // namespace ibscope::cli

@@ -81,7 +81,7 @@ PasswordChecker::PasswordChecker(Comparison compare) : compare_(compare), salt_(
   }
 }
 
-// It covers the hash, so results outlast a reload exactly if the user's password does.
+// The digest covers the stored hash, so a cached result survives a reload only if that hash is unchanged.
 std::string PasswordChecker::digest_of(const Credentials& credentials, const std::string& hash) const {
   std::string text = fmt::format("{}{}:{}:{}", salt_, hash, credentials.user, credentials.password);
   std::string digest(SHA256_DIGEST_LENGTH, '\0');
@@ -94,10 +94,10 @@ std::string PasswordChecker::digest_of(const Credentials& credentials, const std
 PasswordChecker::Verdict PasswordChecker::check(const Credentials& credentials, const Users& users) {
   const auto user = users.find(credentials.user);
   const bool known = user != users.end();
-  // An unknown user costs a comparison too, so that time does not tell which users exist.
+  // An unknown user costs a comparison too, so that timing does not reveal which users exist.
   const std::string& hash = (known ? user : users.begin())->second;
   const std::string digest = digest_of(credentials, hash);
-  // The digest is of the comparison alone: a user may have been removed since.
+  // A cached match says only that the password fits the hash. The user may have been removed since.
   const auto verdict = [known](bool matches) { return known && matches ? Verdict::kRight : Verdict::kWrong; };
 
   std::unique_lock lock(mutex_);

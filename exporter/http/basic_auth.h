@@ -10,20 +10,21 @@
 
 namespace ibscope::http {
 
-using Users = std::map<std::string, std::string, std::less<>>;  // The bcrypt hash of each.
+using Users = std::map<std::string, std::string, std::less<>>;  // Each user's bcrypt hash, by name.
 
 struct Credentials {
   std::string user;
   std::string password;
 };
 
-// From the value of an Authorization header.
+// Parses the value of an Authorization header. Returns nothing unless it is well-formed basic auth.
 std::optional<Credentials> parse_basic_authorization(std::string_view header);
 
 bool is_bcrypt_hash(std::string_view text);
 bool bcrypt_matches(const std::string& password, const std::string& hash);
 
-// Checks passwords one at a time, and remembers the results. A password that was right once never waits.
+// Runs one bcrypt comparison at a time, and caches the results, so that a password already found right does
+// not wait behind guesses.
 class PasswordChecker {
  public:
   enum class Verdict { kRight, kWrong, kTooManyGuesses };
@@ -34,7 +35,7 @@ class PasswordChecker {
 
   explicit PasswordChecker(Comparison compare = bcrypt_matches);
 
-  // `users` is not empty.
+  // `users` must not be empty.
   Verdict check(const Credentials& credentials, const Users& users);
 
  private:
@@ -45,7 +46,7 @@ class PasswordChecker {
   std::mutex comparing_;
 
   std::mutex mutex_;
-  // By digest. The wrong are kept apart, so that guesses push no right one out.
+  // The cached results, by digest. Wrong passwords have their own set, so that guesses evict no right one.
   std::set<std::string> right_;
   std::set<std::string> wrong_;
   std::map<std::string, std::shared_future<bool>> pending_;

@@ -73,7 +73,7 @@ class TlsSection {
   }
 
  private:
-  // False if it is another key.
+  // Reads cert, key or client_ca, or its _file form. Returns false for any other YAML key.
   bool read_pem(const YamlValue& value) {
     const bool in_file = value.key().ends_with("_file");
     const std::string name = value.key().substr(0, in_file ? value.key().rfind('_') : std::string::npos);
@@ -82,7 +82,7 @@ class TlsSection {
     }
     std::optional<Pem>& pem = name == "cert" ? certificate_ : name == "key" ? key_ : tls_.client_ca;
     const std::string text = value.text();
-    // Templates leave what they do not use empty.
+    // An empty value counts as absent, since configuration templates leave unused keys empty.
     if (text.empty()) {
       return true;
     }
@@ -149,7 +149,8 @@ class TlsSection {
     for (const YamlValue& suite : suites) {
       const std::string name = suite.text();
       const std::string_view openssl_name = OPENSSL_cipher_name(name.c_str());
-      // Those of TLS 1.3 have one name. As in the toolkit, they are always on.
+      // Only TLS 1.3 suites have the same name in OpenSSL and the standard. As in the toolkit, they are
+      // always on.
       const bool tls13 = openssl_name == name;
       const bool sound = (name.starts_with("TLS_ECDHE_") || name.starts_with("TLS_RSA_WITH_")) &&
                          (name.find("SA_WITH_AES_") != std::string::npos ||
@@ -164,7 +165,7 @@ class TlsSection {
     no_cipher_for_tls12_ = !suites.empty() && tls_.ciphers.empty();
   }
 
-  // Empty if there is none.
+  // Describes the first conflict between the settings, or returns "" if there is none.
   std::string_view contradiction() const {
     if (tls_.min_version > tls_.max_version) {
       return "min_version is above max_version";
@@ -195,7 +196,7 @@ class TlsSection {
 void read_header(const YamlValue& header, NamedValues& headers) {
   const std::string& name = header.key();
   if (name == "X-Content-Type-Options") {
-    // Every response has it already.
+    // Every response has this header already, so the value is only validated.
     choose<bool>(header, {{"nosniff", true}});
   } else if (name == "X-Frame-Options") {
     headers.emplace_back(name, choose<const char*>(header, {{"deny", "deny"}, {"sameorigin", "sameorigin"}}));

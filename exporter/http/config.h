@@ -10,7 +10,7 @@
 // The file of --web.config.file, in the format of the Prometheus exporter toolkit.
 namespace ibscope::http {
 
-// Certificates or a key, given in the file itself or by a path.
+// Certificates or a key in PEM form, given inline or by a path.
 struct Pem {
   std::string place;  // Such as "web.yml:3: cert_file", for messages.
   std::string path;
@@ -39,10 +39,10 @@ struct Config {
   std::optional<TlsConfig> tls;
   NamedValues headers;
   Users users;
-  bool users_are_stated = false;  // Even as none.
+  bool users_are_stated = false;  // The file has basic_auth_users, if only as {}.
 };
 
-// Reads no other file. Throws Error, which quotes no key, hash or password.
+// Opens none of the files that the text names. Throws Error, which quotes no key, hash or password.
 Config parse_config(const std::string& text, const std::string& path);
 
 }  // namespace ibscope::http

@@ -7,11 +7,18 @@
 #include <algorithm>
 #include <vector>
 
+// Keeps slow or idle clients from starving the others. A connection starts in kReading, and is kAnswering
+// once its request has arrived. Any request but a health check then needs one of a few turns: it queues in
+// kWaiting, and moves on to kHasTurn, or back to kAnswering to be refused.
+//
+// A watchdog thread cuts connections that pass their deadline. It also cuts idle ones when threads run short,
+// and stalled readers when others wait for a turn. Cutting shuts the socket down, which wakes the
+// connection's thread.
 namespace ibscope::http {
 namespace {
 
 constexpr std::chrono::milliseconds kWatchdogPeriod{50};
-// Without this the kernel queues megabytes for a reader that has stopped, and hides that it has.
+// Without this limit the kernel queues megabytes for a client that has stopped reading, and hides the stall.
 constexpr int kMostUnsentBytes = 256 << 10;
 
 // The watchdog waits on the real clock.
@@ -47,7 +54,8 @@ std::optional<Drop> Connections::close() {
   if (connection.stage == Stage::kHasTurn) {
     --turns_taken_;
     if (!waiting_.empty()) {
-      // A bad reader tends to come with others, and a good one should not wait for each to be found out.
+      // After a cut, the newest waiting client gets the turn. Stalled clients tend to come in groups, and a
+      // good client should not wait for each of them to be cut.
       stop_waiting(connection.cut ? *waiting_.back() : *waiting_.front(), Stage::kHasTurn);
     }
   }
@@ -70,7 +78,7 @@ bool Connections::wait_for_turn() {
   Connection& connection = own();
   connection.stage = Stage::kWaiting;
   waiting_.push_back(&connection);
-  // An eighth of the threads never wait here, so that health checks find one.
+  // An eighth of the threads never wait here, so that a health check finds a free thread.
   const size_t most_busy = limits_.connections - std::max(1U, limits_.connections / 8);
   if (turns_taken_ < limits_.requests) {
     stop_waiting(connection, Stage::kHasTurn);
@@ -146,7 +154,7 @@ void Connections::cut_overdue(TimePoint now) {
   }
 }
 
-// When threads run short, frees those that have waited longest for a request.
+// When threads run short, cuts the connections that have been waiting longest for their request to arrive.
 void Connections::cut_idle(TimePoint now) {
   const size_t most_open = limits_.connections - std::max(1U, limits_.connections / 16);
   if (open_.size() <= most_open) {
@@ -168,7 +176,7 @@ void Connections::cut_idle(TimePoint now) {
   }
 }
 
-// Frees a turn for each client that waits, from readers that have stopped.
+// Cuts clients that have stopped reading, until a turn is coming free for each client that waits.
 void Connections::cut_stalled(TimePoint now) {
   size_t coming_free = std::count_if(open_.begin(), open_.end(), [](const auto& entry) {
     return entry.second.stage == Stage::kHasTurn && entry.second.cut;

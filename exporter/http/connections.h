@@ -12,26 +12,27 @@
 
 namespace ibscope::http {
 
-// Holds the open connections to their limits. Each has a thread, and all calls but drain() are about the
-// calling thread's. A watchdog ends a connection by shutting its socket down, which wakes that thread.
+// Enforces the limits on open connections. Each connection has its own thread, and every call but drain()
+// acts on the calling thread's connection.
 class Connections {
  public:
   explicit Connections(const Limits& limits);
 
   // `socket` must stay open until close(). If it is -1, the connection ends only at its next write.
   void open(int socket);
-  // Says why, if the client was dropped.
+  // Forgets the connection and passes its turn on. Returns the reason if the client was dropped.
   std::optional<Drop> close();
 
-  // The request has arrived. False if the server is draining.
+  // Called once the request has arrived, to start the time allowed for the answer. Returns false if the
+  // server is draining.
   bool begin_answer(Duration allowed);
-  // Waits to be one of those that are answered at a time, and then starts the allowed time anew. False if
-  // the client is to be turned away.
+  // Waits for one of the Limits::requests turns, and then restarts the allowed time. Returns false if the
+  // client is to be turned away.
   bool wait_for_turn();
-  // Runs one write to the client, unless it has been dropped.
+  // Runs one write to the client. Returns false if it fails, or if the connection has been cut.
   bool write(const std::function<bool()>& send);
 
-  // Begins no more answers, and waits up to `patience` for those under way.
+  // Refuses new requests, and waits up to `patience` for the answers under way.
   void drain(Duration patience);
 
  private:

@@ -8,11 +8,11 @@ namespace ibscope::http {
 
 struct Limits {
   unsigned connections = 128;
-  unsigned requests = 16;  // Answered at a time. Fewer than `connections`.
+  unsigned requests = 16;  // The most that are answered at a time. Fewer than `connections`.
   Duration request_time = std::chrono::seconds(10);
   Duration response_time = std::chrono::seconds(20);
 
-  // These two apply only while other clients need the room.
+  // These two limits apply only while other clients need the thread or the turn.
   Duration idle_time = std::chrono::milliseconds(500);
   Duration stall_time = std::chrono::seconds(2);
 };

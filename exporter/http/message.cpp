@@ -64,7 +64,7 @@ std::string to_civetweb_address(std::string_view address, Ipv6 support) {
                     support == Ipv6::kNotOnHost ? "this host runs" : "this CivetWeb library was built"));
   }
   if (host.empty() && support == Ipv6::kAvailable) {
-    // One socket for both families.
+    // "+PORT" makes CivetWeb listen on one socket for both IPv4 and IPv6.
     return fmt::format("+{}", *port);
   }
   return fmt::format("{}:{}", host.empty() ? "0.0.0.0" : host, *port);

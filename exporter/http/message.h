@@ -23,7 +23,7 @@ struct HttpResponse {
   std::string content_type = "text/plain; charset=utf-8";
   NamedValues headers = {};
   std::string body = {};
-  // If set, this writes the body instead. It returns false if the sink stopped it.
+  // If set, this function writes the body, and `body` is ignored. It returns false if the sink stopped it.
   std::function<bool(const metrics::Sink&)> stream = {};
 };
 
@@ -32,7 +32,7 @@ bool accepts_gzip(std::string_view accept_encoding);
 
 enum class Ipv6 { kAvailable, kNotOnHost, kNotInLibrary };
 
-// "host:port", ":port" or "[v6]:port", in CivetWeb's form. Throws Error.
+// Converts "host:port", ":port" or "[v6]:port" to CivetWeb's form. Throws Error.
 std::string to_civetweb_address(std::string_view address, Ipv6 support);
 
 }  // namespace ibscope::http

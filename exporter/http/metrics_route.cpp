@@ -10,7 +10,7 @@
 namespace ibscope::http {
 namespace {
 
-// Throws Error for a query that makes no sense.
+// Applies collect[] or exclude[] to the enabled collectors. Throws Error for a bad query.
 std::vector<std::string> select_collectors(std::vector<std::string> enabled, const NamedValues& query) {
   std::vector<std::string> wanted;
   std::vector<std::string> unwanted;
@@ -35,7 +35,7 @@ std::vector<std::string> select_collectors(std::vector<std::string> enabled, con
   return enabled;
 }
 
-// Throws Error likewise.
+// Throws Error if `shard` is malformed or given twice.
 metrics::Shard select_shard(const NamedValues& query) {
   std::optional<metrics::Shard> shard;
   for (const auto& [parameter, text] : query) {

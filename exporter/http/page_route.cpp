@@ -43,7 +43,7 @@ std::optional<HttpResponse> serve_page_file(std::string_view name) {
   if (file == kPageFiles.end()) {
     return std::nullopt;
   }
-  // No cache may mix the files of two versions.
+  // no-cache keeps a browser from mixing the files of two versions.
   return HttpResponse{.content_type = media_type_of(name),
                       .headers = {{"Content-Security-Policy", kContentSecurityPolicy},
                                   {"Referrer-Policy", "no-referrer"},

@@ -7,7 +7,7 @@
 
 namespace ibscope::http {
 
-// The page at /, or one of its files under /page/. Nothing for any other path.
+// Serves the page at /, or one of its files under /page/. Returns nothing for any other path.
 std::optional<HttpResponse> serve_page(std::string_view path);
 
 }  // namespace ibscope::http

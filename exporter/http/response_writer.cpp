@@ -5,12 +5,12 @@
 namespace ibscope::http {
 namespace {
 
-// One TLS record.
+// The size of one full TLS record.
 constexpr size_t kSmallestWriteBytes = 16 << 10;
-// Each write that ends shows the watchdog that the client still reads.
+// Writes are capped because each one that completes shows the watchdog that the client is still reading.
 constexpr size_t kLargestWriteBytes = 128 << 10;
 
-// Copies only as much of a large piece as it takes to fill up the small ones before it.
+// Joins small pieces into larger writes. Of a large piece, it copies only enough to fill the pending write.
 class Batcher {
  public:
   explicit Batcher(const metrics::Sink& send) : send_(send) {}

@@ -13,7 +13,7 @@
 #include "support/file.h"
 #include "support/log.h"
 
-// From cmake/civetweb.cmake, and so null with the system's library.
+// cmake/civetweb.cmake adds this function to CivetWeb. It is null when the system's library is linked.
 extern "C" [[gnu::weak]] int ibscope_socket_of(const mg_connection* connection);
 
 namespace ibscope::http {
@@ -44,7 +44,8 @@ Duration time_for_response(const mg_connection* connection, Duration usual) {
   return std::max(usual, std::chrono::duration_cast<Duration>(asked));
 }
 
-// For each read and write. The watchdog's deadlines come first, wherever it can end a connection.
+// Returns CivetWeb's timeout for each read and write. Where the watchdog can cut connections, the timeout is
+// long enough for the watchdog's deadlines to come first.
 std::string civetweb_timeout_ms(const Limits& limits) {
   const Duration timeout = ibscope_socket_of == nullptr
                                ? limits.request_time
@@ -114,7 +115,8 @@ mg_callbacks Server::callbacks() {
 void Server::listen(const std::string& ports) {
   // OpenSSL writes to sockets without MSG_NOSIGNAL.
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
-  // Only this tells: Debian 12's library claims the feature, and would crash in the first handshake.
+  // Only mg_init_library shows whether TLS works: Debian 12's library claims the feature, and would crash in
+  // the first handshake.
   const unsigned features = tls_ ? MG_FEATURES_TLS : 0;
   if ((mg_init_library(features) & features) != features) {
     mg_exit_library();
@@ -143,7 +145,7 @@ void Server::listen(const std::string& ports) {
 }
 
 int Server::serve(mg_connection* connection) {
-  // Or CivetWeb would wait, after the answer, for a body that was announced.
+  // With keep-alive, CivetWeb would wait after the answer for any request body that the client announced.
   mg_disable_connection_keep_alive(connection);
   const mg_request_info& request = *mg_get_request_info(connection);
   const auto send = [&](std::string_view bytes) {

@@ -9,7 +9,7 @@ struct mg_context;
 
 namespace ibscope::http {
 
-// CivetWeb, serving one handler and no files.
+// The HTTP server: CivetWeb with one request handler, and no access to files.
 class Server {
  public:
   struct Handlers {
@@ -17,15 +17,15 @@ class Server {
     std::function<void(Drop)> count_drop;
   };
 
-  // Throws Error if it cannot listen, or cannot do the TLS that the security asks for.
+  // Throws Error if it cannot listen, or if `security` asks for TLS and this build has none.
   Server(const std::vector<std::string>& addresses, const Limits& limits, WebSecurity& security,
          Handlers handlers);
   Server(const Server&) = delete;
   Server& operator=(const Server&) = delete;
-  // Can take CivetWeb two seconds.
+  // Can take two seconds, while CivetWeb stops its threads.
   ~Server();
 
-  // With the ports that were really bound.
+  // Returns the listening addresses, with the ports that were really bound.
   const std::vector<std::string>& addresses() const { return addresses_; }
 
   // Answers 503 from now on, and waits up to `patience` for responses under way.

@@ -19,7 +19,7 @@ namespace {
 constexpr size_t kLargestPemBytes = 4 << 20;
 constexpr const char* kUsualCiphers = "ECDHE+AESGCM:ECDHE+CHACHA20";
 
-// Those of the connection that this thread serves. It keeps them alive over a reload.
+// The settings of the connection that this thread serves. The pointer keeps them alive across a reload.
 thread_local std::shared_ptr<const TlsSettings> settings_of_handshake;
 
 int settings_index() {
@@ -46,7 +46,7 @@ Owned<BIO> open_pem(const Pem& pem) {
   return bio;
 }
 
-// OpenSSL would otherwise ask on the terminal.
+// Gives no passphrase. Without this callback, OpenSSL would ask for one on the terminal.
 int no_passphrase(char* /*buffer*/, int /*size*/, int /*writing*/, void* /*data*/) {
   return -1;
 }
@@ -75,7 +75,7 @@ Owned<EVP_PKEY> read_key(const Pem& pem) {
   return key;
 }
 
-// Empty for a kind of name that cannot be listed.
+// Returns a subject alternative name as text, or "" for a kind that client_allowed_sans cannot list.
 std::string text_of(const GENERAL_NAME* name) {
   int type = 0;
   const auto* value = static_cast<const ASN1_STRING*>(GENERAL_NAME_get0_value(name, &type));
@@ -144,7 +144,7 @@ TlsSettings::TlsSettings(TlsConfig config)
   for (const Owned<X509>& authority : client_authorities_) {
     X509_STORE_add_cert(trusted_.get(), authority.get());
   }
-  // What is listed is trusted, even if it is not a root.
+  // Every listed authority is trusted, even if it is not a root.
   X509_STORE_set_flags(trusted_.get(), X509_V_FLAG_PARTIAL_CHAIN);
 
   if (const Owned<SSL> trial(SSL_new(new_server_context().get())); !trial || !apply_to(trial.get())) {
@@ -209,7 +209,8 @@ TlsListener::TlsListener(Greeter greet) : greet_(std::move(greet)), context_(new
     }
   });
   const auto on_hello = [](SSL* ssl, int* /*alert*/, void* /*data*/) {
-    // A client that is asked to try another curve says hello twice.
+    // A client that is asked to try another curve sends a second ClientHello, when the settings are already
+    // applied.
     const bool ready = SSL_get_certificate(ssl) != nullptr ||
                        (settings_of_handshake && settings_of_handshake->apply_to(ssl));
     return ready ? SSL_CLIENT_HELLO_SUCCESS : SSL_CLIENT_HELLO_ERROR;

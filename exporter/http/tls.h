@@ -28,7 +28,7 @@ class TlsSettings {
   // Throws Error, which quotes no key.
   explicit TlsSettings(TlsConfig config);
 
-  // Before the handshake, which this must outlast.
+  // Configures a connection before its handshake. This object must outlive the handshake.
   bool apply_to(SSL* ssl) const;
 
  private:
@@ -42,11 +42,11 @@ class TlsSettings {
   Owned<X509_STORE> trusted_;
 };
 
-// An OpenSSL context that has no settings of its own, and takes them anew for each connection. No session is
-// ever resumed, so none outlives the settings that let it in.
+// An OpenSSL context that has no settings of its own, and fetches the current ones for each connection. No
+// session is ever resumed, so no client stays authorised by settings that a reload has replaced.
 class TlsListener {
  public:
-  // Is called on a connection's thread before anything is read.
+  // Returns the settings for a new connection. Called on that connection's thread before anything is read.
   using Greeter = std::function<std::shared_ptr<const TlsSettings>(int socket)>;
 
   explicit TlsListener(Greeter greet);

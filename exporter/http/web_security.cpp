@@ -10,7 +10,7 @@ namespace ibscope::http {
 
 WebSecurity::WebSecurity(std::string path) : path_(std::move(path)) {
   if (!path_.empty()) {
-    // The process exits while threads may still be in a handshake.
+    // OpenSSL must not clean up at exit, because threads may still be in a handshake then.
     OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, nullptr);
   }
   reload();
@@ -24,7 +24,7 @@ void WebSecurity::reload() {
     if (config.tls.has_value() != (old->tls != nullptr)) {
       throw Error(fmt::format("{}: turning TLS {} takes a restart", path_, config.tls ? "on" : "off"));
     }
-    // Leaving something out never opens the door: the file may be half written, or its last user revoked.
+    // A missing key never turns authentication off: the file may be half written, or its last user revoked.
     if (!old->users.empty() && !config.users_are_stated) {
       throw Error(
           fmt::format("{}: has no users now; to ask for no password, write 'basic_auth_users: {{}}'", path_));

@@ -5,22 +5,22 @@
 
 namespace ibscope::http {
 
-// Who is let in: --web.config.file as it was last read without a fault.
+// Decides which clients are let in, by the last valid contents of --web.config.file.
 class WebSecurity {
  public:
-  // Without a path, anyone is. Throws Error.
+  // With an empty path, every client is let in. Throws Error for a bad file.
   explicit WebSecurity(std::string path);
 
-  // Throws Error, and then changes nothing.
+  // Reads the file again. Throws Error for a bad file, and then keeps the old rules.
   void reload();
 
-  // Null for plain HTTP. That never changes.
+  // Returns null for plain HTTP. A reload never turns TLS on or off.
   std::shared_ptr<const TlsSettings> tls() const { return rules_.get()->tls; }
   NamedValues headers() const { return rules_.get()->headers; }
-  // The answer to a request with this Authorization header, if it is not let in.
+  // Returns the error response for a request with this Authorization header, or nothing if it is let in.
   std::optional<HttpResponse> refusal(std::string_view authorization);
 
-  // For the log.
+  // Says whether TLS and basic auth are on, for the log.
   std::string describe() const;
 
  private:

@@ -32,7 +32,7 @@ struct DocumentFinder final : YAML::EventHandler {
 };
 
 // YAML::Load ignores all that follows the first document, which a slip in indentation can end. YAML::LoadAll
-// never returns from some bad texts.
+// is no remedy, because it never returns from some bad texts.
 void require_one_document(const std::string& text, const std::string& path) {
   std::istringstream stream(text);
   YAML::Parser parser(stream);
@@ -54,7 +54,7 @@ YamlValue::YamlValue(const YAML::Node& node, std::string path, int line, std::st
     : node_(node), path_(std::move(path)), line_(line), key_(std::move(key)) {}
 
 YamlValue YamlValue::parse(const std::string& text, const std::string& path) {
-  // yaml-cpp takes a lone CR for part of the line, and so of a comment.
+  // Line ends are normalised, because yaml-cpp does not end a line, or a comment, at a lone CR.
   std::string lines;
   for (const std::string_view line : split_lines(text)) {
     lines.append(line) += '\n';
@@ -66,7 +66,7 @@ YamlValue YamlValue::parse(const std::string& text, const std::string& path) {
     require_one_document(lines, path);
     return {YAML::Load(lines), path, 1, ""};
   } catch (const YAML::Exception& error) {
-    // Its message can quote the text.
+    // The exception's message is not passed on, because it can quote the file's secrets.
     throw Error(fmt::format("{}:{}: not valid YAML; check quotes, and indent with spaces", path,
                             std::max(1, error.mark.line + 1)));
   }

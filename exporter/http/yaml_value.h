@@ -12,11 +12,11 @@ namespace ibscope::http {
 // and the key, and never the value.
 class YamlValue {
  public:
-  // The file's only document.
+  // Parses the file's text, which must hold a single YAML document.
   static YamlValue parse(const std::string& text, const std::string& path);
 
   const std::string& key() const { return key_; }
-  // Such as "web.yml:3: cert_file".
+  // Returns the value's place for messages, such as "web.yml:3: cert_file".
   std::string place() const;
   [[noreturn]] void refuse(std::string_view problem) const;
 
@@ -24,7 +24,7 @@ class YamlValue {
   std::string text() const;
   bool boolean() const;
   std::vector<YamlValue> items() const;
-  // None if it is null. No key comes twice.
+  // Returns the members of a map, or none for a null. Refuses a key that is given twice.
   std::vector<YamlValue> members() const;
 
  private:
@@ -36,7 +36,7 @@ class YamlValue {
   std::string key_;
 };
 
-// Whether the text can be shown: it is a short word, and so no key or hash that has slipped.
+// Whether the text is safe to quote in a message: a short word cannot be a misplaced private key or hash.
 bool is_plain_word(std::string_view text);
 
 }  // namespace ibscope::http

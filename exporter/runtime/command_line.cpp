@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-// The parts that we use, which compile much faster than the whole.
+// Only the parts of CLI11 that are used, which compile much faster than the whole.
 // clang-format off
 #include <CLI/App.hpp>
 #include <CLI/Formatter.hpp>
@@ -48,7 +48,7 @@ void declare(CLI::App& app, const Flag& flag) {
                                             : CLI::MultiOptionPolicy::TakeLast);
 }
 
-// Goes on from a line that is already `column` wide.
+// Appends wrapped help text to a line that is already `column` characters wide.
 void append_wrapped(std::string& out, size_t column, std::string_view text) {
   while (!text.empty()) {
     out.append(kHelpIndent - column, ' ');
@@ -82,7 +82,7 @@ std::vector<std::string> apply_known_arguments(const std::vector<std::string>& a
 
 void apply_arguments(const std::vector<std::string>& arguments, const std::vector<Flag>& flags) {
   if (const std::vector<std::string> extras = apply_known_arguments(arguments, flags); !extras.empty()) {
-    // Without its value, which may be a key that was meant for a file.
+    // The message leaves out the flag's value, which may be a secret key given in place of a file's name.
     const std::string name = extras.front().substr(0, extras.front().find('='));
     throw Error(
         fmt::format("unknown {} '{}'; see --help", name.starts_with('-') ? "flag" : "argument", name));

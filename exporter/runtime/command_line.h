@@ -5,7 +5,7 @@
 
 #include "support/flag.h"
 
-// Flags in general: setting them from arguments, and describing them.
+// Sets flags from command-line arguments, and describes them for --help.
 namespace ibscope::runtime {
 
 struct FlagGroup {
@@ -13,10 +13,10 @@ struct FlagGroup {
   std::vector<Flag> flags;
 };
 
-// Throws Error.
+// Sets the flags from the arguments. Throws Error for a bad value or an unknown argument.
 void apply_arguments(const std::vector<std::string>& arguments, const std::vector<Flag>& flags);
 
-// Likewise, but returns the arguments that are none of these flags.
+// Like apply_arguments, but returns the unknown arguments instead of refusing them.
 std::vector<std::string> apply_known_arguments(const std::vector<std::string>& arguments,
                                                const std::vector<Flag>& flags);
 

@@ -6,7 +6,8 @@
 
 namespace ibscope::runtime {
 
-// Call before an orderly exit: a driver, or a library's exit handler, may never return.
+// Forces the process to exit after 1.5 s. Call it before an orderly exit, since a driver or a library's exit
+// handler may never return.
 inline void exit_soon_regardless(int status) {
   std::thread([status] {
     std::this_thread::sleep_for(std::chrono::milliseconds(1500));

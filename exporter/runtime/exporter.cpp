@@ -50,7 +50,7 @@ health::FabricState Exporter::state(bool with_local_ports) {
   if (with_local_ports || !health::FabricState{.collectors = statuses()}.watches_fabric()) {
     scheduler_.refresh({"sysfs"});
   }
-  // The statuses are taken first: a run that they count has then been published.
+  // The statuses are read before the data, so that every run that they count has been published.
   return {context_.clock.now(), context_.clock.wall_time(), statuses(), scheduler_.current_results()};
 }
 
@@ -59,7 +59,7 @@ http::HttpResponse Exporter::answer(const http::HttpRequest& request) {
 }
 
 metrics::Expositions Exporter::gather(const std::vector<std::string>& collectors, std::string own) const {
-  // The statuses are taken first: a run that they count has then been published.
+  // The statuses are read before the data, so that every run that they count has been published.
   std::vector<health::CollectorStatus> chosen = statuses();
   std::erase_if(chosen, [&](const health::CollectorStatus& status) {
     return std::find(collectors.begin(), collectors.end(), status.name) == collectors.end();

@@ -8,31 +8,32 @@
 
 namespace ibscope::runtime {
 
-// The collectors, and all that they stand on.
+// Owns the collectors, their scheduler and their shared services, and answers scrapes and API requests.
 class Exporter {
  public:
-  // Throws Error for a bad file or setting. Sends nothing yet.
+  // Throws Error for a bad file or setting. Sends no MAD yet.
   Exporter(const Options& options, Hardware& hardware, Clock& clock);
 
   void start() { scheduler_.start(); }
   void stop();
-  // Reads the collectors' files again. A bad one leaves the old in force, and gives an error message.
+  // Reads the collectors' files again. Returns an error for each bad file, whose old contents stay in force.
   std::vector<std::string> reload() { return scheduler_.reload(); }
 
-  // Instead of start(): runs each collector once, and gives the metrics without those of the process.
+  // For --once, in place of start(): runs each collector once, and returns the metrics without process_*.
   metrics::Expositions collect_once();
 
-  // Once the first walk and sweep have been attempted.
+  // Returns true once the first walk and sweep have been attempted.
   bool is_ready() const;
   std::vector<std::string> collector_names() const { return scheduler_.served_names(); }
-  // The metrics of these collectors, and the exporter's own.
+  // Returns the metrics of these collectors, and the exporter's own.
   metrics::Expositions scrape(const std::vector<std::string>& collectors);
 
   Instruments& instruments() { return instruments_; }
   std::vector<health::CollectorStatus> statuses() const { return scheduler_.statuses(); }
-  // This host's ports are read on demand: here, if they are asked for or the exporter watches no fabric.
+  // Returns the collectors' statuses and current results. This host's ports are read only on demand, so they
+  // are refreshed first if `with_local_ports` is set or the exporter watches no fabric.
   health::FabricState state(bool with_local_ports);
-  // For a request under /api/.
+  // Answers a request under /api/.
   http::HttpResponse answer(const http::HttpRequest& request);
 
  private:

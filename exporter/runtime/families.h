@@ -12,8 +12,8 @@
 
 namespace ibscope::runtime {
 
-// Every metric that the exporter has about itself is declared through this, as a family of prometheus-cpp.
-// Unlike that library's Registry, which sorts by type, it writes them in the order of their declaration.
+// Declares the exporter's metrics about itself, as prometheus-cpp families. Unlike that library's Registry,
+// which sorts families by type, this class writes them in the order of their declaration.
 class Families {
  public:
   prometheus::Family<prometheus::Counter>& counter(const char* name, const char* help) {

@@ -9,7 +9,7 @@ namespace {
 // In the order of ReplyKind.
 constexpr std::array kReplyResults{"ok", "unsupported", "rejected", "busy", "redirect", "malformed", "late"};
 
-// The series of one MAD class, looked up once because every MAD counts in them.
+// The series of one MAD class. They are looked up once, because every MAD updates them.
 struct ClassInstruments {
   prometheus::Counter& gets;
   prometheus::Counter& sets;

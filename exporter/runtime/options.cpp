@@ -34,7 +34,7 @@ struct CollectorChoice {
   std::optional<bool> asked_for = {};
 };
 
-// What the flags say, before it is worked into Options.
+// The flag values that resolve_options still has to turn into Options.
 struct RawFlags {
   bool help = false;
   bool version = false;
@@ -134,7 +134,7 @@ FlagGroup counter_flags(Options& options) {
                      "The same, on switches whose tick is neither reported nor documented [unknown]")}};
 }
 
-// The flags that every collector has. With a collector called NAME they also describe themselves.
+// Returns the flags that every collector has. --help lists them once, for a dummy collector called NAME.
 std::vector<Flag> common_collector_flags(CollectorChoice& choice) {
   collectors::CollectorSpec& spec = choice.setup.spec;
   const std::string prefix = "collector." + spec.name;
@@ -177,7 +177,7 @@ std::string input_of(const collectors::CollectorSpec& spec, const std::vector<Co
   throw std::logic_error(fmt::format("no collector listed before {} gives what it needs", spec.name));
 }
 
-// Returns nothing if the collector may run.
+// Returns the flag that keeps this collector from running, or "" if it may run.
 std::string_view flag_that_rules_out(const collectors::CollectorSpec& spec, const Options& options,
                                      const RawFlags& raw_flags) {
   if (raw_flags.local_only && spec.reach != collectors::Reach::kThisHost) {

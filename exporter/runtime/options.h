@@ -11,7 +11,7 @@
 namespace ibscope::runtime {
 
 struct Options {
-  // If not empty, print this and exit: it is the help or the version.
+  // The help or the version, if either was asked for. The program then prints it and exits.
   std::string message;
 
   std::vector<std::string> listen_addresses;
@@ -26,10 +26,10 @@ struct Options {
   std::string topology_file;
   TickOverrides ticks;
   collectors::CompatModes compat;
-  std::vector<CollectorSetup> collectors;  // Those that run.
+  std::vector<CollectorSetup> collectors;  // Only the collectors that will run.
 };
 
-// The arguments are without the program's name. Throws Error.
+// `arguments` does not include the program's name. Throws Error for a bad flag.
 Options parse_options(const std::vector<std::string>& arguments,
                       std::vector<collectors::CollectorSpec> collectors);
 

@@ -6,6 +6,13 @@
 #include "support/error.h"
 #include "support/log.h"
 
+// Each collector has a Slot and a thread. The thread sleeps until due_time(), runs the collector, publishes
+// its snapshot and results with an expiry time, and then records the outcome. Recording wakes the other
+// threads, whose due times may depend on it.
+//
+// A collector with an input waits for the input's first run. Until the input has succeeded once, the
+// collector is not called, and fails with the input's message. It runs as soon as the input first succeeds,
+// and from then on as its Trigger says. `mutex_` guards the slots' records, and is never held during a run.
 namespace ibscope::runtime {
 namespace {
 
@@ -78,7 +85,7 @@ void Scheduler::run_each_once(Duration time_between_runs) {
 void Scheduler::keep_running(Slot& slot, const std::stop_token& stop) {
   while (wait_until_due(slot, stop)) {
     run(slot, stop);
-    // Only this thread writes the record, so it needs no lock to read it.
+    // Only this thread writes last_run, so it can read it without the lock.
     if (slot.setup.spec.schedule.trigger == collectors::Trigger::kInterval && slot.last_run) {
       let_work_between_runs(slot, {next_run(slot.setup.spec.schedule, *slot.last_run, false), stop});
     }

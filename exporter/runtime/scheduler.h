@@ -23,24 +23,24 @@ struct CollectorSetup {
 // Runs each collector on a thread of its own, times it, contains its failures and publishes what it finds.
 class Scheduler {
  public:
-  // Each setup comes after its input. Throws what the collectors throw on creation.
+  // Creates the collectors, and throws what they throw. Each setup must come after its input's setup.
   Scheduler(const std::vector<CollectorSetup>& setups, collectors::Context& context,
             metrics::Registry& registry, const collectors::CompatModes& compat = {});
   ~Scheduler() { stop(); }
 
   void start();
   void stop();
-  // Instead of start(): each collector once, in order, on this thread. One that compares runs of its input
-  // gets two, a second apart.
+  // For --once, in place of start(): runs each collector once, in order, on this thread. A collector that
+  // compares two runs of its input gets two, a second apart.
   void run_each_once(Duration time_between_runs);
 
   void request_run(const std::string& name);
-  // Gives the errors.
+  // Has every collector read its files again, and returns their error messages.
   std::vector<std::string> reload();
-  // Brings those that run at scrape time up to date, waiting no longer than their timeouts.
+  // Runs the named collectors that are triggered by scrapes and are due, waiting at most their timeouts.
   void refresh(const std::vector<std::string>& names);
 
-  // True also for a collector that is off.
+  // Returns true once the collector has finished a run, failed or not, and also if it is off.
   bool has_been_attempted(const std::string& name) const;
   std::vector<std::string> served_names() const;
   std::vector<health::CollectorStatus> statuses() const;

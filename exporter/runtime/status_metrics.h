@@ -8,7 +8,7 @@
 
 namespace ibscope::runtime {
 
-// Returns, as text, how these collectors are faring and whether the state file could be written.
+// Returns the metrics on these collectors' runs and on the last write of the state file, as exposition text.
 std::string status_metrics(const std::vector<health::CollectorStatus>& collectors,
                            std::optional<bool> state_written);
 

@@ -5,7 +5,7 @@
 namespace ibscope::runtime {
 
 std::string_view version();
-// The git commit, or "unknown" when built outside a checkout.
+// Returns the git commit, or "unknown" for a build outside a checkout.
 std::string_view revision();
 
 }  // namespace ibscope::runtime

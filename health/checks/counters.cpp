@@ -12,7 +12,7 @@
 namespace ibscope::health {
 namespace {
 
-// One finding for each counter, however many ports it is stuck on.
+// Gathers saturated counters into one finding for each counter, however many ports it is stuck on.
 class StuckCounters {
  public:
   void note(const PortSample& sample, const auto& port_in_words) {
@@ -60,7 +60,7 @@ Findings judge_counters(const AnalysedSweep& swept, const FabricState& /*state*/
     if (!sweep.was_to_read(port) || !sweep.ports[port].totals.known().empty()) {
       continue;
     }
-    // One lost reply is no reason to doubt the report.
+    // One lost reply is harmless, so a port is reported only if the sweep before did not read it either.
     if (!swept.rates || !swept.rates->ports[port].read_before) {
       unread.push_back(port_words(topology, port));
     }

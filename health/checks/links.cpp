@@ -49,7 +49,7 @@ class LinkCheck {
            topology_.node_of(topology_.peer_of(port).value_or(port)).is_switch();
   }
 
-  // A link is reported from one end: one that answers, and a switch's if there is a choice.
+  // A link is reported from one end only. An end that answers is preferred, and then a switch's end.
   bool is_reporting_end(size_t port) const {
     const auto rank = [&](size_t end) {
       return std::tuple(topology_.node_of(end).presence, !topology_.node_of(end).is_switch(), end);
@@ -136,8 +136,8 @@ class LinkCheck {
     findings_.push_back(about(node, std::move(finding)));
   }
 
-  // A slow link that is degraded has been reported as that. A move is reported from the end that is still in
-  // use, which knows both where the cable is and where it belongs.
+  // A link that is slower than planned and also degraded is reported only as degraded. A moved cable is
+  // reported from the end that is still in use, which shows both where the cable is and where it belongs.
   bool is_reported_elsewhere(const CablingMismatch& mismatch) const {
     const Topology& planned = analysis_.expected->topology;
     const std::optional<size_t> in_plan = planned.find_port(mismatch.port);

@@ -35,7 +35,7 @@ struct ProfileUsers {
   size_t example = 0;
 };
 
-// One finding for each problem, however many profiles have it.
+// Returns one finding for each problem, however many profiles have it.
 Findings judge_profiles(const Topology& topology, const FabricQos& qos) {
   std::map<uint32_t, ProfileUsers> by_profile;
   for (size_t port = 0; port < qos.profile_of_port.size(); ++port) {
