@@ -9,11 +9,11 @@
 namespace ibscope {
 namespace {
 
-class SurveyTest : public testing::Test, public test::Rig {
+class WalkTest : public testing::Test, public test::Rig {
  protected:
   static constexpr PortId kTrunk{test::small::kLeft, 8};
 
-  SurveyTest() { test::small::build(fabric); }
+  WalkTest() { test::small::build(fabric); }
 
   std::optional<Port> walked(PortId id) {
     const Topology topology = context().fabric.walk({});
@@ -32,7 +32,7 @@ class SurveyTest : public testing::Test, public test::Rig {
   }
 };
 
-TEST_F(SurveyTest, DecodesEverySpeedAtEveryWidth) {
+TEST_F(WalkTest, DecodesEverySpeedAtEveryWidth) {
   const std::map<std::string, double> gigabits_per_lane{{"SDR", 2},    {"DDR", 4},      {"QDR", 8},
                                                         {"FDR10", 10}, {"FDR", 13.636}, {"EDR", 25},
                                                         {"HDR", 50},   {"NDR", 100},    {"XDR", 200}};
@@ -47,7 +47,7 @@ TEST_F(SurveyTest, DecodesEverySpeedAtEveryWidth) {
   }
 }
 
-TEST_F(SurveyTest, BelievesExtendedSpeedsOnlyWhereTheMasksAllow) {
+TEST_F(WalkTest, BelievesExtendedSpeedsOnlyWhereTheMasksAllow) {
   fabric.link(kTrunk, {test::small::kRight, 8}, {Speed::kXdr, 4});
   const SmpData info = fake::port_info(fabric.node(kTrunk.guid), kTrunk.number);
   const auto speed_under = [&](PortCapabilities masks) {
@@ -59,24 +59,24 @@ TEST_F(SurveyTest, BelievesExtendedSpeedsOnlyWhereTheMasksAllow) {
   EXPECT_EQ(speed_under({0, 0}), Speed::kQdr);
 }
 
-TEST_F(SurveyTest, LeavesASpeedFromTheFutureUnknown) {
+TEST_F(WalkTest, LeavesASpeedFromTheFutureUnknown) {
   edit_records_of(0, [](RawTopology::PortRecord& record) { record.port_info[56] = 2 << 5; });
   EXPECT_EQ(walked(kTrunk).value().rate, std::nullopt);
 }
 
-TEST_F(SurveyTest, TakesTheSpeedFromTheEndThatGivesIt) {
+TEST_F(WalkTest, TakesTheSpeedFromTheEndThatGivesIt) {
   edit_records_of(kTrunk.guid, [](RawTopology::PortRecord& record) { record.port_info[62] = 0; });
   EXPECT_EQ(walked(kTrunk).value().rate, (LinkRate{Speed::kHdr, 4}));
 }
 
-TEST_F(SurveyTest, TreatsAPortWithoutPortInfoAsUnseen) {
+TEST_F(WalkTest, TreatsAPortWithoutPortInfoAsUnseen) {
   edit_records_of(test::small::kHostB, [](RawTopology::PortRecord& record) { record.port_info = {}; });
   EXPECT_EQ(walked({test::small::kHostB, 1}), std::nullopt);
   const Port facing = walked({test::small::kLeft, 2}).value();
   EXPECT_TRUE(facing.link == LinkStatus::kUp && !facing.peer);
 }
 
-TEST_F(SurveyTest, TellsTheKindsOfNodeApart) {
+TEST_F(WalkTest, TellsTheKindsOfNodeApart) {
   fabric.node(test::small::kHostB).type = NodeInfo::kRouter;
   fabric.node(test::small::kHostC).device_id = 0xcf09;
   std::string kinds;
@@ -86,7 +86,7 @@ TEST_F(SurveyTest, TellsTheKindsOfNodeApart) {
   EXPECT_EQ(kinds, "adapter router aggregation switch switch ");
 }
 
-TEST_F(SurveyTest, CrossesThePipeWholeOrNotAtAll) {
+TEST_F(WalkTest, CrossesThePipeWholeOrNotAtAll) {
   const RawTopology raw = fabric.walk({}, {}, {});
   const std::string bytes = serialize(raw);
   EXPECT_TRUE(to_topology(raw_topology_from({.output = bytes})) == to_topology(raw));
@@ -98,7 +98,7 @@ TEST_F(SurveyTest, CrossesThePipeWholeOrNotAtAll) {
                "failed: the reason");
 }
 
-TEST_F(SurveyTest, FailsRatherThanReportAFabricOfOneNode) {
+TEST_F(WalkTest, FailsRatherThanReportAFabricOfOneNode) {
   fabric.node(test::small::kLeft).m_key = 42;
   EXPECT_ERROR(context().fabric.walk({}), "--fabric.mkey-file");
 }
