@@ -6,6 +6,7 @@
 #include "health/checks/counters.h"
 #include "health/checks/errors.h"
 #include "health/checks/links.h"
+#include "health/checks/local_links.h"
 #include "health/checks/qos.h"
 #include "health/checks/subnet_manager.h"
 

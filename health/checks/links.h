@@ -6,6 +6,5 @@ namespace ibscope::health {
 
 // Nodes that do not answer, links that are down or degraded, lost uplinks and wrong cabling.
 Check links_check();
-Check local_links_check();
 
 }  // namespace ibscope::health
