@@ -20,6 +20,8 @@ struct Collected {
   // The results for other collectors and the API, of the types in CollectorSpec::gives. They expire with the
   // snapshot. A declared type that is missing here has its last result withdrawn.
   ResultSet results = {};
+  // What the snapshot was made from. The compat modes see these too, but they are not stored.
+  ResultSet raw_results = {};
   // If set, the run counts as failed, and the snapshot and the results are published all the same.
   std::string failure = {};
   // If true, nothing new is published, and the last snapshot and results get a later expiry time.

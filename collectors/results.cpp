@@ -4,10 +4,13 @@
 
 namespace ibscope::collectors {
 
-void Inputs::require_declared(std::type_index type) const {
-  if (!results_.values().contains(type)) {
-    throw std::logic_error(std::string("it reads a result that it has not declared: ") + type.name());
+const Input& Inputs::declaration_of(std::type_index type) const {
+  for (const Input& input : declared_) {
+    if (input.type == type) {
+      return input;
+    }
   }
+  throw std::logic_error(std::string("it reads a result that it has not declared: ") + type.name());
 }
 
 void ResultStore::publish(std::type_index type, std::shared_ptr<const void> result, TimePoint expires) {
@@ -22,15 +25,11 @@ void ResultStore::renew(std::type_index type, TimePoint expires) {
   stored_[type].expires = expires;
 }
 
-Inputs ResultStore::select(const std::vector<Input>& inputs, TimePoint now) const {
+std::shared_ptr<const void> ResultStore::find(const Input& input, TimePoint now) const {
   const std::lock_guard lock(mutex_);
-  ResultSet selected;
-  for (const Input& input : inputs) {
-    const auto found = stored_.find(input.type);
-    const bool usable = found != stored_.end() && (input.even_if_expired || now <= found->second.expires);
-    selected.put(input.type, usable ? found->second.result : nullptr);
-  }
-  return Inputs(std::move(selected));
+  const auto found = stored_.find(input.type);
+  const bool usable = found != stored_.end() && (input.even_if_expired || now <= found->second.expires);
+  return usable ? found->second.result : nullptr;
 }
 
 ResultSet ResultStore::current(TimePoint now) const {

@@ -27,30 +27,6 @@ Input latest() {
   return {typeid(Result), true};
 }
 
-// The results that a collector has declared, as they were when its run began.
-class Inputs {
- public:
-  explicit Inputs(ResultSet results) : results_(std::move(results)) {}
-
-  // Returns null if the result is missing. Asking for one that was not declared is a bug, and fails the run.
-  template <typename Result>
-  std::shared_ptr<const Result> find() const {
-    require_declared(typeid(Result));
-    return results_.find<Result>();
-  }
-  // Throws Unavailable if the result is missing.
-  template <typename Result>
-  std::shared_ptr<const Result> get() const {
-    std::shared_ptr<const Result> result = find<Result>();
-    return result ? result : throw Unavailable("the collector that it builds on has no result");
-  }
-
- private:
-  void require_declared(std::type_index type) const;
-
-  ResultSet results_;
-};
-
 // The newest result of each type, and when it expires. Safe to use from any thread.
 class ResultStore {
  public:
@@ -58,7 +34,8 @@ class ResultStore {
   void publish(std::type_index type, std::shared_ptr<const void> result, TimePoint expires);
   void renew(std::type_index type, TimePoint expires);
 
-  Inputs select(const std::vector<Input>& inputs, TimePoint now) const;
+  // Returns null if the result is missing.
+  std::shared_ptr<const void> find(const Input& input, TimePoint now) const;
   // Returns every result that has not expired.
   ResultSet current(TimePoint now) const;
 
@@ -70,6 +47,32 @@ class ResultStore {
 
   mutable std::mutex mutex_;
   std::map<std::type_index, Stored> stored_;
+};
+
+// Gives a collector the results that it has declared, each as it is at the time of asking.
+class Inputs {
+ public:
+  Inputs(const ResultStore& store, const Clock& clock, std::vector<Input> declared)
+      : store_(store), clock_(clock), declared_(std::move(declared)) {}
+
+  // Returns null if the result is missing. Asking for one that was not declared is a bug, and fails the run.
+  template <typename Result>
+  std::shared_ptr<const Result> find() const {
+    return std::static_pointer_cast<const Result>(store_.find(declaration_of(typeid(Result)), clock_.now()));
+  }
+  // Throws Unavailable if the result is missing.
+  template <typename Result>
+  std::shared_ptr<const Result> get() const {
+    std::shared_ptr<const Result> result = find<Result>();
+    return result ? result : throw Unavailable("the collector that it builds on has no result");
+  }
+
+ private:
+  const Input& declaration_of(std::type_index type) const;
+
+  const ResultStore& store_;
+  const Clock& clock_;
+  const std::vector<Input> declared_;
 };
 
 }  // namespace ibscope::collectors

@@ -24,7 +24,7 @@ Runner::Runner(const CollectorSpec& spec, Context& context, ResultStore& store, 
 Collected Runner::collect(const Deadline& deadline) {
   Collected collected;
   try {
-    collected = collector_->collect(store_.select(inputs_, clock_.now()), deadline);
+    collected = collector_->collect(Inputs(store_, clock_, inputs_), deadline);
   } catch (...) {
     if (failure_withdraws_results_) {
       publish({}, TimePoint::min());
@@ -33,6 +33,7 @@ Collected Runner::collect(const Deadline& deadline) {
   }
   for (const CompatMode& mode : compat_) {
     mode.add_series(collected.results, collected.snapshot);
+    mode.add_series(collected.raw_results, collected.snapshot);
   }
   return collected;
 }

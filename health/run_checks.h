@@ -7,9 +7,12 @@
 namespace ibscope::health {
 
 struct CheckRequest {
+  static constexpr unsigned kUsualFindingsOfAKind = 10;
+
   std::optional<Scope> scope = {};  // By default the fabric if the state watches one, else this host.
   std::vector<std::string> skipped = {};
-  size_t findings_of_a_kind = 10;  // The most that are listed. finding_count still counts all.
+  size_t findings_of_a_kind =
+      kUsualFindingsOfAKind;  // The most that are listed. finding_count still counts all.
 };
 
 // A check whose collector is on but has no current result makes the report "unknown", never OK.

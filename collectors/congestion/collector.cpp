@@ -30,6 +30,7 @@ class CongestionCollector final : public Collector {
       congestion_.reset();
       collected.failure = "there is no sweep to diagnose";
     } else if (swept->sweep->started != last_sweep_) {
+      congestion_.reset();
       if (last_sweep_ && swept->rates) {
         congestion_ =
             std::make_shared<const FabricCongestion>(diagnose_sweep(*swept, inputs.find<QosReading>().get()));
@@ -61,7 +62,7 @@ class CongestionCollector final : public Collector {
       // The time is counted before the tracker filters the roots, so that an episode too short to be reported
       // still counts.
       if (!root.suspected) {
-        root_seconds_[id] += to_seconds(rates.interval);
+        root_seconds_[id] += to_seconds(swept.sweep->started - last_sweep_.value());
       }
     }
     roots = tracker_.update(rates.topology, std::move(roots));

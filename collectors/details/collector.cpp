@@ -59,7 +59,7 @@ class DetailsCollector : public Collector {
 
     const auto rows = std::make_shared<const DetailRows>(reader.take_counters());
     Collected collected{.failure = conclude(result, "details", context_)};
-    collected.results.put(std::make_shared<const DetailColumns>(
+    collected.raw_results.put(std::make_shared<const DetailColumns>(
         add_detail_metrics(sweep.topology, context_.labels.of(sweep.topology), rows, collected.snapshot)));
     if (result.finished && result.endpoints_kept == 0) {
       collected.failure = "no device answered";
@@ -84,7 +84,7 @@ CollectorSpec details_collector() {
       .on_by_default = false,
       .reach = Reach::kFabric,
       .needs = latest<AnalysedSweep>(),
-      .gives = {typeid(DetailColumns)},
+
       .schedule = {.interval = 1min, .timeout = 50s},
       .flags = {switch_flag("collector.details.errors", groups->errors,
                             "Read discards and receive errors by reason: 10 series a port"),

@@ -54,7 +54,8 @@ class PerfCollector final : public Collector {
     first_sweep_ = first_sweep_.value_or(sweep.started);
     const auto columns = std::make_shared<const CounterColumns>(sweep, dropped_);
     return {.snapshot = sweep_metrics(sweep, *columns, context_.labels.of(fabric->topology), *first_sweep_),
-            .results = ResultSet(swept, columns),
+            .results = ResultSet(swept),
+            .raw_results = ResultSet(columns),
             .failure = failure_of(sweep)};
   }
 
@@ -75,7 +76,7 @@ CollectorSpec perf_collector() {
   return {.name = "perf",
           .summary = "Traffic, error and wait counters of every linked port, by PerfMgt MADs",
           .needs = latest<AnalysedTopology>(),
-          .gives = {typeid(AnalysedSweep), typeid(CounterColumns)},
+          .gives = {typeid(AnalysedSweep)},
           .schedule = {.interval = 10s, .timeout = 30s},
           .flags = {drop_counters_flag(settings->dropped),
                     switch_flag("collector.perf.switches-only", settings->sweep.switches_only,

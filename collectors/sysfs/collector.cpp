@@ -111,7 +111,8 @@ class SysfsCollector final : public Collector {
     context_.state.save(kSysfsName, counts_.to_save());
     local->compare_with(*previous_);
     previous_ = local;
-    collected.results = ResultSet(local, std::make_shared<const sysfs::HostReading>(std::move(host)));
+    collected.results.put(local);
+    collected.raw_results.put(std::make_shared<const sysfs::HostReading>(std::move(host)));
     return collected;
   }
 
@@ -138,7 +139,7 @@ CollectorSpec sysfs_collector() {
       .name = kSysfsName,
       .summary = "This host's adapters: counters, link state, identity and PCIe link",
       .reach = Reach::kThisHost,
-      .gives = {typeid(sysfs::LocalSweep), typeid(sysfs::HostReading)},
+      .gives = {typeid(sysfs::LocalSweep)},
       .schedule = {.trigger = Trigger::kScrape, .interval = 1s, .timeout = 2s},
       .flags = {text_flag("path.sysfs", "DIR", settings->root, "Where sysfs is mounted"),
                 device_pattern_flag("collector.sysfs.device-include", settings->include,

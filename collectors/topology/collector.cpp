@@ -67,7 +67,7 @@ class TopologyCollector final : public Collector {
   Collected collect(const Inputs& /*inputs*/, const Deadline& deadline) override {
     adopt(source_->read(current_topology(), deadline));
     return_free_memory();
-    if (std::exchange(current_is_published_, true)) {
+    if (current_is_published_) {
       return {.unchanged = true};
     }
     Collected collected{.results = ResultSet(current_)};
@@ -77,6 +77,7 @@ class TopologyCollector final : public Collector {
     if (const std::optional<uint64_t> changes = source_->link_changes()) {
       collected.snapshot.add(kLinkChanges, {}, *changes);
     }
+    current_is_published_ = true;
     return collected;
   }
 

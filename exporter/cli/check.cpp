@@ -101,7 +101,7 @@ class CheckCommand {
 
   const std::vector<std::string>& arguments_;
   bool json_;
-  unsigned limit_ = 10;
+  unsigned limit_ = health::CheckRequest::kUsualFindingsOfAKind;
   std::vector<std::string> skipped_;
   SourceFlags flags_{std::chrono::seconds(1)};
   // These are members so that they are destroyed only after the report is printed: stopping them may hang.

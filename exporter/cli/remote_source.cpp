@@ -80,8 +80,8 @@ class RemoteSource final : public Source {
 
   health::Report check(const health::CheckRequest& request, const std::stop_token& stop) override {
     http::NamedValues query;
-    if (request.scope == health::Scope::kThisHost) {
-      query.emplace_back("scope", "local");
+    if (request.scope) {
+      query.emplace_back("scope", request.scope == health::Scope::kThisHost ? "local" : "fabric");
     }
     query.emplace_back("limit", std::to_string(request.findings_of_a_kind));
     for (const std::string& name : request.skipped) {

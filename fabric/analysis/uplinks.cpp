@@ -16,16 +16,16 @@ uint64_t whole_capacity(LinkRate rate) {
   return static_cast<uint64_t>(rate.bytes_per_second());
 }
 
-struct LinkTally {
+struct LinkTotals {
   SwitchUplinks uplinks;
   uint64_t downlink_count = 0;
   uint64_t switches_above = 0;
 };
 
 // Adds up a switch's links. Returns nothing if a link's state or rate is unknown. `degraded` may be empty.
-std::optional<LinkTally> tally_links(const Topology& topology, const std::vector<Tier>& tiers,
-                                     const std::vector<Degradation>& degraded, size_t node) {
-  LinkTally tally{{.node = node}};
+std::optional<LinkTotals> add_up_links(const Topology& topology, const std::vector<Tier>& tiers,
+                                       const std::vector<Degradation>& degraded, size_t node) {
+  LinkTotals tally{{.node = node}};
   std::set<size_t> above;
   for (size_t index = topology.first_port(node); index < topology.first_port(node + 1); ++index) {
     const std::optional<size_t> peer = cabled_peer(topology, index);
@@ -59,15 +59,15 @@ uint64_t expected_uplink_capacity(const ExpectedCabling& expected, Guid guid, Ti
   if (!node || expected.tiers[*node] != tier) {
     return 0;
   }
-  const std::optional<LinkTally> tally = tally_links(expected.topology, expected.tiers, {}, *node);
+  const std::optional<LinkTotals> tally = add_up_links(expected.topology, expected.tiers, {}, *node);
   return tally ? tally->uplinks.proper_up : 0;
 }
 
 // A tie goes to the greater value: cables fail more often than they are added.
 template <typename Measure>
-uint64_t commonest_among(const std::vector<LinkTally>& tallies, Measure measure) {
+uint64_t commonest_among(const std::vector<LinkTotals>& tallies, Measure measure) {
   std::map<uint64_t, size_t> counts;
-  for (const LinkTally& tally : tallies) {
+  for (const LinkTotals& tally : tallies) {
     ++counts[measure(tally)];
   }
   return std::max_element(counts.rbegin(), counts.rend(),
@@ -77,12 +77,12 @@ uint64_t commonest_among(const std::vector<LinkTally>& tallies, Measure measure)
 
 // Expects each switch to have at least the commonest uplink capacity of its tier and model. That reveals
 // uplinks which were lost before the first walk.
-void raise_to_peers(std::vector<LinkTally>& peers) {
+void raise_to_peers(std::vector<LinkTotals>& peers) {
   const uint64_t capacity =
-      commonest_among(peers, [](const LinkTally& one) { return one.uplinks.proper_up; });
-  const uint64_t downlinks = commonest_among(peers, [](const LinkTally& one) { return one.downlink_count; });
-  const uint64_t above = commonest_among(peers, [](const LinkTally& one) { return one.switches_above; });
-  for (LinkTally& tally : peers) {
+      commonest_among(peers, [](const LinkTotals& one) { return one.uplinks.proper_up; });
+  const uint64_t downlinks = commonest_among(peers, [](const LinkTotals& one) { return one.downlink_count; });
+  const uint64_t above = commonest_among(peers, [](const LinkTotals& one) { return one.switches_above; });
+  for (LinkTotals& tally : peers) {
     // A switch with far fewer links both down and up was built that way, such as a leaf for a few management
     // hosts. Lost cables would not thin out both sides.
     const bool built_smaller = 2 * tally.downlink_count < downlinks && 2 * tally.switches_above < above;
@@ -114,20 +114,20 @@ std::optional<double> SwitchUplinks::oversubscription() const {
 std::vector<SwitchUplinks> assess_uplinks(const Topology& topology, const std::vector<Tier>& tiers,
                                           const std::vector<Degradation>& degraded,
                                           const ExpectedCabling* expected) {
-  std::map<std::tuple<Tier, uint32_t, uint16_t>, std::vector<LinkTally>> groups;
+  std::map<std::tuple<Tier, uint32_t, uint16_t>, std::vector<LinkTotals>> groups;
   for (size_t index = 0; index < topology.nodes().size(); ++index) {
     const Node& node = topology.nodes()[index];
     if (tiers[index] == kNoTier || node.presence != Presence::kSeen) {
       continue;
     }
-    if (const std::optional<LinkTally> tally = tally_links(topology, tiers, degraded, index)) {
+    if (const std::optional<LinkTotals> tally = add_up_links(topology, tiers, degraded, index)) {
       groups[{tiers[index], node.vendor_id, node.device_id}].push_back(*tally);
     }
   }
   std::vector<SwitchUplinks> assessed;
   for (auto& [tier_and_model, peers] : groups) {
     raise_to_peers(peers);
-    for (const LinkTally& tally : peers) {
+    for (const LinkTotals& tally : peers) {
       SwitchUplinks uplinks = tally.uplinks;
       const Guid guid = topology.nodes()[uplinks.node].guid;
       const uint64_t planned =

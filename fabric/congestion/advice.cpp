@@ -1,21 +1,18 @@
 #include <fmt/core.h>
 
 #include "fabric/congestion/diagnosis.h"
+#include "fabric/model/display_names.h"
 
 namespace ibscope {
 namespace {
-
-std::string name_in_advice(const Node& node) {
-  return node.name.empty() ? format_guid(node.guid) : node.name;
-}
 
 class Adviser {
  public:
   Adviser(const Topology& topology, const Root& root)
       : topology_(topology),
         root_(root),
-        port_(port_name(root.port)),
-        peer_(name_in_advice(topology.node_of(topology.peer_of(root.port).value()))) {}
+        port_(port_words(topology_, root.port)),
+        peer_(node_words(topology.node_of(topology.peer_of(root.port).value()))) {}
 
   std::string finding() const {
     switch (root_.cause) {
@@ -55,11 +52,6 @@ class Adviser {
   }
 
  private:
-  std::string port_name(size_t port) const {
-    return fmt::format("{} port {}", name_in_advice(topology_.node_of(port)),
-                       topology_.ports()[port].id.number);
-  }
-
   std::string degraded_link() const {
     const std::optional<LinkRate>& rate = topology_.ports()[root_.port].rate;
     if (root_.evidence.proper_rate && rate) {
@@ -83,7 +75,8 @@ class Adviser {
     return fmt::format(
         "and the waits of {}{} cannot be measured: look there, and if a counter is stuck, turn on "
         "--collector.perf.reset-saturating",
-        port_name(blind.front()), blind.size() > 1 ? fmt::format(" and {} more", blind.size() - 1) : "");
+        port_words(topology_, blind.front()),
+        blind.size() > 1 ? fmt::format(" and {} more", blind.size() - 1) : "");
   }
 
   const Topology& topology_;

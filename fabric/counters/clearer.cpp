@@ -40,12 +40,12 @@ class Clearer::Round {
     steps_.push_back({&visit});
     clearer_.budget_spent_until_ += kMadsPerClear * clearer_.mad_cost_;
     if (now >= visit.endpoint->health.identity_confirmed_at() + kIdentityLife) {
-      doubt(*visit.endpoint);
+      mark_unverified(*visit.endpoint);
     }
   }
 
   void run(Engines engines, const std::stop_token& stop) {
-    confirm_doubted(engines.smp, stop);
+    verify_marked(engines.smp, stop);
     for (size_t index = 0; index < steps_.size(); ++index) {
       if (const Visit& visit = *steps_[index].visit; !visit.endpoint->health.identity_unverified()) {
         batch_.add({.lid = visit.endpoint->lid,
@@ -57,7 +57,7 @@ class Clearer::Round {
     // Allow time for one attempt only: a port that is slow to answer must not keep the others waiting.
     engines.perf.run(batch_, {clearer_.clock_.now() + clearer_.settings_.timeout, stop});
 
-    confirm_doubted(engines.smp, stop);
+    verify_marked(engines.smp, stop);
     for (const Step& step : steps_) {
       if (step.held_back && !step.visit->endpoint->health.identity_unverified()) {
         accept(step);
@@ -78,17 +78,17 @@ class Clearer::Round {
 
   const Port& port_of(const Visit& visit) const { return clearer_.endpoints_.topology().ports()[visit.port]; }
 
-  void doubt(SweptEndpoint& endpoint) {
+  void mark_unverified(SweptEndpoint& endpoint) {
     if (clearer_.settings_.allow_smps && !endpoint.health.identity_unverified()) {
       endpoint.health.set_identity_unverified(true);
-      doubted_.push_back(&endpoint);
+      unverified_.push_back(&endpoint);
       clearer_.budget_spent_until_ += clearer_.mad_cost_;
     }
   }
 
-  void confirm_doubted(Engine& smp, const std::stop_token& stop) {
-    verify_identities(doubted_, smp, {clearer_.clock_.now() + clearer_.settings_.retry_cycle(), stop});
-    doubted_.clear();
+  void verify_marked(Engine& smp, const std::stop_token& stop) {
+    verify_identities(unverified_, smp, {clearer_.clock_.now() + clearer_.settings_.retry_cycle(), stop});
+    unverified_.clear();
   }
 
   void handle(const Request& request, const Reply& reply) {
@@ -110,7 +110,7 @@ class Clearer::Round {
                          step.values);
     step.time = reply.time;
     if (!accumulator.is_plausible(reading_of(step), port_of(*step.visit).rate)) {
-      doubt(endpoint);
+      mark_unverified(endpoint);
     }
     // While the identity is unverified, the reply may be from another node's port, which we must not clear.
     step.held_back = endpoint.health.identity_unverified();
@@ -143,7 +143,7 @@ class Clearer::Round {
   Clearer& clearer_;
   Batch batch_;
   std::vector<Step> steps_;
-  std::vector<SweptEndpoint*> doubted_;
+  std::vector<SweptEndpoint*> unverified_;
 };
 
 Clearer::Clearer(EndpointTable& endpoints, Clock& clock, const MadSettings& settings,

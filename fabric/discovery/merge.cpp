@@ -18,9 +18,9 @@ const Port* port_in(const Topology& topology, std::optional<PortId> id) {
   return index ? &topology.ports()[*index] : nullptr;
 }
 
-class Recollection {
+class TopologyMerger {
  public:
-  Recollection(const Topology& previous, const Topology& walked, WallTime now, Duration forget_after)
+  TopologyMerger(const Topology& previous, const Topology& walked, WallTime now, Duration forget_after)
       : previous_(previous), walked_(walked), now_(now), forget_after_(forget_after) {
     for (const Port& port : walked.ports()) {
       lids_in_use_.insert(port.lid);
@@ -152,7 +152,7 @@ bool may_be_linked(const Port* port) {
 
 Topology merge_with_previous(const Topology& previous, const Topology& walked, WallTime now,
                              Duration forget_after) {
-  const Recollection recollection(previous, walked, now, forget_after);
+  const TopologyMerger recollection(previous, walked, now, forget_after);
   const Topology merged(recollection.nodes(), recollection.ports());
   return {with_unseen_nodes_marked(merged), merged.ports()};
 }

@@ -40,9 +40,9 @@ PortCounts::PortCounts(const SavedCounters& saved, double bytes_per_tick) : byte
     for (const CounterSpec& spec : kCounters) {
       const auto index = static_cast<size_t>(spec.id);
       if (count.counter == spec.label) {
-        ports_[count.port].tallies.at(index).resume_on_file({count.carried_over, count.last});
+        ports_[count.port].counters.at(index).resume_on_file({count.carried_over, count.last});
       } else if (count.counter == std::string(spec.label).append(kOnWideSource)) {
-        ports_[count.port].tallies.at(index).resume_on_wide();
+        ports_[count.port].counters.at(index).resume_on_wide();
       }
     }
   }
@@ -58,7 +58,7 @@ PortTotals PortCounts::update(const Device& device, const DevicePort& port, cons
   for (const CounterSpec& spec : kCounters) {
     const DualSourceCounter::Readings readings = readings_of(spec, device, port, by_mad, history);
     const DualSourceCounter::Result result =
-        history.tallies.at(static_cast<size_t>(spec.id)).update(readings);
+        history.counters.at(static_cast<size_t>(spec.id)).update(readings);
     if (result.total) {
       totals.counts.set(spec.id, *result.total);
     }
@@ -76,7 +76,7 @@ PortTotals PortCounts::update(const Device& device, const DevicePort& port, cons
 DualSourceCounter::Readings PortCounts::readings_of(const CounterSpec& spec, const Device& device,
                                                     const DevicePort& port, const CounterValues& by_mad,
                                                     History& history) {
-  const bool started = history.tallies.at(static_cast<size_t>(spec.id)).started();
+  const bool started = history.counters.at(static_cast<size_t>(spec.id)).started();
   DualSourceCounter::Readings readings{.file = find_number(port.counters, spec.sysfs_file)};
   if (spec.group == CounterGroup::kWait || spec.group == CounterGroup::kError) {
     readings.wide = by_mad.get(spec.id);
@@ -119,7 +119,7 @@ SavedCounters PortCounts::to_save() const {
   SavedCounters saved;
   for (const auto& [port, history] : ports_) {
     for (const CounterSpec& spec : kCounters) {
-      const DualSourceCounter& tally = history.tallies.at(static_cast<size_t>(spec.id));
+      const DualSourceCounter& tally = history.counters.at(static_cast<size_t>(spec.id));
       if (const NarrowCounter& file = tally.file_counter(); file.carried_over != 0) {
         saved.counts.push_back({port, std::string(spec.label), file.carried_over, file.last});
       } else if (tally.only_wide_will_do() && spec.sysfs_wide_file.empty()) {

@@ -29,7 +29,7 @@ class PortCounts {
 
  private:
   struct History {
-    std::array<DualSourceCounter, kCounterCount> tallies;
+    std::array<DualSourceCounter, kCounterCount> counters;
     CounterSet from_driver;
     bool traffic_is_wide = false;
     uint64_t clears = 0;
