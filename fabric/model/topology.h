@@ -25,6 +25,7 @@ struct Node {
   uint8_t port_count = 0;
   std::string description = {};
   std::string name = {};             // From the node name map, else the description.
+  std::string display_name = {};     // Set where `name` does not tell the node. Read it with node_words().
   Lid lid = 0;                       // Only for a switch. Other nodes have one for each port.
   bool runs_subnet_manager = false;  // On a switch's port 0. See also Port.
   bool duplicate_guid = false;       // Another node has the same GUID, so neither can be told apart.
