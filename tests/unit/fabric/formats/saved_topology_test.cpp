@@ -34,7 +34,7 @@ std::string saved_topology_error(std::string_view text) {
 TEST(SavedTopology, ReadsEveryKindOfNode) {
   const Topology topology = parse_saved_topology(saved_sample("plain"), "saved");
   const std::vector<Node> expected{
-      {0xa00, NodeKind::kSwitch, 0x2c9, 0xd2f0, 41, "leaf \"A\" #1", "leaf \"A\" #1", 7},
+      {0xa00, NodeKind::kSwitch, 0x2c9, 0xd2f0, 41, "leaf \"A\" #1", "leaf \"A\" #1", "", 7},
       {0xb00, NodeKind::kAdapter, 0x2c9, 0x101b, 2, "node-1 lid 9 1xSDR", "node-1 lid 9 1xSDR"},
       {0xc00, NodeKind::kRouter, 0x8f1, 0x5a10, 2, "gateway", "gateway"},
       {0xd00, NodeKind::kAggregation, 0x2c9, 0xcf09, 1, "sharp", "sharp"},
