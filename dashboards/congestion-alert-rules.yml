@@ -46,12 +46,17 @@ groups:
             {{ range printf "max(infiniband_congestion_root_victims%s)" $port | query -}}
             ; victims: {{ .Value }}{{ end }}
           description: &link >-
+            {{ $shown := "topk(1, timestamp(infiniband_node_display_info{fabric=%q,guid=%q}))" -}}
             {{ $node := printf "fabric=%q,guid=%q" $labels.fabric $labels.guid -}}
             {{ $link := printf "timestamp(infiniband_link_info{%s,port=%q})" $node $labels.port -}}
             {{ range printf "topk(1, %s or on () timestamp(infiniband_node_info{%s}))" $link $node | query -}}
-            {{ .Labels.name }} {{ $labels.guid }} port {{ $labels.port }}{{ if .Labels.peer_guid }}, linked to
-            {{ .Labels.peer_name }} {{ .Labels.peer_guid }} port {{ .Labels.peer_port }}{{ end -}}
-            {{ else }}{{ $labels.guid }} port {{ $labels.port }}{{ end }}
+            {{ range printf $shown $labels.fabric $labels.guid | query }}{{ .Labels.display_name -}}
+            {{ else }}{{ .Labels.name }}{{ end }} {{ $labels.guid }} port {{ $labels.port -}}
+            {{ if .Labels.peer_guid }}, linked to
+            {{ range printf $shown $labels.fabric .Labels.peer_guid | query }}{{ .Labels.display_name -}}
+            {{ else }}{{ .Labels.peer_name }}{{ end }} {{ .Labels.peer_guid }} port {{ .Labels.peer_port }}{{ end -}}
+            {{ else }}{{ range printf $shown $labels.fabric $labels.guid | query }}{{ .Labels.display_name }} {{ end -}}
+            {{ $labels.guid }} port {{ $labels.port }}{{ end }}
           runbook: docs/runbook.md#infinibandcongestionroot
 
       - alert: InfinibandCongestionWidespread

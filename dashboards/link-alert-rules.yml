@@ -24,12 +24,17 @@ groups:
         annotations:
           summary: A link between switches is down
           description: &link >-
+            {{ $shown := "topk(1, timestamp(infiniband_node_display_info{fabric=%q,guid=%q}))" -}}
             {{ $node := printf "fabric=%q,guid=%q" $labels.fabric $labels.guid -}}
             {{ $link := printf "timestamp(infiniband_link_info{%s,port=%q})" $node $labels.port -}}
             {{ range printf "topk(1, %s or on () timestamp(infiniband_node_info{%s}))" $link $node | query -}}
-            {{ .Labels.name }} {{ $labels.guid }} port {{ $labels.port }}{{ if .Labels.peer_guid }}, linked to
-            {{ .Labels.peer_name }} {{ .Labels.peer_guid }} port {{ .Labels.peer_port }}{{ end -}}
-            {{ else }}{{ $labels.guid }} port {{ $labels.port }}{{ end }}
+            {{ range printf $shown $labels.fabric $labels.guid | query }}{{ .Labels.display_name -}}
+            {{ else }}{{ .Labels.name }}{{ end }} {{ $labels.guid }} port {{ $labels.port -}}
+            {{ if .Labels.peer_guid }}, linked to
+            {{ range printf $shown $labels.fabric .Labels.peer_guid | query }}{{ .Labels.display_name -}}
+            {{ else }}{{ .Labels.peer_name }}{{ end }} {{ .Labels.peer_guid }} port {{ .Labels.peer_port }}{{ end -}}
+            {{ else }}{{ range printf $shown $labels.fabric $labels.guid | query }}{{ .Labels.display_name }} {{ end -}}
+            {{ $labels.guid }} port {{ $labels.port }}{{ end }}
           runbook: docs/runbook.md#infinibandlinkdown
 
       # From the fabric, a host that is off cannot be told from a broken cable.
@@ -89,13 +94,18 @@ groups:
         annotations:
           summary: The switch does not answer
           description: &switch >-
+            {{ $shown := "topk(1, timestamp(infiniband_node_display_info{fabric=%q,guid=%q}))" -}}
             {{ $node := printf "fabric=%q,guid=%q" $labels.fabric $labels.guid -}}
             {{ range printf "topk(1, timestamp(infiniband_node_info{%s}))" $node | query -}}
-            {{ .Labels.name }} {{ end }}{{ $labels.guid -}}
+            {{ range printf $shown $labels.fabric $labels.guid | query }}{{ .Labels.display_name -}}
+            {{ else }}{{ .Labels.name }}{{ end }} {{ end }}{{ $labels.guid -}}
             {{ $faulty := printf "infiniband_port_up{%s} == 0 or infiniband_port_degraded{%s}" $node $node -}}
             {{ $links := printf "infiniband_link_info{%s,peer_kind='switch'} and on (port) (%s)" $node $faulty -}}
-            {{ range printf "max by (port, peer_name, peer_port) (%s)" $links | query | sortByLabel "port" -}}
-            ; port {{ .Labels.port }} to {{ .Labels.peer_name }} port {{ .Labels.peer_port }}{{ end }}
+            {{ $ends := printf "topk by (port) (1, timestamp(%s))" $links -}}
+            {{ range query $ends | sortByLabel "port" -}}
+            ; port {{ .Labels.port }} to
+            {{ range printf $shown $labels.fabric .Labels.peer_guid | query }}{{ .Labels.display_name -}}
+            {{ else }}{{ .Labels.peer_name }}{{ end }} {{ .Labels.peer_guid }} port {{ .Labels.peer_port }}{{ end }}
           runbook: docs/runbook.md#infinibandswitchunreachable
 
       # A switch that lacked one uplink from the start has the basis `peers`, however many it loses in plain view.

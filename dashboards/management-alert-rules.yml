@@ -14,9 +14,12 @@ groups:
         annotations:
           summary: No subnet manager is the master
           description: >-
+            {{ $shown := "topk(1, timestamp(infiniband_node_display_info{fabric=%q,guid=%q}))" -}}
             {{ $silent := printf "max by (name, guid) (infiniband_sm_up{fabric=%q}) == 0" $labels.fabric -}}
             Links that come up stay unusable, and routes are not repaired.
-            {{- range query $silent | sortByLabel "guid" }} Silent: {{ .Labels.name }} {{ .Labels.guid }}.{{ end }}
+            {{- range query $silent | sortByLabel "guid" }} Silent:
+            {{ range printf $shown $labels.fabric .Labels.guid | query }}{{ .Labels.display_name -}}
+            {{ else }}{{ .Labels.name }}{{ end }} {{ .Labels.guid }}.{{ end }}
           runbook: docs/runbook.md#infinibandnosubnetmanager
 
       - alert: InfinibandSeveralSubnetManagers
@@ -27,10 +30,12 @@ groups:
         annotations:
           summary: Several subnet managers claim to be the master
           description: &masters >-
+            {{ $shown := "topk(1, timestamp(infiniband_node_display_info{fabric=%q,guid=%q}))" -}}
             {{ $states := printf "infiniband_sm_state{fabric=%q,state='master'}" $labels.fabric -}}
             Master now:
             {{- range printf "max by (name, guid) (%s) == 1" $states | query | sortByLabel "guid" }}
-            {{ .Labels.name }} {{ .Labels.guid }}.{{ else }} unknown.{{ end }}
+            {{ range printf $shown $labels.fabric .Labels.guid | query }}{{ .Labels.display_name -}}
+            {{ else }}{{ .Labels.name }}{{ end }} {{ .Labels.guid }}.{{ else }} unknown.{{ end }}
           runbook: docs/runbook.md#infinibandseveralsubnetmanagers
 
       - alert: InfinibandSubnetManagerFailover
@@ -49,12 +54,17 @@ groups:
         annotations:
           summary: A subnet manager has stopped answering
           description: &link >-
+            {{ $shown := "topk(1, timestamp(infiniband_node_display_info{fabric=%q,guid=%q}))" -}}
             {{ $node := printf "fabric=%q,guid=%q" $labels.fabric $labels.guid -}}
             {{ $link := printf "timestamp(infiniband_link_info{%s,port=%q})" $node $labels.port -}}
             {{ range printf "topk(1, %s or on () timestamp(infiniband_node_info{%s}))" $link $node | query -}}
-            {{ .Labels.name }} {{ $labels.guid }} port {{ $labels.port }}{{ if .Labels.peer_guid }}, linked to
-            {{ .Labels.peer_name }} {{ .Labels.peer_guid }} port {{ .Labels.peer_port }}{{ end -}}
-            {{ else }}{{ $labels.guid }} port {{ $labels.port }}{{ end }}
+            {{ range printf $shown $labels.fabric $labels.guid | query }}{{ .Labels.display_name -}}
+            {{ else }}{{ .Labels.name }}{{ end }} {{ $labels.guid }} port {{ $labels.port -}}
+            {{ if .Labels.peer_guid }}, linked to
+            {{ range printf $shown $labels.fabric .Labels.peer_guid | query }}{{ .Labels.display_name -}}
+            {{ else }}{{ .Labels.peer_name }}{{ end }} {{ .Labels.peer_guid }} port {{ .Labels.peer_port }}{{ end -}}
+            {{ else }}{{ range printf $shown $labels.fabric $labels.guid | query }}{{ .Labels.display_name }} {{ end -}}
+            {{ $labels.guid }} port {{ $labels.port }}{{ end }}
           runbook: docs/runbook.md#infinibandsubnetmanagerdown
 
       # Longer than two readings of the settings, so a port that was read while it came up does not fire.

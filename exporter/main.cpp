@@ -118,6 +118,9 @@ void run(const std::vector<std::string>& arguments) {
   pthread_sigmask(SIG_BLOCK, &kReloadSignals, nullptr);
   const runtime::Options options = runtime::parse_options(arguments, collectors::all_collectors());
   log::set_level(options.log_level);
+  for (const std::string& warning : options.warnings) {
+    log::warn("{}", warning);
+  }
   if (!options.message.empty()) {
     write_to_standard_output(options.message);
   } else if (options.once) {

@@ -25,6 +25,7 @@ struct Finding {
   std::string guid = {};
   std::string name = {};
   std::optional<unsigned> port = {};
+  std::string display_name = {};  // Empty where it is `name`.
 };
 
 using Findings = std::vector<Finding>;

@@ -9,6 +9,7 @@ namespace ibscope::health {
 inline Finding about(const Node& node, Finding finding) {
   finding.guid = format_guid(node.guid);
   finding.name = node.name;
+  finding.display_name = node.display_name;
   return finding;
 }
 

@@ -11,6 +11,7 @@
 #include "fabric/analysis/host_rule.h"
 #include "fabric/formats/node_name_map.h"
 #include "fabric/formats/saved_topology.h"
+#include "fabric/model/display_names.h"
 #include "support/error.h"
 #include "support/latest.h"
 #include "support/memory.h"
@@ -38,7 +39,7 @@ Topology with_names(const Topology& topology, const NodeNameMap& names) {
     const auto mapped = names.find(node.guid);
     node.name = mapped == names.end() ? node.description : mapped->second;
   }
-  return {std::move(nodes), topology.ports()};
+  return with_display_names({std::move(nodes), topology.ports()});
 }
 
 // The contents of --node-name-map and --topology.expected.

@@ -10,6 +10,8 @@ using metrics::Type;
 using metrics::Value;
 
 constexpr Metric kNodeInfo{"infiniband_node_info", Type::kGauge, "A node of the fabric."};
+constexpr Metric kDisplayInfo{"infiniband_node_display_info", Type::kGauge,
+                              "What to call a node whose name is shared, a factory default or empty."};
 constexpr Metric kDuplicateGuid{"infiniband_node_duplicate_guid", Type::kGauge,
                                 "1 while several nodes have this GUID, and their counters are withheld."};
 constexpr Metric kLinkInfo{"infiniband_link_info", Type::kGauge,
@@ -38,6 +40,31 @@ void add_nodes(const std::shared_ptr<const AnalysedTopology>& fabric, const Topo
   for (size_t index = 0; index < fabric->topology->nodes().size(); ++index) {
     if (fabric->topology->nodes()[index].duplicate_guid) {
       snapshot.add(kDuplicateGuid, (*labels.nodes)[index], 1);
+    }
+  }
+}
+
+// A series of its own, since a label on the others would start them anew whenever a namesake came or went.
+void add_display_names(const AnalysedTopology& fabric, metrics::Snapshot& snapshot) {
+  const auto add = [&](const Node& node) {
+    if (!node.display_name.empty()) {
+      snapshot.add(
+          kDisplayInfo,
+          metrics::Labels{
+              {"guid", format_guid(node.guid)}, {"name", node.name}, {"display_name", node.display_name}}
+              .about(node.guid),
+          1);
+    }
+  };
+  for (const Node& node : fabric.topology->nodes()) {
+    add(node);
+  }
+  // A node that has never been seen still has series in infiniband_cabling_mismatch.
+  if (fabric.analysis.expected) {
+    for (const Node& node : fabric.analysis.expected->topology.nodes()) {
+      if (!fabric.topology->find_node(node.guid)) {
+        add(node);
+      }
     }
   }
 }
@@ -88,6 +115,7 @@ void add_ports(const AnalysedTopology& fabric, const TopologyLabels& labels, met
 void add_topology_metrics(const std::shared_ptr<const AnalysedTopology>& fabric, const TopologyLabels& labels,
                           metrics::Snapshot& snapshot) {
   add_nodes(fabric, labels, snapshot);
+  add_display_names(*fabric, snapshot);
   add_links(*fabric, labels, snapshot);
   add_ports(*fabric, labels, snapshot);
 }

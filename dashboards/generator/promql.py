@@ -53,22 +53,46 @@ def copy_label(series: str, source: str, target: str) -> str:
     return f'label_replace({series}, "{target}", "$1", "{source}", "(.*)")'
 
 
-def with_labels(rows: str, key: str, labels: str, info: str, fallback: str | None = None) -> str:
-    """Takes labels from an info series. A row that has none stays, as `fallback` if that is given."""
-    joined = f"({rows}) * on ({key}) group_left ({labels}) topk by ({key}) (1, {info})"
-    return f"({joined} or on ({key}) ({fallback or rows}))"
+def _joined(rows: str, key: str, labels: str, info: str) -> str:
+    return f"({rows}) * on ({key}) group_left ({labels}) topk by ({key}) (1, {info})"
+
+
+def with_labels(rows: str, key: str, labels: str, info: str) -> str:
+    """Takes labels from an info series. A row that has none stays as it is."""
+    return f"({_joined(rows, key, labels, info)} or on ({key}) ({rows}))"
+
+
+def shown(rows: str, known: str | None = None, *, end: str = "", at: str = "", by: str = "fabric, ") -> str:
+    """Puts a node's display name, if it has one, in place of `name`; with `end="peer_"`, of `peer_name`.
+
+    The other nodes' names come from `known`, which must have every row's node, or else from the rows.
+    """
+    key, name = f"{by}{end}guid", f"{end}name"
+    display = copy_label(raw("node_display_info") + at, "display_name", name)
+    if end:
+        display = copy_label(display, "guid", f"{end}guid")
+    names = f"group by ({key}, {name}) ({display} or on ({key}) ({known or rows}))"
+    return f"(({rows}) * on ({key}) group_left ({name}) topk by ({key}) (1, {names}))"
+
+
+def both_shown(links: str, known: str | None = None, at: str = "") -> str:
+    """The same for both ends of links."""
+    return shown(shown(links, known, at=at), known or links, end="peer_", at=at)
 
 
 def with_link(rows: str, *matchers: str, at: str = "", has_names: bool = False) -> str:
     """Names both ends. While the topology is unknown, the GUID stands in for the name."""
-    fallback = rows if has_names else copy_label(rows, "guid", "name")
+    fallback = shown(rows, at=at) if has_names else copy_label(rows, "guid", "name")
     info = raw("link_info", *matchers) + at
-    return with_labels(rows, PORT, "name, peer_name, peer_guid, peer_port", info, fallback)
+    linked = _joined(rows, PORT, "name, peer_name, peer_guid, peer_port", info)
+    named = shown(shown(linked, raw("node_info", *matchers) + at, at=at), info, end="peer_", at=at)
+    return f"({named} or on ({PORT}) ({fallback}))"
 
 
 def with_name(rows: str) -> str:
     info = raw("node_info", 'kind="switch"')
-    return with_labels(rows, NODE, "name, tier", info, copy_label(rows, "guid", "name"))
+    named = shown(_joined(rows, NODE, "name, tier", info), info)
+    return f"({named} or on ({NODE}) ({copy_label(rows, 'guid', 'name')}))"
 
 
 def top(series: str, count: int = MOST_ROWS) -> str:

@@ -2,7 +2,7 @@
 
 from .links import Json
 from .panels import DATASOURCE
-from .promql import raw, top
+from .promql import one_per, raw, shown, top
 
 MOST_CHOICES = 1500
 
@@ -72,7 +72,7 @@ def node_picker(label: str, *kinds: str, also: str | None = None) -> list[Json]:
     return [
         {"type": "textbox", "name": "search", "label": "Find by name or GUID", "query": ""},
         LINKED,
-        picker("guid", label, choices, value="guid", text="name"),
+        picker("guid", label, shown(one_per("guid", "name", choices), by=""), value="guid", text="name"),
     ]
 
 

@@ -174,7 +174,7 @@ tests:
           - exp_labels: {severity: critical, guid: a, peer_guid: a}
             exp_annotations:
               summary: The switch does not answer
-              description: leaf a; port 1 to spine port 7
+              description: leaf a; port 1 to spine s port 7
               runbook: docs/runbook.md#infinibandswitchunreachable
 
   - name: lost uplinks notify, unless they are only inferred from other switches
@@ -202,7 +202,7 @@ tests:
           - exp_labels: {severity: warning, guid: a}
             exp_annotations:
               summary: The switch has 75% of its uplink capacity
-              description: leaf a; port 1 to spine port 7
+              description: leaf a; port 1 to spine s port 7
               runbook: docs/runbook.md#infinibanduplinkslost
       - {eval_time: 25m, alertname: InfinibandMostUplinksLost, exp_alerts: []}
       - eval_time: 30m
@@ -211,7 +211,7 @@ tests:
           - exp_labels: {severity: critical, guid: a}
             exp_annotations:
               summary: The switch has only 25% of its uplink capacity
-              description: leaf a; port 1 to spine port 7
+              description: leaf a; port 1 to spine s port 7
               runbook: docs/runbook.md#infinibandmostuplinkslost
       - {eval_time: 29m, alertname: InfinibandFewerUplinksThanPeers, exp_alerts: []}
       - eval_time: 30m

@@ -3,6 +3,7 @@
 #include "exporter/api/answers.h"
 #include "exporter/api/parameters.h"
 #include "exporter/api/roles.h"
+#include "fabric/congestion/unmeasured.h"
 #include "support/error.h"
 
 namespace ibscope::api {
@@ -21,28 +22,29 @@ struct CongestionAnswer {
       json.field("stall_ratio", congestion.thresholds.stalled);
       json.field("utilisation_ratio", congestion.thresholds.busy);
     });
-    json.field("unmeasured_port_count", count_unmeasured());
-    json.field("unpolled_port_count", count_unpolled());
+    write_unmeasured(json);
     json.field("root_count", congestion.roots.size());
     json.field("suspected_root_count", std::count_if(congestion.roots.begin(), congestion.roots.end(),
                                                      [](const Root& root) { return root.suspected; }));
     json.key("roots").array(listed, [&](const Root* root) { json.object([&] { write_root(json, *root); }); });
   }
 
-  size_t count_unmeasured() const {
-    size_t count = 0;
-    for (size_t port = 0; port < fabric.topology->ports().size(); ++port) {
-      count += is_unmeasured(*fabric.topology, port, congestion.rates->ports[port]) ? 1 : 0;
+  void write_unmeasured(JsonWriter& json) const {
+    const Topology& topology = *fabric.topology;
+    size_t of_switches = 0;
+    size_t of_adapters = 0;
+    size_t unpolled = 0;
+    for (size_t port = 0; port < topology.ports().size(); ++port) {
+      const Unmeasured why = why_unmeasured(topology, port, congestion.rates->ports[port]);
+      if (why == Unmeasured::kNotPolled) {
+        ++unpolled;
+      } else if (why != Unmeasured::kNo) {
+        ++(topology.node_of(port).is_switch() ? of_switches : of_adapters);
+      }
     }
-    return count;
-  }
-
-  size_t count_unpolled() const {
-    size_t count = 0;
-    for (size_t port = 0; port < fabric.topology->ports().size(); ++port) {
-      count += congestion.rates->ports[port].not_polled && fabric.topology->is_pollable(port) ? 1 : 0;
-    }
-    return count;
+    json.field("unmeasured_port_count", of_switches);
+    json.field("unmeasured_adapter_port_count", of_adapters);
+    json.field("unpolled_port_count", unpolled);
   }
 
   void write_root(JsonWriter& json, const Root& root) const {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "fabric/model/display_names.h"
 #include "support/error.h"
 
 namespace ibscope::api {
@@ -10,6 +11,7 @@ void write_node_fields(JsonWriter& json, const AnalysedTopology& fabric, size_t 
   const Node& found = fabric.topology->nodes()[node];
   json.field("guid", format_guid(found.guid));
   json.field("name", found.name);
+  json.field("display_name", node_words(found));
   json.field("kind", to_string(found.kind));
   json.field("host", fabric.analysis.hosts[node]);
   json.field("tier", tier_name(fabric.analysis.tiers[node]));

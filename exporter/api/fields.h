@@ -12,7 +12,7 @@ namespace ibscope::api {
 // Writes the fields of an answer. It may refer to the view that it was made from.
 using Answer = std::function<void(JsonWriter&)>;
 
-// Writes guid, name, kind, host and tier.
+// Writes guid, name, display_name, kind, host and tier.
 void write_node_fields(JsonWriter& json, const AnalysedTopology& fabric, size_t node);
 // Writes the fields of the port's node, and the port's number.
 void write_end_fields(JsonWriter& json, const AnalysedTopology& fabric, size_t port);

@@ -50,7 +50,8 @@ class FabricPorts final : public PortList {
         .tier = tier_name(fabric_.analysis.tiers[node]),
         .peer = peer,
         .rates = &current_rates(view_, index),
-        .role = roles_[index]};
+        .role = roles_[index],
+        .waits_were_seen = waits_were_seen(topology_, index, current_rates(view_, index))};
     if (view_.sweep) {
       facts.sample = &view_.sweep->sweep->ports[index];
       facts.rising_errors = rises_of(view_.sweep->errors, {}, port.id);
@@ -102,6 +103,7 @@ class LocalPorts final : public PortList {
     const sysfs::LocalSweep::Port& port = local_.ports[index];
     json.field("guid", port.id.guid == 0 ? "" : format_guid(port.id.guid));
     json.field("name", port.device);
+    json.field("display_name", port.device);
     json.field("kind", to_string(NodeKind::kAdapter));
     json.field("port", port.id.number);
     write_lid(json, port.lid);

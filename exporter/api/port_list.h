@@ -21,6 +21,7 @@ struct PortFacts {
   const PortRates* rates = nullptr;
   const PortSample* sample = nullptr;  // Null without a current sweep.
   Role role = Role::kNone;
+  bool waits_were_seen = false;
   std::vector<std::pair<Counter, uint64_t>> rising_errors = {};
 };
 

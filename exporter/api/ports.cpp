@@ -163,8 +163,9 @@ struct PortsAnswer {
     write_traffic_fields(json, *port.rates);
     json.field("receive_bytes_per_second", port.rates->receive_bytes_per_second);
     json.field("tick_rule_wrong", port.rates->tick_rule_wrong);
-    json.field("congestion",
-               view.congestion && !local && !port.rates->not_polled ? role_name(port.role) : "");
+    json.field("congestion", view.congestion && !local && !port.rates->not_polled
+                                 ? role_name(port.role, port.waits_were_seen)
+                                 : "");
     write_counters(json, port);
     write_jobs(json, local ? nullptr : view.jobs.get(), {&port.job_host, port.job_host.empty() ? 0U : 1U});
     if (with_totals) {

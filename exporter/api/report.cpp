@@ -15,6 +15,7 @@ void write_report_fields(JsonWriter& json, const health::Report& report) {
       json.field("advice", finding.advice);
       json.field("guid", finding.guid);
       json.field("name", finding.name);
+      json.field("display_name", finding.display_name.empty() ? finding.name : finding.display_name);
       json.field("port", finding.port);
     });
   });

@@ -1,13 +1,14 @@
 #include "exporter/api/roles.h"
+#include "fabric/congestion/unmeasured.h"
 
 #include <array>
 
 namespace ibscope::api {
 
-std::string_view role_name(Role role) {
+std::string_view role_name(Role role, bool judged) {
   constexpr std::array<std::string_view, 5> kNames{"none", "suspected_victim", "victim", "suspected_root",
                                                    "root"};
-  return kNames.at(static_cast<size_t>(role));
+  return role == Role::kNone && !judged ? "" : kNames.at(static_cast<size_t>(role));
 }
 
 std::vector<Role> congestion_roles(const View& view, const Topology& topology) {
@@ -30,9 +31,9 @@ std::vector<Role> congestion_roles(const View& view, const Topology& topology) {
   return roles;
 }
 
-bool is_unmeasured(const Topology& topology, size_t port, const PortRates& rates) {
-  return topology.node_of(port).is_switch() && topology.is_pollable(port) && !rates.stall_share &&
-         rates.wait_ticks_per_second != 0.0;
+bool waits_were_seen(const Topology& topology, size_t port, const PortRates& rates) {
+  const Unmeasured why = why_unmeasured(topology, port, rates);
+  return why == Unmeasured::kNo || (why == Unmeasured::kTickUnknown && !topology.node_of(port).is_switch());
 }
 
 }  // namespace ibscope::api

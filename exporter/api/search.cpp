@@ -61,7 +61,8 @@ class NodeSearch {
   Match match_node(size_t index) const {
     const Node& node = fabric_.topology->nodes()[index];
     const std::string& host = fabric_.analysis.hosts[index];
-    if (!host.empty() && host_key(host) == host_) {
+    // Only a whole display name counts, or a search for a switch would find the adapters that are told by it.
+    if ((!host.empty() && host_key(host) == host_) || match_of(node.display_name, text_) == Match::kWhole) {
       return Match::kWhole;
     }
     Match best = std::min({match_of(node.name, text_), match_of(node.description, text_),

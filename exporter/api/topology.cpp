@@ -77,7 +77,7 @@ class TopologyAnswer {
     size_t down = 0;
     size_t of_known_state = 0;
     size_t degraded = 0;
-    size_t unmeasured = 0;
+    size_t unseen = 0;
     for (size_t index = topology_.first_port(node); index < topology_.first_port(node + 1); ++index) {
       const Port& port = topology_.ports()[index];
       if (port.link == LinkStatus::kNone) {
@@ -90,15 +90,15 @@ class TopologyAnswer {
       of_known_state += port.link == LinkStatus::kDown || is_active(port).has_value() ? 1 : 0;
       down += port.link == LinkStatus::kDown || is_active(port) == false ? 1 : 0;
       degraded += fabric_.analysis.degraded[index] ? 1 : 0;
-      unmeasured += is_unmeasured(topology_, index, current_rates(view_, index)) ? 1 : 0;
+      unseen += waits_were_seen(topology_, index, current_rates(view_, index)) ? 0 : 1;
     }
     json.field("max_utilisation_ratio", utilisation);
     json.field("max_stall_ratio", stall);
-    json.field("congestion", view_.congestion ? role_name(role) : "");
+    json.field("congestion", view_.congestion ? role_name(role, unseen == 0) : "");
     json.field("linked_port_count", linked);
     json.field("down_port_count", of_known_state > 0 || linked == 0 ? std::optional(down) : std::nullopt);
     json.field("degraded_port_count", degraded);
-    json.field("unmeasured_port_count", unmeasured);
+    json.field("unmeasured_port_count", topology_.nodes()[node].is_switch() ? unseen : 0);
   }
 
   void write_link(JsonWriter& json, const Ends& ends) const {

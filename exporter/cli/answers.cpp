@@ -38,9 +38,14 @@ const Document::array_t& list_in(const Document& object, const char* key) {
   return object.at(key).get_ref<const Document::array_t&>();
 }
 
+// An exporter of an earlier release gives no display name.
 std::string name_in(const Document& node) {
-  const std::string name = text_in(node, "name");
-  return name.empty() ? text_in(node, "guid") : name;
+  for (const char* key : {"display_name", "name"}) {
+    if (std::string name = text_in(node, key); !name.empty()) {
+      return name;
+    }
+  }
+  return text_in(node, "guid");
 }
 
 template <typename Result>
@@ -113,6 +118,10 @@ RootList root_list_from(const Document& document) {
   RootList list{count_in(document, "root_count"),
                 count_in(document, "unmeasured_port_count"),
                 count_in(document, "unpolled_port_count"),
+                member(document, "unmeasured_adapter_port_count").is_null()
+                    ? 0
+                    : count_in(document, "unmeasured_adapter_port_count"),
+                text_in(member(member(document, "collectors"), "congestion"), "error"),
                 {}};
   for (const Document& root : list_in(document, "roots")) {
     list.roots.push_back({.place = fmt::format("{} port {}", name_in(root), count_in(root, "port")),
@@ -143,8 +152,8 @@ health::Report report_from(const Document& document) {
          .advice = text_in(finding, "advice"),
          .guid = text_in(finding, "guid"),
          .name = text_in(finding, "name"),
-         .port =
-             member(finding, "port").is_null() ? std::nullopt : std::optional(count_in(finding, "port"))});
+         .port = member(finding, "port").is_null() ? std::nullopt : std::optional(count_in(finding, "port")),
+         .display_name = text_in(finding, "display_name")});
   }
   for (const Document& check : list_in(document, "checked")) {
     report.checked.push_back(printable(check.get_ref<const std::string&>()));

@@ -10,7 +10,7 @@ struct ApiResponse {
 };
 
 struct PortLine {
-  std::string name;  // The GUID if the node has no name.
+  std::string name;  // The node's display name.
   unsigned number = 0;
   std::string peer;  // "NAME/PORT", or empty.
   std::string rate;
@@ -48,6 +48,8 @@ struct RootList {
   size_t root_count = 0;
   size_t unmeasured_ports = 0;
   size_t unpolled_ports = 0;
+  size_t unmeasured_adapter_ports = 0;
+  std::string failure;  // Why the last diagnosis failed, if it did. The roots are then from an earlier one.
   std::vector<RootLine> roots;
 };
 

@@ -11,6 +11,7 @@
 #include "exporter/cli/source_flags.h"
 #include "exporter/runtime/exit_guard.h"
 #include "support/error.h"
+#include "support/log.h"
 #include "support/text.h"
 
 namespace ibscope::cli {
@@ -44,6 +45,7 @@ class CheckCommand {
         print(std::string(kCheckIntroduction) + *help);
         return EXIT_SUCCESS;
       }
+      warn_of_ignored_flags();
       report = ask_for_report();
     } catch (const Interrupted&) {
       report.summary = "interrupted";
@@ -68,6 +70,21 @@ class CheckCommand {
             {switch_flag("json", json_, "Print JSON"),
              {"skip", "CHECK", "Leave out " + choices + "; repeatable", "", add_skipped, true},
              number_flag("limit", limit_, 1, 100000, "The most findings of each kind to list")}};
+  }
+
+  void warn_of_ignored_flags() const {
+    if (!flags_.url.empty() && flags_.was_given("interval")) {
+      log::warn("--interval is ignored with --url: the exporter sweeps on its own schedule");
+    }
+    const auto& checks = health::all_checks();
+    for (const std::string& name : skipped_) {
+      const auto is_made = [&](const health::Check& check) {
+        return check.name == name && (!flags_.local_only || check.scope == health::Scope::kThisHost);
+      };
+      if (std::none_of(checks.begin(), checks.end(), is_made)) {
+        log::warn("--skip={} is ignored with --local-only, which has no such check", name);
+      }
+    }
   }
 
   health::Report ask_for_report() {

@@ -45,7 +45,7 @@ std::string describe_progress(const std::vector<runtime::CollectorSetup>& setups
 void make_printable(health::Report& report) {
   report.summary = printable(report.summary);
   for (health::Finding& finding : report.findings) {
-    for (std::string* text : {&finding.summary, &finding.advice, &finding.name}) {
+    for (std::string* text : {&finding.summary, &finding.advice, &finding.name, &finding.display_name}) {
       *text = printable(*text);
     }
   }

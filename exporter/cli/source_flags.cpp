@@ -6,6 +6,7 @@
 
 #include "collectors/all.h"
 #include "support/error.h"
+#include "support/log.h"
 
 namespace ibscope::cli {
 namespace {
@@ -36,6 +37,12 @@ void require_reading_flags(const std::vector<std::string>& arguments, bool remot
     if (remote) {
       throw Error(fmt::format("{} cannot be used with --url: the exporter has its own settings", name));
     }
+  }
+}
+
+void warn_of(const std::vector<std::string>& warnings) {
+  for (const std::string& warning : warnings) {
+    log::warn("{}", warning);
   }
 }
 
@@ -77,12 +84,13 @@ std::optional<std::string> SourceFlags::parse(const std::vector<std::string>& ar
   std::vector<Flag> flags = own.flags;
   flags.insert(flags.end(), source.flags.begin(), source.flags.end());
   flags.insert(flags.end(), access.flags.begin(), access.flags.end());
-  exporter_arguments_ = runtime::apply_known_arguments(arguments, flags);
+  arguments_ = runtime::apply_known_arguments(arguments, flags);
   if (help) {
     return runtime::describe_flags({own, source, access}).append(kReadingHelp);
   }
-  require_reading_flags(exporter_arguments_, !url.empty());
+  require_reading_flags(arguments_.unknown, !url.empty());
   require_sound_access(access_, !url.empty());
+  warn_of(arguments_.warnings);
   if (timeout == Duration::zero()) {
     timeout = url.empty() ? Duration(std::chrono::minutes(10)) : kUsualRequestTimeout;
   }
@@ -100,8 +108,9 @@ runtime::Options SourceFlags::exporter_options(std::vector<std::string> defaults
     defaults.emplace_back("--no-collector.sysfs");
     defaults.push_back(fmt::format("--collector.perf.interval={}ms", milliseconds));
   }
-  defaults.insert(defaults.end(), exporter_arguments_.begin(), exporter_arguments_.end());
-  runtime::Options options = runtime::parse_options(defaults, collectors::all_collectors());
+
+  runtime::Options options =
+      runtime::parse_command_options(defaults, arguments_.unknown, collectors::all_collectors());
   if (options.mad.allow_clears) {
     throw Error("--collector.perf.reset-saturating is for the exporter: this command never clears a counter");
   }
@@ -113,6 +122,8 @@ std::unique_ptr<Source> SourceFlags::open(std::vector<std::string> defaults, uns
     return remote_source(url, timeout, access_);
   }
   const runtime::Options options = exporter_options(std::move(defaults));
+  // These come before the command's quiet log level takes effect.
+  warn_of(options.warnings);
   log::set_level(options.log_level);
   return direct_source(options, {sweeps, interval});
 }

@@ -21,6 +21,8 @@ class SourceFlags {
   // Returns the `scope` parameter for an API query, if one is needed.
   http::NamedValues scope() const;
 
+  bool was_given(std::string_view flag) const { return arguments_.has(flag); }
+
   std::string url;
   bool local_only = false;
   Duration interval;
@@ -28,7 +30,7 @@ class SourceFlags {
 
  private:
   RemoteAccess access_;
-  std::vector<std::string> exporter_arguments_;
+  runtime::Arguments arguments_;  // Those that are unknown here are for the exporter.
 };
 
 }  // namespace ibscope::cli

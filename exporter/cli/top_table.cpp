@@ -114,10 +114,20 @@ void fit_columns(std::vector<TopColumn>& columns, size_t width) {
   drop_if_too_wide("SENDS TO");
 }
 
+// Cuts a cell before the end of a GUID in brackets, if it has one: that is what tells namesakes apart.
+std::string cut_cell(std::string_view text, size_t width) {
+  const size_t tag = text.rfind(" [");
+  if (tag == std::string_view::npos || width_of(text) <= width || width_of(text.substr(tag)) > width) {
+    return cut_to(text, width);
+  }
+  const std::string_view kept = text.substr(tag + 1);
+  return cut_to(text.substr(0, tag + 1), width - width_of(kept)).append(kept);
+}
+
 std::string table_row(const std::vector<TopColumn>& columns, const auto& text_of) {
   std::string row;
   for (const TopColumn& column : columns) {
-    const std::string text = cut_to(text_of(column), column.width);
+    const std::string text = cut_cell(text_of(column), column.width);
     const std::string padding(column.width - width_of(text), ' ');
     row.append(column.numeric ? padding + text : text + padding).append(kColumnGap, ' ');
   }
@@ -143,7 +153,7 @@ std::string title_of(const TopFrame& frame) {
                      count_of(table.port_count, table.local ? "local port" : "port"), rates, frame.order);
 }
 
-void add_congestion(Lines& lines, const RootList& list, size_t width) {
+void add_congestion(Lines& lines, const RootList& list, bool collectors_work, size_t width) {
   for (const RootLine& root : list.roots) {
     lines.push_back({fmt::format("{} at {}: {}", root.suspected ? "Suspected congestion" : "Congestion",
                                  root.place, spaced(root.cause)),
@@ -166,8 +176,20 @@ void add_congestion(Lines& lines, const RootList& list, size_t width) {
     lines.push_back(
         {"Adapters are not polled, so congestion that only they feed is not seen.", Style::kCaution});
   }
-  if (list.root_count + list.unmeasured_ports + list.unpolled_ports == 0) {
+  if (!list.failure.empty()) {
+    add_wrapped(lines, "", "The congestion collector is failing: " + list.failure, width, Style::kAlarm);
+    return;
+  }
+  if (!collectors_work || list.root_count + list.unmeasured_ports + list.unpolled_ports > 0) {
+    return;
+  }
+  if (list.unmeasured_adapter_ports == 0) {
     lines.push_back({"No congestion found.", Style::kGood});
+  } else {
+    add_wrapped(lines, "",
+                fmt::format("No congestion found at the switches. The stall of {} is unknown.",
+                            count_of(list.unmeasured_adapter_ports, "adapter port")),
+                width, Style::kPlain);
   }
 }
 
@@ -179,7 +201,7 @@ Lines draw_top(const TopFrame& frame, size_t width) {
     add_wrapped(lines, "", trouble, width, Style::kAlarm);
   }
   if (frame.congestion) {
-    add_congestion(lines, *frame.congestion, width);
+    add_congestion(lines, *frame.congestion, frame.table.troubles.empty(), width);
   } else if (!frame.why_no_congestion.empty() && frame.table.troubles.empty()) {
     lines.push_back({fmt::format("Congestion is not known: {}.", frame.why_no_congestion), Style::kCaution});
   }

@@ -11,6 +11,7 @@ interface CollectorState {
 interface NodeId {
   guid: string;
   name: string | null;
+  display_name: string;
   kind: string;
   host: string | null;
   tier: string | null;
@@ -93,6 +94,7 @@ interface Root extends End {
 
 interface Finding {
   severity: "critical" | "warning" | "unknown" | "note";
+  check: string | null;
   kind: string;
   summary: string;
   advice: string | null;
@@ -106,6 +108,7 @@ interface CheckAnswer {
   finding_count: number;
   findings: Finding[];
   checked: string[];
+  links_age_seconds?: number | null;
   skipped: { check: string; reason: string }[];
   collectors: Record<string, CollectorState | undefined>;
 }
@@ -122,6 +125,7 @@ interface CongestionAnswer {
   suspected_root_count: number;
   unmeasured_port_count: number;
   unpolled_port_count: number;
+  unmeasured_adapter_port_count: number;
   roots: Root[];
 }
 

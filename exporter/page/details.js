@@ -153,7 +153,7 @@ function describe(own, place) {
     if (!first) return [place.node, []];
     const host =
       first.host && html("a", { href: hrefOfSubject(place, { host: first.host }) }, "host ", first.host);
-    const fullName = first.name !== nameOf(first) && html("bdi", {}, first.name);
+    const fullName = first.name && !nameOf(first).startsWith(first.name) && html("bdi", {}, first.name);
     return [
       nameOf(first),
       [capitalised(kindWords(first)), host, fullName, html("code", {}, first.guid), count, jobs],

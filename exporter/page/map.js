@@ -8,7 +8,7 @@ import { STALL, UTILISATION, linkRatio, scaleAt, shadeOf } from "./scale.js";
 import { spotlightOf } from "./spotlight.js";
 import { rowsOf } from "./tiers.js";
 import { showWires } from "./wires.js";
-import { countOf, kindWords, nameOf, percent, sentence } from "./words.js";
+import { countOf, kindWords, nameOf, percent, sentence, splitName } from "./words.js";
 
 /** @import {Place} from "./place.js" */
 /** @import {Scale} from "./scale.js" */
@@ -74,10 +74,11 @@ function tile(node, { place, links, lit, named }) {
     "data-lit": lit.size > 0 && String(lit.has(node.guid) || node.guid === place.node),
   };
   if (!named) return html("a", attributes, signs[0]);
+  const { start, end } = splitName(nameOf(node));
   return html(
     "a",
     attributes,
-    html("bdi", {}, nameOf(node)),
+    html("span", { class: "name" }, html("bdi", {}, start), end && html("span", {}, end)),
     html("small", {}, signs[0] === "✕" ? marks[0].words : figure),
     signs.length > 0 &&
       html(

@@ -3,6 +3,7 @@
 import { byId, html, joined, show } from "./dom.js";
 import { jobLinks, portLink } from "./links.js";
 import { hrefWith, portKey } from "./place.js";
+import { unseenCongestion } from "./summary.js";
 import { byteRate, countOf, percent, portWords, sentence, spaced, withShortNames } from "./words.js";
 
 /** @import {Place} from "./place.js" */
@@ -114,13 +115,7 @@ function rootList({ congestion, root: chosen, place: asked }, place) {
   if (!congestion) return [remark("The congestion collector is off, so roots are not looked for.")];
   if (!congestion.data) return [remark(`Roots are unknown. ${sentence(congestion.error)}`)];
 
-  const {
-    roots: greatest,
-    root_count,
-    suspected_root_count,
-    unmeasured_port_count: unmeasured,
-    unpolled_port_count: unpolled,
-  } = congestion.data;
+  const { roots: greatest, root_count, suspected_root_count } = congestion.data;
   const listed =
     chosen && !greatest.some((root) => portKey(root) === place.root) ? [...greatest, chosen] : greatest;
   /** @param {boolean} suspected @param {number} count */
@@ -130,16 +125,13 @@ function rootList({ congestion, root: chosen, place: asked }, place) {
       count > roots.length && remark(`${countOf(count - roots.length, "lesser root")} not listed.`);
     return [...roots.map((root) => rootCard(place, root, chosen)), more];
   };
+  const unseen = unseenCongestion(congestion.data);
   const gone = place.root && asked.root === place.root && !chosen;
   const dismiss = html("a", { href: hrefWith(place, { root: undefined }) }, "Dismiss");
   return [
     gone && remark(...joined(["The chosen port is not a root of congestion now.", dismiss], " ")),
-    root_count === suspected_root_count &&
-      remark(
-        "No root of congestion is seen.",
-        unmeasured > 0 && ` The stall of ${countOf(unmeasured, "switch port")} is unknown.`,
-        unpolled > 0 && " Adapters are not polled, so congestion that only they feed is not seen.",
-      ),
+    (root_count === suspected_root_count || unseen) &&
+      remark(root_count === suspected_root_count && "No root of congestion is seen. ", unseen),
     ...cards(false, root_count - suspected_root_count),
     suspected_root_count > 0 &&
       html(

@@ -19,8 +19,67 @@ const WITHHELD = {
 /** @param {Snapshot} snapshot */
 const counterSource = ({ check, local }) => check.collectors[local ? "sysfs" : "perf"];
 
+/**
+ * Says where congestion could go unseen, beyond the adapters' waits of unknown length that every fabric has.
+ * @param {CongestionAnswer} congestion
+ */
+export const unseenCongestion = ({ unmeasured_port_count: unmeasured, unpolled_port_count: unpolled }) =>
+  [
+    unmeasured > 0 && `The stall of ${countOf(unmeasured, "switch port")} is unknown.`,
+    unpolled > 0 && "Adapters are not polled, so congestion that only they feed is not seen.",
+  ]
+    .filter(Boolean)
+    .join(" ");
+
+/** @param {Snapshot} snapshot */
+function linksAge({ check, time }) {
+  const age = check.links_age_seconds;
+  if (typeof age !== "number") return "";
+  return ` Links as of ${duration(age + Math.max(0, Date.now() - time) / 1000)} ago.`;
+}
+
+/**
+ * For a report without problems: green only if nothing was left unseen.
+ * @param {Snapshot} snapshot
+ * @returns {Verdict}
+ */
+function allClear(snapshot) {
+  const { check, congestion } = snapshot;
+  const skipped = check.skipped.map((skip) => spaced(skip.check));
+  const checked =
+    `Checked: ${listed(check.checked.map(spaced))}.` +
+    (skipped.length ? ` Turned off: ${listed(skipped)}.` : "");
+  // The diagnosis is asked for after the report, and may have lapsed in between.
+  if (congestion && !congestion.data) {
+    return { tone: "unknown", title: "Not everything can be checked", text: sentence(congestion.error) };
+  }
+  const unmeasured = congestion?.data.unmeasured_port_count ?? 0;
+  if (unmeasured > 0) {
+    return { tone: "unknown", title: stallUnknown(unmeasured), text: `Nothing else is wrong. ${checked}` };
+  }
+  const unseen = congestion ? unseenCongestion(congestion.data) : "";
+  if (skipped.length > 0 || unseen || collectorNotices(snapshot).length > 0) {
+    return {
+      tone: "unknown",
+      title: "Nothing wrong in what is checked",
+      text: `${checked} ${unseen}`.trim(),
+    };
+  }
+  const adapters = congestion?.data.unmeasured_adapter_port_count ?? 0;
+  if (adapters === 0) return { tone: "ok", title: "No problems", text: checked };
+  return {
+    tone: "ok",
+    title: "No problems seen",
+    text: `${checked} Congestion is judged at the switches, as the waits of ${countOf(adapters, "adapter port")} cannot be timed.`,
+  };
+}
+
+/** @param {number} ports */
+const stallUnknown = (ports) => `Stall unknown on ${countOf(ports, "switch port")}`;
+
 /** @param {Snapshot} snapshot @returns {Verdict} */
-function verdictOn({ check, congestion }) {
+function verdictOn(snapshot) {
+  const { check, congestion } = snapshot;
   const { topology, perf } = check.collectors;
   const text = withShortNames(check.summary);
   const roots = congestion?.data ? congestion.data.root_count - congestion.data.suspected_root_count : 0;
@@ -37,16 +96,14 @@ function verdictOn({ check, congestion }) {
       text: "The first walk and sweep of the fabric are under way.",
     };
   }
-  if (check.status === "unknown") return { tone: "unknown", title: "Not everything can be checked", text };
-
-  const checked = `Checked: ${listed(check.checked.map(spaced))}.`;
-  const skipped = check.skipped.map((skip) => spaced(skip.check));
-  if (skipped.length === 0) return { tone: "ok", title: "No problems", text: checked };
-  return {
-    tone: "unknown",
-    title: "Nothing wrong in what is checked",
-    text: `${checked} Turned off: ${listed(skipped)}.`,
-  };
+  if (check.status === "ok") return allClear(snapshot);
+  const unmeasured = congestion?.data?.unmeasured_port_count ?? 0;
+  // The text is the first blind spot's, and the title must be about the same.
+  const title =
+    unmeasured > 0 && check.findings[0]?.check === "congestion" && check.findings[0].kind !== "no_data"
+      ? stallUnknown(unmeasured)
+      : "Not everything can be checked";
+  return { tone: "unknown", title, text };
 }
 
 /** @param {Snapshot} snapshot */
@@ -83,6 +140,9 @@ function failureNotices({ check }) {
   });
 }
 
+/** @param {Snapshot} snapshot */
+const collectorNotices = (snapshot) => [...failureNotices(snapshot), ...staleNotices(snapshot)];
+
 /**
  * @param {Snapshot | undefined} snapshot
  * @param {string} trouble Why the snapshot is not current, if it is not.
@@ -94,13 +154,14 @@ export function showSummary(snapshot, trouble) {
     snapshot && !trouble
       ? verdictOn(snapshot)
       : { tone: "unknown", title: trouble ? "No current data" : "Loading", text: trouble + remains };
+  const age = snapshot && !trouble ? linksAge(snapshot) : "";
   document.title = `${title} · ibscope`;
   show(
     byId("summary"),
     html("span", { class: "sign", "data-tone": tone, "aria-hidden": true }, SIGNS[tone]),
-    html("div", {}, html("h2", { "aria-live": "polite" }, title), html("p", {}, text)),
+    html("div", {}, html("h2", { "aria-live": "polite" }, title), html("p", {}, text + age)),
   );
-  const notices = snapshot && !trouble ? [...failureNotices(snapshot), ...staleNotices(snapshot)] : [];
+  const notices = snapshot && !trouble ? collectorNotices(snapshot) : [];
   show(
     byId("notices"),
     notices.map(([lead, rest]) => html("p", { class: "notice" }, html("strong", {}, lead), ` ${rest}`)),

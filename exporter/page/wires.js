@@ -3,6 +3,7 @@
 import { byId, show, svg } from "./dom.js";
 import { portKey } from "./place.js";
 import { linkRatio, shadeOf } from "./scale.js";
+import { splitName } from "./words.js";
 
 /** @import {Scale} from "./scale.js" */
 /** @import {LitLink, Spotlight} from "./spotlight.js" */
@@ -102,8 +103,9 @@ function labels({ nodes, centre }, boxes) {
   for (const guid of [...centre, ...(nodes.size <= MOST_LABELS ? nodes : [])]) {
     const box = boxes.get(guid);
     if (!box || box.named) continue;
-    const text =
-      box.name.length > LABEL.characters ? `${box.name.slice(0, LABEL.characters - 1)}…` : box.name;
+    const { start, end } = splitName(box.name);
+    const kept = Math.max(0, LABEL.characters - end.length - 1);
+    const text = box.name.length > LABEL.characters ? `${start.slice(0, kept)}…${end}` : box.name;
     const half = (text.length * LABEL.characterWidth) / 2 + 3;
     const [x, y] = [Math.max(half, Math.min(room - half, box.x)), box.bottom + LABEL.height];
     if (

@@ -45,12 +45,24 @@ export const spaced = (label) => label.replaceAll("_", " ").replace("qos", "QoS"
 /** @param {string[]} items */
 export const listed = (items) => new Intl.ListFormat("en-GB").format(items);
 
-/** Cuts "MF0;leaf01:MQM8700/U1" down to "leaf01", but keeps a chassis's module. @param {string} text */
+/**
+ * Cuts "MF0;leaf01:MQM8700/U1" down to "leaf01", but keeps a chassis's module. Display names stay distinct.
+ * @param {string} text
+ */
 export const withShortNames = (text) =>
   text.replace(/MF0;([^:;]+):[\w-]+(\/[LS]\d+)?\/U1\b/g, (_, name, module = "") => name + module);
 
 /** @param {NodeId} node */
-export const nameOf = (node) => (node.name ? withShortNames(node.name) : node.guid);
+export const nameOf = (node) => withShortNames(node.display_name);
+
+/**
+ * Parts a name before the end of its GUID, which must stay in view where the rest is cut.
+ * @param {string} name
+ */
+export function splitName(name) {
+  const [, start = name, end = ""] = /^(.*)( \[[0-9a-f]{6,}\])$/s.exec(name) ?? [];
+  return { start, end };
+}
 
 /** @param {End} end */
 export const portWords = (end) => `${nameOf(end)} port ${end.port}`;

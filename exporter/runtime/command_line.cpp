@@ -9,6 +9,8 @@
 #include <CLI/Config.hpp>
 // clang-format on
 
+#include <algorithm>
+#include <functional>
 #include "support/error.h"
 
 namespace ibscope::runtime {
@@ -31,11 +33,11 @@ void set_flag(const Flag& flag, const std::string& value) {
   }
 }
 
-void declare(CLI::App& app, const Flag& flag) {
+const CLI::Option* declare(CLI::App& app, const Flag& flag) {
   if (flag.value_name.empty()) {
     const std::string names = fmt::format("{1}--{0},!--no-{0}", flag.name, flag.name == "help" ? "-h," : "");
-    app.add_flag(names)->take_last()->each([&flag](const std::string& value) { set_flag(flag, value); });
-    return;
+    return app.add_flag(names)->take_last()->each(
+        [&flag](const std::string& value) { set_flag(flag, value); });
   }
   const auto set_all = [&flag](const CLI::results_t& values) {
     for (const std::string& value : values) {
@@ -43,9 +45,24 @@ void declare(CLI::App& app, const Flag& flag) {
     }
     return true;
   };
-  app.add_option("--" + flag.name, set_all)
+  return app.add_option("--" + flag.name, set_all)
       ->multi_option_policy(flag.repeatable ? CLI::MultiOptionPolicy::TakeAll
                                             : CLI::MultiOptionPolicy::TakeLast);
+}
+
+void note_use(const Flag& flag, const std::vector<std::string>& values, Arguments& found) {
+  if (values.empty()) {
+    return;
+  }
+  if (!flag.value_name.empty() || values.back() != "false") {
+    found.given.push_back(flag.name);
+  }
+  // The warning leaves out the values, which may hold a key or a password.
+  if (!flag.repeatable &&
+      std::adjacent_find(values.begin(), values.end(), std::not_equal_to()) != values.end()) {
+    found.warnings.push_back(
+        fmt::format("--{} is given with different values; all but the last are ignored", flag.name));
+  }
 }
 
 // Appends wrapped help text to a line that is already `column` characters wide.
@@ -64,29 +81,41 @@ void append_wrapped(std::string& out, size_t column, std::string_view text) {
 
 }  // namespace
 
-std::vector<std::string> apply_known_arguments(const std::vector<std::string>& arguments,
-                                               const std::vector<Flag>& flags) {
+bool Arguments::has(std::string_view flag) const {
+  return std::find(given.begin(), given.end(), flag) != given.end();
+}
+
+Arguments apply_known_arguments(const std::vector<std::string>& arguments, const std::vector<Flag>& flags) {
   CLI::App app;
   app.set_help_flag();
   app.allow_extras();
+  std::vector<const CLI::Option*> declared;
+  declared.reserve(flags.size());
   for (const Flag& flag : flags) {
-    declare(app, flag);
+    declared.push_back(declare(app, flag));
   }
   try {
     app.parse(std::vector<std::string>(arguments.rbegin(), arguments.rend()));
   } catch (const CLI::ParseError& error) {
     throw Error(fmt::format("{}; see --help", error.what()));
   }
-  return app.remaining();
+  Arguments found;
+  found.unknown = app.remaining();
+  for (size_t index = 0; index < flags.size(); ++index) {
+    note_use(flags[index], declared[index]->results(), found);
+  }
+  return found;
 }
 
-void apply_arguments(const std::vector<std::string>& arguments, const std::vector<Flag>& flags) {
-  if (const std::vector<std::string> extras = apply_known_arguments(arguments, flags); !extras.empty()) {
+Arguments apply_arguments(const std::vector<std::string>& arguments, const std::vector<Flag>& flags) {
+  Arguments found = apply_known_arguments(arguments, flags);
+  if (const std::vector<std::string>& extras = found.unknown; !extras.empty()) {
     // The message leaves out the flag's value, which may be a secret key given in place of a file's name.
     const std::string name = extras.front().substr(0, extras.front().find('='));
     throw Error(
         fmt::format("unknown {} '{}'; see --help", name.starts_with('-') ? "flag" : "argument", name));
   }
+  return found;
 }
 
 std::string describe_flags(const std::vector<FlagGroup>& groups) {

@@ -1,9 +1,11 @@
 #include "exporter/runtime/options.h"
 
 #include <algorithm>
+#include <map>
 
 #include "collectors/compat/modes.h"
 #include "exporter/runtime/command_line.h"
+#include "exporter/runtime/ignored_flags.h"
 #include "exporter/runtime/version.h"
 #include "fabric/formats/key_file.h"
 #include "support/error.h"
@@ -38,7 +40,7 @@ struct CollectorChoice {
 struct RawFlags {
   bool help = false;
   bool version = false;
-  bool local_only = false;
+
   bool disable_defaults = false;
   std::string m_key_file;
   std::optional<unsigned> max_requests;
@@ -61,7 +63,7 @@ log::Level parse_log_level(std::string_view text) {
 
 FlagGroup general_flags(Options& options, RawFlags& raw_flags) {
   return {"General",
-          {switch_flag("local-only", raw_flags.local_only,
+          {switch_flag("local-only", options.local_only,
                        "Only this host's ports: for running on every compute node"),
            switch_flag("once", options.once, "Run each collector once, print the metrics and exit"),
            text_flag("output", "FILE", options.output_file,
@@ -178,9 +180,8 @@ std::string input_of(const collectors::CollectorSpec& spec, const std::vector<Co
 }
 
 // Returns the flag that keeps this collector from running, or "" if it may run.
-std::string_view flag_that_rules_out(const collectors::CollectorSpec& spec, const Options& options,
-                                     const RawFlags& raw_flags) {
-  if (raw_flags.local_only && spec.reach != collectors::Reach::kThisHost) {
+std::string_view flag_that_rules_out(const collectors::CollectorSpec& spec, const Options& options) {
+  if (options.local_only && spec.reach != collectors::Reach::kThisHost) {
     return "--local-only";
   }
   return !options.mad.allow_smps && spec.reach == collectors::Reach::kFabricBySmp ? "--topology.file" : "";
@@ -191,7 +192,7 @@ std::vector<CollectorSetup> choose_collectors(const Options& options, const RawF
   std::vector<std::string> inputs;
   for (auto choice = raw_flags.collectors.rbegin(); choice != raw_flags.collectors.rend(); ++choice) {
     CollectorSetup setup = choice->setup;
-    const std::string_view obstacle = flag_that_rules_out(setup.spec, options, raw_flags);
+    const std::string_view obstacle = flag_that_rules_out(setup.spec, options);
     if (choice->asked_for == true && !obstacle.empty()) {
       throw Error(fmt::format("--collector.{} cannot be used with {}", setup.spec.name, obstacle));
     }
@@ -203,6 +204,11 @@ std::vector<CollectorSetup> choose_collectors(const Options& options, const RawF
     }
   }
   return setups;
+}
+
+bool is_running(const Options& options, std::string_view collector) {
+  return std::any_of(options.collectors.begin(), options.collectors.end(),
+                     [&](const CollectorSetup& setup) { return setup.spec.name == collector; });
 }
 
 void resolve_server_options(Options& options, const RawFlags& raw_flags) {
@@ -233,8 +239,7 @@ void resolve_options(Options& options, const RawFlags& raw_flags) {
   options.mad.allow_smps = options.topology_file.empty();
   options.collectors = choose_collectors(options, raw_flags);
   const auto require = [&](bool given, std::string_view flag, std::string_view collector) {
-    if (given && std::none_of(options.collectors.begin(), options.collectors.end(),
-                              [&](const CollectorSetup& setup) { return setup.spec.name == collector; })) {
+    if (given && !is_running(options, collector)) {
       throw Error(fmt::format("{} needs the {} collector, which is off", flag, collector));
     }
   };
@@ -244,11 +249,29 @@ void resolve_options(Options& options, const RawFlags& raw_flags) {
   }
 }
 
-}  // namespace
+// Returns the flags of the collectors that will not run, each with the reason.
+std::map<std::string, std::string> idle_flags(const Options& options, RawFlags& raw_flags) {
+  std::map<std::string, std::string> idle;
+  for (CollectorChoice& choice : raw_flags.collectors) {
+    const collectors::CollectorSpec& spec = choice.setup.spec;
+    if (is_running(options, spec.name)) {
+      continue;
+    }
+    const std::string_view obstacle = flag_that_rules_out(spec, options);
+    const std::string reason = obstacle.empty() ? fmt::format("while the {} collector is off", spec.name)
+                                                : fmt::format("with {}", obstacle);
+    for (const std::vector<Flag>& flags : {spec.flags, common_collector_flags(choice)}) {
+      for (const Flag& flag : flags) {
+        idle.emplace(flag.name, reason);
+      }
+    }
+  }
+  return idle;
+}
 
-Options parse_options(const std::vector<std::string>& arguments,
-                      std::vector<collectors::CollectorSpec> collectors) {
-  Options options;
+Options parse_onto(Options options, const std::vector<std::string>& defaults,
+                   const std::vector<std::string>& arguments,
+                   std::vector<collectors::CollectorSpec> collectors) {
   RawFlags raw_flags;
   for (collectors::CollectorSpec& spec : collectors) {
     std::string input = input_of(spec, raw_flags.collectors);
@@ -268,7 +291,8 @@ Options parse_options(const std::vector<std::string>& arguments,
   for (const FlagGroup& group : groups) {
     flags.insert(flags.end(), group.flags.begin(), group.flags.end());
   }
-  apply_arguments(arguments, flags);
+  apply_arguments(defaults, flags);
+  const Arguments given = apply_arguments(arguments, flags);
 
   if (raw_flags.help) {
     CollectorChoice any;
@@ -281,8 +305,25 @@ Options parse_options(const std::vector<std::string>& arguments,
     options.message = fmt::format("ibscope {} (revision {})\n", version(), revision());
   } else {
     resolve_options(options, raw_flags);
+    options.warnings = describe_ignored_flags(given, options, idle_flags(options, raw_flags));
+    options.warnings.insert(options.warnings.begin(), given.warnings.begin(), given.warnings.end());
   }
   return options;
+}
+
+}  // namespace
+
+Options parse_options(const std::vector<std::string>& arguments,
+                      std::vector<collectors::CollectorSpec> collectors) {
+  return parse_onto({}, {}, arguments, std::move(collectors));
+}
+
+Options parse_command_options(const std::vector<std::string>& defaults,
+                              const std::vector<std::string>& arguments,
+                              std::vector<collectors::CollectorSpec> collectors) {
+  Options options;
+  options.serves_metrics = false;
+  return parse_onto(std::move(options), defaults, arguments, std::move(collectors));
 }
 
 }  // namespace ibscope::runtime

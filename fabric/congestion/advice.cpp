@@ -12,7 +12,7 @@ class Adviser {
       : topology_(topology),
         root_(root),
         port_(port_words(topology_, root.port)),
-        peer_(node_words(topology.node_of(topology.peer_of(root.port).value()))) {}
+        peer_(peer_words(topology, topology.peer_of(root.port).value())) {}
 
   std::string finding() const {
     switch (root_.cause) {

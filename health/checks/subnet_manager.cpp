@@ -10,10 +10,11 @@
 namespace ibscope::health {
 namespace {
 
-std::string manager_words(const FabricState& state, const SubnetManager& manager) {
+// Returns the manager's node, or one with just its GUID if the topology lacks it.
+Node node_of_manager(const FabricState& state, const SubnetManager& manager) {
   const auto fabric = state.results.find<AnalysedTopology>();
   const auto node = fabric ? fabric->topology->find_node(manager.id.guid) : std::nullopt;
-  return node ? node_words(fabric->topology->nodes()[*node]) : format_guid(manager.id.guid);
+  return node ? fabric->topology->nodes()[*node] : Node{.guid = manager.id.guid};
 }
 
 Findings judge_subnet_managers(const SmReport& report, const FabricState& state) {
@@ -26,17 +27,19 @@ Findings judge_subnet_managers(const SmReport& report, const FabricState& state)
   }
   std::vector<std::string> masters;
   for (const SubnetManager& manager : report.managers) {
+    const Node node = node_of_manager(state, manager);
     if (manager.info && manager.info->state == SmState::kMaster) {
-      masters.push_back(manager_words(state, manager));
+      masters.push_back(node_words(node));
     } else if (manager.up == false) {
       findings.push_back(
           {.kind = "manager_down",
-           .summary = fmt::format("The subnet manager on {} has stopped, or cannot be reached.",
-                                  manager_words(state, manager)),
+           .summary =
+               fmt::format("The subnet manager on {} has stopped, or cannot be reached.", node_words(node)),
            .advice = "Check its link, and restart it unless it was retired.",
            .guid = format_guid(manager.id.guid),
-           .name = manager_words(state, manager),
-           .port = manager.id.number});
+           .name = node.name.empty() ? format_guid(node.guid) : node.name,
+           .port = manager.id.number,
+           .display_name = node.display_name});
     }
   }
   if (report.masters > 1U) {

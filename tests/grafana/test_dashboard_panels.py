@@ -174,6 +174,23 @@ def test_a_renamed_switch_is_one_line_and_one_choice(lab):
     assert len(links) == len(set(links)) == len(page.table("Ports")) == 8
 
 
+def test_namesakes_are_told_apart_wherever_they_are_named(pages):
+    first, second = (f"{spine.description} [{spine.guid_label[-6:]}]" for spine in TREE.spines)
+    congestion = pages["congestion"]
+
+    assert {first, second} <= {row["Switch"].text for row in congestion.table("Stall by switch and port")}
+    assert {first, second} <= {node["title"].value for node in congestion.node_graph()[0]}
+    assert {first, second} <= {row["Leads to"].text for row in pages["switch"].table("Ports")}
+    assert {first, second} <= set(pages["switch"].choices["guid"].values())
+    assert first in {row["Node"].text for row in congestion.table("Victims")}
+    assert any(first in legend for legend, _ in congestion.panel("timeseries", "Stall over time").lines)
+    for page in pages.values():
+        for panel in page.panels:
+            if panel.kind == "table":
+                cells = {cell.text for row in panel.rows for cell in row.values()}
+                assert TREE.spines[0].description not in cells, panel.title
+
+
 def test_one_exporter_can_be_chosen(lab):
     page = lab.mixed.open("exporter")
     (row,) = [row for row in page.table("Exporters") if row["Exporter"].text == lab.instance]

@@ -17,6 +17,13 @@ from lab.hardware import QUANTUM_HDR, SWITCH_IB2_EDR
 from lab.traffic import Load, keep_playing
 
 SWEEPS = "--collector.perf.interval=200ms"
+# Sets fields in the answers of one route, on their way to the page.
+AMEND = """const [route, fields] = arguments, fetchBefore = window.fetch;
+    window.fetch = async (url, options) => {
+        const reply = await fetchBefore(url, options);
+        if (!String(url).includes(`api/v1/${route}`) || !reply.ok) return reply;
+        return Response.json({...await reply.json(), ...fields});
+    }"""
 
 
 def label_of(browser, node):
@@ -65,6 +72,45 @@ def test_stale_counters_are_unknown_and_not_healthy(browser, fabric):
         assert browser.texts("#summary h2") == ["Not everything can be checked"]
         assert browser.texts("#freshness")[0].startswith("Stale")
         browser.wait_for_text("#roots", "Roots are unknown")
+
+
+def test_a_switch_ports_unknown_stall_is_the_headline(browser, fabric):
+    with watch(fabric, SWEEPS) as exporter:
+        browser.open(exporter.url)
+        browser.wait_for_text("#summary h2", "No problems")
+        # The report is made to stay OK, as it does after one lost reply.
+        browser.script(AMEND, "congestion", {"unmeasured_port_count": 3})
+        browser.script(AMEND, "check", {"links_age_seconds": 300})
+
+        browser.wait_for_text("#summary h2", "Stall unknown on 3 switch ports")
+        browser.wait_for_text("#summary p", "Links as of 5 min ago.")
+        assert browser.driver.title.startswith("Stall unknown")
+        assert browser.attributes("#summary .sign", "data-tone") == ["unknown"]
+
+
+@pytest.mark.parametrize("flag", ["--collector.perf.switches-only", "--collector.jobs.file=absent"])
+def test_unpolled_adapters_or_a_failing_collector_are_not_green(browser, fabric, flag):
+    with watch(fabric, SWEEPS, flag) as exporter:
+        browser.open(exporter.url)
+        browser.wait_for_text("#summary h2", "Nothing wrong in what is checked")
+        assert browser.attributes("#summary .sign", "data-tone") == ["unknown"]
+
+
+def test_namesakes_keep_the_ends_of_their_guids_in_view(browser):
+    tree = two_level(hosts=8, leaves=8, spines=1, generation=SWITCH_IB2_EDR)
+    for leaf in tree.leaves:
+        leaf.description = "Infiniscale-IV Mellanox Technologies"
+    tree.hosts[7].description = "MT4129 ConnectX7   Mellanox Technologies"
+    leaf = f"{tree.leaves[7].description} [{tree.leaves[7].guid_label[-6:]}]"
+    with simulate(tree) as fabric, watch(fabric, SWEEPS) as exporter:
+        browser.open(exporter.url)
+        wait_for_label(browser, tree.leaves[7], leaf)
+        wait_for_label(browser, tree.hosts[7], f"adapter on {leaf} port 1 [")
+        in_view = """return [...document.querySelectorAll(".named .name > span")].filter((end) =>
+            end.getBoundingClientRect().right <= end.closest("a").getBoundingClientRect().right).length"""
+        assert browser.script(in_view) == 8
+        browser.find("#search-text").send_keys(leaf)
+        assert len(browser.wait_until(lambda: browser.texts('[role="option"]'), "hits")) == 1
 
 
 def test_starting_and_then_without_the_diagnosis(browser, fabric):
@@ -156,9 +202,10 @@ def test_a_suspected_root_is_folded_away_and_is_no_problem(browser, tree, fabric
 
         def folded():
             texts = browser.texts("#summary h2, #roots summary, .root")
-            return texts == ["No problems", "1 suspected root"]
+            return texts == ["No problems seen", "1 suspected root"]
 
         browser.wait_until(folded, "a suspected root, folded away")
+        browser.wait_for_text("#summary p", "the waits of 2 adapter ports cannot be timed")
 
 
 def test_hostile_names_stay_text(browser, tmp_path):

@@ -42,7 +42,7 @@ def _victims() -> Json:
     victims = one_per(PORT, "name, root_guid, root_port", raw("congestion_victim"))
     stall = recorded(promql.STALL)
     chosen = top(f"{victims} * on ({PORT}) group_left () {stall} or 0 * {victims}")
-    root_names = one_per(PORT, "name", raw("congestion_root"))
+    root_names = promql.shown(one_per(PORT, "name", raw("congestion_root")))
     for label in "guid", "port", "name":
         root_names = promql.copy_label(root_names, label, f"root_{label}")
     root_names = f'label_join({root_names}, "root", " port ", "name", "port")'

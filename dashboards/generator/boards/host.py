@@ -137,7 +137,8 @@ def _local_graphs() -> list[Json]:
 def dashboard() -> Json:
     port = "{{name}} port {{port}}"
     facing = f"{recorded(promql.STALL, _SWITCHES)} and on ({PORT}) {_FACING}"
-    names = one_per(PORT, "name, peer_name", _FACING + promql.AT_END)
+    at_end = _FACING + promql.AT_END
+    names = promql.both_shown(one_per(PORT, "name, peer_name, peer_guid", at_end), at_end, promql.AT_END)
     graphs = [
         graph(
             "Inbound stall",

@@ -1,7 +1,7 @@
 from .. import layout, links, promql, styles
 from ..layout import FIGURES, MEDIUM, SHORT, Line
 from ..links import Json
-from ..promql import NODE, PORT, count_of, highest, local, one_per, raw, top
+from ..promql import NODE, PORT, count_of, highest, local, one_per, raw, shown, top
 from ..styles import Style
 from ..tables import NODE_NAME, Label, Number, table
 from . import shared
@@ -31,7 +31,7 @@ def _lost_uplinks() -> Json:
     return table(
         "Lost uplinks",
         "Switches with less working uplink capacity than they should have.",
-        f"bottomk({promql.MOST_ROWS}, {ratios})",
+        f"bottomk({promql.MOST_ROWS}, {shown(ratios)})",
         [
             NODE_NAME,
             Number("Working", styles.WHOLE_SHARE),
@@ -48,7 +48,13 @@ def _silent_nodes() -> Json:
     ranked = f"1 + ({silent}) and on ({NODE}) {switches} or {silent}"
     kind = Style(colours={1: styles.BAD}, words={"1": "SWITCH", "0": "other"})
     description = "Nodes that have stopped answering or have left, switches first."
-    return table("Silent nodes", description, top(ranked), [NODE_NAME, Number("Kind", kind)], sort="Kind")
+    return table(
+        "Silent nodes",
+        description,
+        shown(top(ranked), raw("node_reachable")),
+        [NODE_NAME, Number("Kind", kind)],
+        sort="Kind",
+    )
 
 
 def _narrow_pcie() -> Json:
@@ -74,7 +80,10 @@ def _narrow_pcie() -> Json:
 def _duplicates() -> Json:
     description = "GUIDs that several nodes claim. Their counters are withheld."
     return table(
-        "Duplicate GUIDs", description, top(one_per(NODE, "name", raw("node_duplicate_guid"))), [NODE_NAME]
+        "Duplicate GUIDs",
+        description,
+        top(shown(one_per(NODE, "name", raw("node_duplicate_guid")))),
+        [NODE_NAME],
     )
 
 

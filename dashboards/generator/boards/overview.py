@@ -2,7 +2,7 @@ from .. import layout, links, promql, styles
 from ..layout import FIGURES, MEDIUM, SHORT, Line
 from ..links import Json
 from ..panels import graph
-from ..promql import PORT, highest, one_per, raw, recorded, top
+from ..promql import PORT, highest, one_per, raw, recorded, shown, top
 from ..styles import BAD, PLAIN, Style
 from ..tables import NODE_NAME, Label, Number, table
 from . import shared
@@ -26,11 +26,14 @@ def _alerts() -> Json:
         weighted(1),
     ]
     words = {"4": "CRITICAL", "3": "warning", "2": "info", "1": "pending"}
-    names = promql.with_labels(top(" or ".join(levels)), promql.NODE, "name", raw("node_info"))
+    alerts = recorded("ALERTS", 'alertname=~"(?i)infiniband.*"')
+    nodes = one_per(promql.NODE, "name", f"{raw('node_info')} and on ({promql.NODE}) {alerts}")
+    peers = one_per(PORT, "peer_guid, peer_name", f"{raw('link_info')} and on ({PORT}) {alerts}")
+    names = promql.with_labels(top(" or ".join(levels)), promql.NODE, "name", shown(nodes))
     return table(
         "Alerts",
         "This Prometheus's InfiniBand alerts, the gravest first, whether silenced and inhibited or not.",
-        promql.with_labels(names, PORT, "peer_name", raw("link_info")),
+        promql.with_labels(names, PORT, "peer_name", shown(peers, end="peer_")),
         [
             Number("State", Style(colours={3: styles.WARNING, 4: BAD}, words=words), width=90),
             Label("Alert", "alertname"),
@@ -44,7 +47,7 @@ def _alerts() -> Json:
 
 
 def _subnet_managers() -> Json:
-    rows = one_per(PORT, "name", raw("sm_up"))
+    rows = shown(one_per(PORT, "name", raw("sm_up")))
     roles = one_per(PORT, "state", f"{raw('sm_state')} == 1")
     return table(
         "Subnet managers",

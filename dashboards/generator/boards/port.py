@@ -117,7 +117,7 @@ def _findings() -> Json:
     found = _either(lambda ports: promql.scraped("", f'__name__=~"infiniband_({names})"', ports))
     details = ", ".join(f'"{label}"' for _, label in kinds.values() if label != "none")
     found = promql.copy_label(f'label_join({found}, "detail", "", {details})', "__name__", "finding")
-    rows = one_per(f"{PORT}, finding, detail", "name, root_guid, root_port", found)
+    rows = promql.shown(one_per(f"{PORT}, finding, detail", "name, root_guid, root_port", found))
     words = {f"infiniband_{name}": title for name, (title, _) in kinds.items()}
     return table(
         "Findings",
@@ -173,7 +173,10 @@ def _details() -> list[Line]:
 
 
 def dashboard() -> Json:
-    choices = f'label_join({raw("link_info", promql.THIS_NODE)}, "text", " → ", "port", "peer_name")'
+    peers = promql.shown(
+        one_per(PORT, "peer_guid, peer_name", raw("link_info", promql.THIS_NODE)), end="peer_"
+    )
+    choices = f'label_join({peers}, "text", " → ", "port", "peer_name")'
     pickers = [
         *variables.node_picker("Node", "switch", "adapter|router"),
         variables.picker("port", "Port", choices, value="port", text="text"),

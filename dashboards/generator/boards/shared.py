@@ -183,7 +183,9 @@ def stuck_counters(nodes: str = "") -> Json:
 
 def link_rows(series: str) -> str:
     """One row for each port in a selection of `infiniband_link_info`, with its `rate` in words."""
-    rows = one_per(PORT, "name, peer_name, peer_guid, peer_port, lid, width, speed", series)
+    rows = promql.both_shown(
+        one_per(PORT, "name, peer_name, peer_guid, peer_port, lid, width, speed", series), series
+    )
     return f'label_join({rows}, "rate", " ", "width", "speed")'
 
 

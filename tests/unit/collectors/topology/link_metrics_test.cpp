@@ -46,6 +46,7 @@ class TopologyAnalysis : public testing::Test {
 TEST_F(TopologyAnalysis, MatchesTheGoldenScrape) {
   rig.fabric.add_adapter(host(4), "storage mlx5_0");
   rig.fabric.link({host(4), 1}, {kSpine, 8});
+  rig.fabric.node(host(2)).description = "localhost mlx5_0";
   rig.fabric.link({leaf(1), 8}, {kSpine, 4});
   rig.fabric.link({leaf(2), 8}, {kSpine, 5});
   rig.fabric.link({host(1), 1}, {leaf(1), 1}, {Speed::kHdr, 1});
@@ -67,6 +68,18 @@ TEST_F(TopologyAnalysis, NamesANodeThatWasNeverSeenByTheNameMap) {
                                    {"node-name-map", directory.write("names", "0x900 \"rack 9\"")}});
   EXPECT_EQ(rig.scrape("topology").value("cabling_mismatch", {{"name", "rack 9"}, {"problem", "missing"}}),
             1);
+}
+
+TEST_F(TopologyAnalysis, GivesDisplayNamesASeriesOfTheirOwnAndOnlyWhereTheyDiffer) {
+  rig.start(topology_collector(),
+            {{"topology.expected", directory.path("planned")},
+             {"node-name-map", directory.write("names", "0x900 leaf-1\n0x1200 leaf-3")}});
+  const test::Scrape scrape = rig.scrape("topology");
+
+  EXPECT_EQ(scrape.count("node_display_info"), 3);
+  EXPECT_EQ(scrape.value("node_display_info", {{"name", "leaf-3"}, {"display_name", "leaf-3 [001200]"}}), 1);
+  EXPECT_EQ(scrape.value("node_display_info", {{"display_name", "leaf-1 [000900]"}}), 1);
+  EXPECT_EQ(scrape.count("node_info", {{"name", "leaf-3"}}), 2);
 }
 
 TEST_F(TopologyAnalysis, TakesHostsFromDescriptionsByTheGivenPattern) {

@@ -5,6 +5,8 @@
 #include "collectors/perf/collector.h"
 #include "collectors/topology/collector.h"
 #include "exporter/cli/answers.h"
+#include "fabric/congestion/fabric_congestion.h"
+#include "fabric/counters/analysed_sweep.h"
 #include "tests/support/log_capture.h"
 #include "tests/support/rig.h"
 
@@ -31,7 +33,8 @@ class ApiOnSmallFabric : public testing::Test {
 
   cli::ApiResponse ask(const std::string& route, const std::string& query = {}) {
     const http::HttpResponse response =
-        api::respond({rig.clock.now(), rig.clock.wall_time(), statuses, rig.results()},
+        api::respond({rig.clock.now(), rig.clock.wall_time(), statuses,
+                      replaced.find<AnalysedTopology>() ? replaced : rig.results()},
                      {.path = "/api/v1/" + route, .query = http::parse_query(query)});
     cli::ApiResponse reply{response.status, {}};
     response.stream([&](std::string_view piece) {
@@ -43,6 +46,7 @@ class ApiOnSmallFabric : public testing::Test {
 
   LogCapture logged;
   Rig rig;
+  ResultSet replaced;  // If a test fills this, it stands in for the rig's results.
   std::vector<health::CollectorStatus> statuses{{"topology", 1, true, 0s}, {"perf", 2, true, 0s}};
 };
 
@@ -100,6 +104,38 @@ TEST_F(ApiOnSmallFabric, HostileNamesStayText) {
   rig.collect("topology");
   sweep_after(10s);
   EXPECT_EQ(cli::read_ports(ask("ports", "guid=0x200")).ports.at(0).name, "a\"\\ [2J\uFFFD");
+}
+
+TEST_F(ApiOnSmallFabric, NamesakesAreToldApartAndKeepTheirNames) {
+  rig.fabric.node(small::kHostB).description = "left";
+  rig.collect("topology");
+  rig.fabric.port({small::kHostB, 1}).count(Counter::kSymbolError, 7);
+  sweep_after(10s);
+
+  EXPECT_EQ(cli::read_ports(ask("ports", "guid=0x200")).ports.at(0).name, "left [000200]");
+  const health::Finding finding = cli::read_report(ask("check")).findings.at(0);
+  EXPECT_EQ(finding.name, "left");
+  EXPECT_EQ(finding.display_name, "left [000200]");
+  EXPECT_NE(ask("search", "text=left%20%5B000200%5D").body.find(R"("node_count":1,)"), std::string::npos);
+}
+
+TEST_F(ApiOnSmallFabric, APortWhoseWaitsWereNotSeenIsNotFreeOfCongestion) {
+  sweep_after(10s);
+  const auto swept = rig.results().find<AnalysedSweep>();
+  const size_t stuck = swept->fabric->topology->find_port({small::kLeft, 8}).value();
+  const auto rates = std::make_shared<FabricRates>(*swept->rates);
+  rates->ports[stuck] = {};
+  rates->ports[stuck].wait_stuck = true;
+  auto changed = std::make_shared<AnalysedSweep>(*swept);
+  changed->rates = rates;
+  replaced.put(std::shared_ptr<const AnalysedSweep>(changed));
+  replaced.put(std::make_shared<const FabricCongestion>(FabricCongestion{swept->fabric, rates, {}}));
+  replaced.put(rig.results().find<AnalysedTopology>());
+
+  const std::string left = "guid=" + format_guid(small::kLeft);
+  EXPECT_EQ(cli::read_ports(ask("ports", left + "&port=8")).ports.at(0).role, "");
+  EXPECT_EQ(cli::read_ports(ask("ports", left + "&port=2")).ports.at(0).role, "none");
+  EXPECT_EQ(cli::read_roots(ask("congestion")).unmeasured_ports, 1);
 }
 
 }  // namespace

@@ -22,6 +22,37 @@ TEST(TopTable, FitsEveryWidthAndKeepsTheStall) {
   EXPECT_EQ(width_of("交換機"), 6);
 }
 
+TEST(TopTable, ANarrowWindowKeepsWhatTellsNamesakesApart) {
+  TopFrame frame;
+  frame.table = read_ports({200, R"({"port_count":1,"ports":[{"port":3,"name":"Quantum Mellanox Technologies",
+      "display_name":"Quantum Mellanox Technologies [a00010]","peer":{"port":36,
+      "name":"Quantum Mellanox Technologies","display_name":"Quantum Mellanox Technologies [a00050]"}}]})"});
+  for (size_t width = 60; width < 160; ++width) {
+    const std::string row = draw_top(frame, width).back().text;
+    EXPECT_NE(row.find("[a00010]"), std::string::npos) << row;
+    EXPECT_NE(row.find("[a00050]/36"), std::string::npos) << row;
+  }
+}
+
+TEST(TopTable, FindsNoCongestionOnlyWhereItHasLooked) {
+  const auto header = [](const std::string& more, const std::vector<std::string>& troubles = {}) {
+    TopFrame frame;
+    frame.table.troubles = troubles;
+    frame.congestion =
+        read_roots({200, R"({"root_count":0,"unmeasured_port_count":0,"unpolled_port_count":0,"roots":[])" +
+                             more + "}"});
+    const Lines lines = draw_top(frame, kAnyWidth);
+    return lines.at(1).text + lines.at(2).text;
+  };
+
+  EXPECT_EQ(header(""), "No congestion found.");
+  EXPECT_EQ(header(R"(,"unmeasured_adapter_port_count":2)"),
+            "No congestion found at the switches. The stall of 2 adapter ports is unknown.");
+  EXPECT_EQ(header(R"(,"collectors":{"congestion":{"error":"it timed out"}})"),
+            "The congestion collector is failing: it timed out");
+  EXPECT_EQ(header("", {"The topology collector is stale."}), "The topology collector is stale.");
+}
+
 TEST(ReportText, AServerCannotWriteToTheTerminalOrInventAStatus) {
   const health::Report report = read_report(
       {200,
