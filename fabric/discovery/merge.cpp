@@ -5,10 +5,14 @@
 //     answered says so, kDown if that end says not, and kUnseen if neither answered and it was not down.
 //  3. A search from the nodes that answered, along links that may be up, turns the missing nodes that it
 //     reaches from kLeft to kUnseen.
+//  4. Nodes that have been replaced are dropped, and the rest is merged again. That may show further nodes to
+//     be replaced, such as the inner chips of a director.
 
 #include "fabric/discovery/merge.h"
 
 #include <unordered_set>
+
+#include "fabric/discovery/replacement.h"
 
 namespace ibscope {
 namespace {
@@ -152,9 +156,20 @@ bool may_be_linked(const Port* port) {
 
 Topology merge_with_previous(const Topology& previous, const Topology& walked, WallTime now,
                              Duration forget_after) {
-  const TopologyMerger recollection(previous, walked, now, forget_after);
-  const Topology merged(recollection.nodes(), recollection.ports());
-  return {with_unseen_nodes_marked(merged), merged.ports()};
+  const auto merge = [&](const Topology& known) {
+    const TopologyMerger merger(known, walked, now, forget_after);
+    const Topology merged(merger.nodes(), merger.ports());
+    return Topology(with_unseen_nodes_marked(merged), merged.ports());
+  };
+  Topology merged = merge(previous);
+  while (const std::optional<Topology> rest = without_replaced_nodes(merged)) {
+    const size_t nodes_before = merged.nodes().size();
+    merged = merge(*rest);
+    if (merged.nodes().size() == nodes_before) {
+      break;  // `walked` itself holds the nodes that were dropped.
+    }
+  }
+  return merged;
 }
 
 size_t count_link_changes(const Topology& before, const Topology& after) {
