@@ -3,6 +3,7 @@
 #include <set>
 
 #include "fabric/analysis/vl_arbiter.h"
+#include "fabric/qos/drift.h"
 
 namespace ibscope::collectors {
 namespace {

@@ -14,6 +14,8 @@ struct FabricQos {
   std::vector<QosProfile> profiles;  // Without duplicates.
   // For each port of the topology, an index into `profiles`; nothing unless all its settings were read.
   std::vector<std::optional<uint32_t>> profile_of_port;
+  // For each port, how many data VLs it supports (VLCap); 0 if that was not read.
+  std::vector<uint8_t> supported_vls = {};
 };
 
 // The qos collector's result.
@@ -27,14 +29,5 @@ struct QosReading {
 
 // Whether a subnet manager has set this port up, so that there is something to read.
 bool has_qos_settings(const Topology& topology, size_t port);
-
-struct QosOutlier {
-  size_t port = 0;
-  uint32_t usual_profile = 0;
-};
-
-// Returns the Active ports whose profile differs from the one that more than half of their group have. Ports
-// are grouped by the kinds of node at the two ends of the link, as subnet managers set them up.
-std::vector<QosOutlier> qos_outliers(const Topology& topology, const FabricQos& qos);
 
 }  // namespace ibscope

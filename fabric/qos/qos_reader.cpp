@@ -14,6 +14,7 @@ constexpr uint32_t kFirstHighBlock = 3;
 QosReader::QosReader(const Topology& topology, Engine& smp, bool all_input_ports, const Deadline& deadline)
     : topology_(topology), smp_(smp), all_input_ports_(all_input_ports), deadline_(deadline) {
   result_.profile_of_port.resize(topology.ports().size());
+  result_.supported_vls.resize(topology.ports().size());
 }
 
 bool QosReader::read(std::span<const Endpoint> group, std::span<BackgroundScan::Response> responses) {
@@ -47,6 +48,7 @@ bool QosReader::read(std::span<const Endpoint> group, std::span<BackgroundScan::
 
 void QosReader::keep(size_t member) {
   for (Draft& draft : drafts_of(member)) {
+    result_.supported_vls[draft.port] = draft.info.supported_vls;
     if (draft.outcome != Outcome::kOk) {
       continue;
     }

@@ -6,7 +6,7 @@
 
 #include "fabric/analysis/vl_arbiter.h"
 #include "fabric/model/display_names.h"
-#include "fabric/qos/fabric_qos.h"
+#include "fabric/qos/drift.h"
 #include "health/subject.h"
 #include "support/words.h"
 

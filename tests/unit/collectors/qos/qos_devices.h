@@ -20,6 +20,7 @@ struct WireQos {
   uint8_t vls_code = 4;
   uint8_t mtu_code = 4;
   uint8_t head_of_queue = 18;
+  uint8_t vl_cap_code = 4;
 };
 
 // The small fabric with five more hosts on the left switch, and QoS tables on every port.
@@ -68,7 +69,8 @@ class QosDevices : public ::testing::Test, public Rig {
     exchange.set_status(0);
     if (exchange.attribute() == 0x15) {
       data[36] = static_cast<uint8_t>(qos.mtu_code << 4);
-      data[37] = data[43] = static_cast<uint8_t>(qos.vls_code << 4);
+      data[37] = static_cast<uint8_t>(qos.vl_cap_code << 4);
+      data[43] = static_cast<uint8_t>(qos.vls_code << 4);
       data[38] = qos.high_limit;
       data[39] = data[40] = qos.table_entries;
       data[42] = 0xE0 | qos.head_of_queue;

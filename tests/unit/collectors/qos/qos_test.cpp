@@ -66,7 +66,7 @@ TEST_F(QosCollection, LongTablesAreReadToTheirEndAndNoFurther) {
 }
 
 TEST_F(QosCollection, APortWithOneVlNeedsNoArbitrationTables) {
-  special[kHost] = {.sl_to_vl = 0, .table_entries = 0, .vls_code = 1};
+  special[kHost] = {.sl_to_vl = 0, .table_entries = 0, .vls_code = 1, .vl_cap_code = 1};
   start_qos();
   const Scrape seen = next_run();
   EXPECT_EQ(seen.value("qos_vl_share_ratio", profile_of(seen, kHost)), 1);
