@@ -23,14 +23,22 @@ HostRule::~HostRule() {
 }
 
 std::string HostRule::host_of(const Node& node) const {
+  if (node.kind != NodeKind::kAdapter) {
+    return {};
+  }
+  const std::string host = host_in(node.description);
+  return host.empty() ? host_in(node.name) : host;
+}
+
+std::string HostRule::host_in(const std::string& text) const {
   std::array<regmatch_t, 2> matches{};
-  if (node.kind != NodeKind::kAdapter || is_factory_description(node.description) ||
-      regexec(&pattern_, node.description.c_str(), matches.size(), matches.data(), 0) != 0) {
+  if (is_factory_description(text) ||
+      regexec(&pattern_, text.c_str(), matches.size(), matches.data(), 0) != 0) {
     return {};
   }
   const regmatch_t& host = matches.at(pattern_.re_nsub > 0 ? 1 : 0);
   // A match is by bytes, so it may end inside a character.
-  return host.rm_so < 0 ? "" : printable(node.description.substr(host.rm_so, host.rm_eo - host.rm_so));
+  return host.rm_so < 0 ? "" : printable(text.substr(host.rm_so, host.rm_eo - host.rm_so));
 }
 
 }  // namespace ibscope

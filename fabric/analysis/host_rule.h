@@ -9,7 +9,7 @@
 
 namespace ibscope {
 
-// Finds the name of an adapter's host in its description.
+// Finds the name of an adapter's host in its description, or else in its name from the node name map.
 class HostRule {
  public:
   // The first word without its domain, as schedulers name hosts.
@@ -22,10 +22,12 @@ class HostRule {
   HostRule& operator=(const HostRule&) = delete;
   ~HostRule();
 
-  // Returns "" if the node is not an adapter, has a factory description, or does not match the pattern.
+  // Returns "" if the node is not an adapter. A factory description gives no host, even if it matches.
   std::string host_of(const Node& node) const;
 
  private:
+  std::string host_in(const std::string& text) const;
+
   regex_t pattern_{};
 };
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 
 #include "support/text.h"
@@ -11,6 +12,22 @@ namespace {
 
 constexpr std::array<std::string_view, 4> kNodeKindNames{"switch", "adapter", "router", "aggregation"};
 constexpr uint16_t kAggregationNodeDeviceId = 0xcf09;
+
+// Firmware and drivers start their descriptions with these. Host names are rarely spelled so.
+constexpr std::array<std::string_view, 12> kVendorWords{"Cisco",       "Intel",  "Mellanox", "NVIDIA",
+                                                        "Obsidian",    "QLogic", "Qlogic",   "SUN",
+                                                        "SilverStorm", "Sun",    "Topspin",  "Voltaire"};
+
+bool is_prefix_and_number(std::string_view word, std::string_view prefix) {
+  return word.starts_with(prefix) && parse_unsigned(word.substr(prefix.size()));
+}
+
+// Whether this is what a host puts after its own name, such as "HCA-1" or "mlx5_0".
+bool is_device_word(std::string_view word) {
+  constexpr std::array<std::string_view, 5> kPrefixes{"HCA-", "mlx4_", "mlx5_", "mthca", "qib"};
+  return std::any_of(kPrefixes.begin(), kPrefixes.end(),
+                     [&](std::string_view prefix) { return is_prefix_and_number(word, prefix); });
+}
 
 }  // namespace
 
@@ -59,14 +76,25 @@ std::string clean_description(std::string_view bytes) {
 }
 
 bool is_factory_description(std::string_view description) {
+  const auto has = [&](std::string_view text) { return description.find(text) != std::string_view::npos; };
   const std::string_view first_word = description.substr(0, description.find_first_of(" ."));
-  const bool part_number = first_word.starts_with("MT") && parse_unsigned(first_word.substr(2)) &&
-                           description.size() > first_word.size() &&
-                           (description.find("Connect") != std::string_view::npos ||
-                            description.find("BlueField") != std::string_view::npos);
-  return description.empty() || part_number || first_word == "localhost" || first_word == "(none)" ||
-         description.ends_with("Mellanox Technologies") || description.starts_with("QLogic Infiniband") ||
-         description.starts_with("HCA-");
+  const std::string_view rest = description.substr(first_word.size());
+  const bool host_has_no_name = description.empty() || first_word == "localhost" || first_word == "(none)" ||
+                                description.starts_with("HCA-") || is_device_word(description);
+  const bool part_number =
+      is_prefix_and_number(first_word, "MT") && (has("Connect") || has("BlueField") || has("Infini"));
+  const bool vendor_first =
+      rest.starts_with(' ') && !is_device_word(rest.substr(1)) &&
+      std::find(kVendorWords.begin(), kVendorWords.end(), first_word) != kVendorWords.end();
+  const bool vendor_later =
+      description.ends_with("Mellanox Technologies") ||
+      (has(" Voltaire") && (first_word.starts_with("ISR") || first_word.starts_with("SW-")));
+  // A managed Mellanox switch calls itself "switch-" and the end of its MAC address.
+  constexpr std::string_view kUnnamedSwitch = "MF0;switch-";
+  const bool unnamed_switch =
+      description.starts_with(kUnnamedSwitch) && description.find(':') == kUnnamedSwitch.size() + 6 &&
+      description.find_first_not_of("0123456789abcdef", kUnnamedSwitch.size()) == description.find(':');
+  return host_has_no_name || part_number || vendor_first || vendor_later || unnamed_switch;
 }
 
 }  // namespace ibscope

@@ -89,6 +89,12 @@ TEST_F(TopologyAnalysis, TakesHostsFromDescriptionsByTheGivenPattern) {
   EXPECT_THROW(rig.start(topology_collector(), {{"collector.topology.host-pattern", "("}}), Error);
 }
 
+TEST_F(TopologyAnalysis, TakesAHostFromTheNameMapForAFactoryDescription) {
+  rig.fabric.node(host(2)).description = "MT4119 ConnectX5   Mellanox Technologies";
+  rig.start(topology_collector(), {{"node-name-map", directory.write("names", "0x200 \"node01 HCA-1\"")}});
+  EXPECT_EQ(rig.scrape("topology").count("node_info", {{"host", "node01"}}), 1);
+}
+
 TEST_F(TopologyAnalysis, KeepsTiersAndHostsOfWhatHasLeft) {
   rig.start(topology_collector());
   rig.scrape("topology");
