@@ -122,6 +122,35 @@ TEST(Tiers, AllowAFewOddCables) {
   EXPECT_EQ(misplaced_switches(sketch.topology()), "");
 }
 
+TEST(Tiers, OfADirectorAllowASmallEdgeAndAnUnusedLineBoard) {
+  Sketch sketch;
+  sketch.add_pod("a", 2, 2, 4);
+  sketch.add_pod("b", 2, 2, 4);
+  for (const char* board : {"aspine0", "aspine1", "bspine0", "bspine1", "unused spine"}) {
+    sketch.link(board, "core0");
+    sketch.link(board, "core1");
+  }
+  sketch.link("small leaf", "aspine1");
+  sketch.link("small leaf", "bspine0");
+  EXPECT_EQ(misplaced_switches(sketch.topology()), "");
+  sketch.add_hosts("small leaf", 1);
+  EXPECT_EQ(misplaced_switches(sketch.topology()), "");
+}
+
+TEST(Tiers, HoldWithEdgeSwitchesChainedToLeaves) {
+  Sketch sketch;
+  sketch.add_pod("", 4, 2, 4);
+  sketch.add_pod("", 4, 2, 0);
+  sketch.link("old leaf", "leaf0");
+  sketch.link("old leaf", "leaf1");
+  sketch.add_hosts("old leaf", 1);
+  sketch.link("leaf behind it", "old leaf");
+  sketch.add_hosts("leaf behind it", 6);
+  sketch.link("chained leaf", "leaf2");
+  sketch.add_hosts("chained leaf", 6);
+  EXPECT_EQ(misplaced_switches(sketch.topology()), "");
+}
+
 TEST(Tiers, GoOnAboveTheThird) {
   Sketch sketch;
   for (int pod = 0; pod < 4; ++pod) {
