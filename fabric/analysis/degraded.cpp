@@ -23,6 +23,46 @@ Degradation compare_with_enabled(LinkRate rate, EnabledRates one, EnabledRates o
           .proper_rate = {std::max(speed, rate.speed), std::max(lanes, rate.lanes)}};
 }
 
+// Whether a card such as an HDR100 or NDR200 one explains the rate. It runs two lanes at its top speed or
+// four at the speed below, and may have both the top speed and four lanes enabled.
+bool is_rate_of_half_rate_card(LinkRate rate, LinkRate enabled) {
+  return enabled.lanes == 4 && enabled.speed >= Speed::kHdr &&
+         2 * rate.bytes_per_second() == enabled.bytes_per_second();
+}
+
+// Marks the links that run at half rate as most of their adapter's model do. Full-rate and half-rate cards
+// share a device id, so one adapter alone proves nothing.
+void excuse_half_rate_models(const Topology& topology, std::vector<Degradation>& found) {
+  struct Model {
+    size_t links = 0;
+    std::map<std::pair<Speed, uint8_t>, std::vector<size_t>> by_rate;
+  };
+  std::map<std::pair<uint32_t, uint16_t>, Model> models;
+  for (size_t port = 0; port < found.size(); ++port) {
+    const Node& node = topology.node_of(port);
+    const std::optional<LinkRate>& rate = topology.ports()[port].rate;
+    if (node.kind == NodeKind::kAdapter && rate && live_peer(topology, port)) {
+      Model& model = models[{node.vendor_id, node.device_id}];
+      ++model.links;
+      model.by_rate[{rate->speed, rate->lanes}].push_back(port);
+    }
+  }
+  for (const auto& [id, model] : models) {
+    for (const auto& [rate, ports] : model.by_rate) {
+      if (2 * ports.size() <= model.links ||
+          topology.node_index_of(ports.front()) == topology.node_index_of(ports.back())) {
+        continue;
+      }
+      for (const size_t port : ports) {
+        if (found[port] && is_rate_of_half_rate_card({rate.first, rate.second}, found[port].proper_rate)) {
+          found[port] = {.usual_for_model = true, .proper_rate = found[port].proper_rate};
+          found[topology.peer_of(port).value()] = found[port];
+        }
+      }
+    }
+  }
+}
+
 // A switch's links to other switches, grouped by the peer's tier and model.
 auto sibling_links(const Topology& topology, const std::vector<Tier>& tiers, size_t node) {
   std::map<std::tuple<Tier, uint32_t, uint16_t>, std::vector<size_t>> groups;
@@ -67,6 +107,7 @@ std::vector<Degradation> find_degraded_links(const Topology& topology, const std
       found[port] = compare_with_enabled(*ports[port].rate, ports[port].enabled, ports[*peer].enabled);
     }
   }
+  excuse_half_rate_models(topology, found);
   for (size_t node = 0; node < topology.nodes().size(); ++node) {
     if (topology.nodes()[node].is_switch()) {
       for (auto& [kind_of_peer, siblings] : sibling_links(topology, tiers, node)) {

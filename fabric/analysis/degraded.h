@@ -12,7 +12,10 @@ struct Degradation {
   bool speed = false;  // Both ends have a greater speed enabled.
   // Neither of those, but most of a switch's links to the same tier and model of switch are faster.
   bool slower_than_siblings = false;
-  LinkRate proper_rate = {};  // Only if degraded.
+  // Not a fault, and none of the above is set: the link runs at half of what its ends have enabled, as most
+  // adapters of its model do.
+  bool usual_for_model = false;
+  LinkRate proper_rate = {};  // Only if one of the above is set.
 
   explicit operator bool() const { return width || speed || slower_than_siblings; }
   // Returns the names that the `reason` label and the API use.

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <map>
-#include <set>
 #include <tuple>
 
 #include "fabric/analysis/links.h"
@@ -19,14 +18,17 @@ uint64_t whole_capacity(LinkRate rate) {
 struct LinkTotals {
   SwitchUplinks uplinks;
   uint64_t downlink_count = 0;
+  uint64_t down_capacity = 0;  // Working or not.
   uint64_t switches_above = 0;
+  bool evenly_spread = true;  // It has as many cables to one switch above as to any other.
+  Tier tier_above = kNoTier;
 };
 
 // Adds up a switch's links. Returns nothing if a link's state or rate is unknown. `degraded` may be empty.
 std::optional<LinkTotals> add_up_links(const Topology& topology, const std::vector<Tier>& tiers,
                                        const std::vector<Degradation>& degraded, size_t node) {
   LinkTotals tally{{.node = node}};
-  std::set<size_t> above;
+  std::map<size_t, size_t> cables_above;
   for (size_t index = topology.first_port(node); index < topology.first_port(node + 1); ++index) {
     const std::optional<size_t> peer = cabled_peer(topology, index);
     if (!peer || topology.node_of(*peer).kind == NodeKind::kAggregation) {
@@ -43,13 +45,18 @@ std::optional<LinkTotals> add_up_links(const Topology& topology, const std::vect
       const bool is_degraded = !degraded.empty() && degraded[index];
       tally.uplinks.working_up += working;
       tally.uplinks.proper_up += whole_capacity(is_degraded ? degraded[index].proper_rate : *port.rate);
-      above.insert(far);
+      ++cables_above[far];
+      tally.tier_above = std::max(tally.tier_above, tiers[far]);
     } else if (tiers[far] < tiers[node]) {
       tally.uplinks.working_down += working;
+      tally.down_capacity += whole_capacity(*port.rate);
       ++tally.downlink_count;
     }
   }
-  tally.switches_above = above.size();
+  tally.switches_above = cables_above.size();
+  for (const auto& [far, cables] : cables_above) {
+    tally.evenly_spread = tally.evenly_spread && cables == cables_above.begin()->second;
+  }
   return tally;
 }
 
@@ -75,19 +82,37 @@ uint64_t commonest_among(const std::vector<LinkTotals>& tallies, Measure measure
       ->first;
 }
 
-// Expects each switch to have at least the commonest uplink capacity of its tier and model. That reveals
-// uplinks which were lost before the first walk.
+// Whether a switch with less uplink capacity than is `usual` looks built that way.
+bool is_built_smaller(const LinkTotals& own, const LinkTotals& usual) {
+  // Far fewer links both down and up, as on a leaf for a few management hosts. Lost cables would not thin out
+  // both sides.
+  if (2 * own.downlink_count < usual.downlink_count && 2 * own.switches_above < usual.switches_above) {
+    return true;
+  }
+  // Less to carry and uplinks to match, as on a storage leaf.
+  const auto blocking = [](const LinkTotals& one) {
+    return static_cast<double>(one.down_capacity) / static_cast<double>(one.uplinks.proper_up);
+  };
+  const bool has_enough = own.uplinks.proper_up > 0 && own.down_capacity < usual.down_capacity &&
+                          blocking(own) <= std::max(1.0, blocking(usual));
+  // A leaf with some hosts off has enough too. Its dead cables show as a few gaps in the usual pattern.
+  const bool has_few_gaps = 4 * own.uplinks.proper_up >= 3 * usual.uplinks.proper_up &&
+                            (!own.evenly_spread || own.switches_above < usual.switches_above);
+  return has_enough && !has_few_gaps;
+}
+
+// Expects each switch to have at least the commonest uplink capacity of its group. That reveals uplinks which
+// were lost before the first walk.
 void raise_to_peers(std::vector<LinkTotals>& peers) {
-  const uint64_t capacity =
-      commonest_among(peers, [](const LinkTotals& one) { return one.uplinks.proper_up; });
-  const uint64_t downlinks = commonest_among(peers, [](const LinkTotals& one) { return one.downlink_count; });
-  const uint64_t above = commonest_among(peers, [](const LinkTotals& one) { return one.switches_above; });
+  const LinkTotals usual{
+      .uplinks = {.proper_up =
+                      commonest_among(peers, [](const LinkTotals& one) { return one.uplinks.proper_up; })},
+      .downlink_count = commonest_among(peers, [](const LinkTotals& one) { return one.downlink_count; }),
+      .down_capacity = commonest_among(peers, [](const LinkTotals& one) { return one.down_capacity; }),
+      .switches_above = commonest_among(peers, [](const LinkTotals& one) { return one.switches_above; })};
   for (LinkTotals& tally : peers) {
-    // A switch with far fewer links both down and up was built that way, such as a leaf for a few management
-    // hosts. Lost cables would not thin out both sides.
-    const bool built_smaller = 2 * tally.downlink_count < downlinks && 2 * tally.switches_above < above;
-    if (!built_smaller && capacity > tally.uplinks.proper_up) {
-      tally.uplinks.proper_up = capacity;
+    if (usual.uplinks.proper_up > tally.uplinks.proper_up && !is_built_smaller(tally, usual)) {
+      tally.uplinks.proper_up = usual.uplinks.proper_up;
       tally.uplinks.basis = UplinkBasis::kPeers;
     }
   }
@@ -114,14 +139,16 @@ std::optional<double> SwitchUplinks::oversubscription() const {
 std::vector<SwitchUplinks> assess_uplinks(const Topology& topology, const std::vector<Tier>& tiers,
                                           const std::vector<Degradation>& degraded,
                                           const ExpectedCabling* expected) {
-  std::map<std::tuple<Tier, uint32_t, uint16_t>, std::vector<LinkTotals>> groups;
+  std::map<std::tuple<Tier, Tier, uint32_t, uint16_t>, std::vector<LinkTotals>> groups;
   for (size_t index = 0; index < topology.nodes().size(); ++index) {
     const Node& node = topology.nodes()[index];
     if (tiers[index] == kNoTier || node.presence != Presence::kSeen) {
       continue;
     }
     if (const std::optional<LinkTotals> tally = add_up_links(topology, tiers, degraded, index)) {
-      groups[{tiers[index], node.vendor_id, node.device_id}].push_back(*tally);
+      // Leaves below spines, below cores and chained to other leaves are cabled to different plans.
+      const Tier above = tiers[index] == kLeafTier ? tally->tier_above : kNoTier;
+      groups[{tiers[index], above, node.vendor_id, node.device_id}].push_back(*tally);
     }
   }
   std::vector<SwitchUplinks> assessed;

@@ -2,12 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <map>
 #include <set>
 
 #include "fabric/analysis/links.h"
 #include "fabric/counters/analysed_sweep.h"
 #include "fabric/model/display_names.h"
 #include "health/subject.h"
+#include "support/words.h"
 
 namespace ibscope::health {
 namespace {
@@ -31,6 +33,7 @@ class LinkCheck {
         }
       }
     }
+    note_half_rate_models();
     for (const SwitchUplinks& uplinks : analysis_.uplinks) {
       check_uplinks(uplinks);
     }
@@ -112,6 +115,29 @@ class LinkCheck {
              fmt::format("runs at {} instead of {}", to_string(*port.rate), to_string(link.proper_rate)),
              link.slower_than_siblings ? "Check which speeds and widths its two ports have enabled."
                                        : "Reseat or replace the cable.");
+    }
+  }
+
+  void note_half_rate_models() {
+    std::map<std::pair<uint32_t, uint16_t>, std::vector<size_t>> ports_by_model;
+    for (size_t port = 0; port < topology_.ports().size(); ++port) {
+      const Node& node = topology_.node_of(port);
+      if (analysis_.degraded[port].usual_for_model && node.kind == NodeKind::kAdapter) {
+        ports_by_model[{node.vendor_id, node.device_id}].push_back(port);
+      }
+    }
+    for (const auto& [model, ports] : ports_by_model) {
+      const size_t example = ports.front();
+      findings_.push_back(
+          {.severity = Severity::kNote,
+           .kind = "model_at_half_rate",
+           .summary = fmt::format(
+               "Most adapters with device id {:#x} run at {} although {} is enabled: {}, such as {}.",
+               model.second, to_string(topology_.ports()[example].rate.value()),
+               to_string(analysis_.degraded[example].proper_rate), count_of(ports.size(), "port"),
+               port_words(topology_, example)),
+           .advice = "Nothing to do for half-rate cards, such as HDR100 or NDR200. Otherwise check the "
+                     "cables' rating."});
     }
   }
 

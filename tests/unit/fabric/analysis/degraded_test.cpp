@@ -31,6 +31,13 @@ class DegradedLinks : public testing::Test {
   Reasons both_ends(PortId id, const std::string& text) { return {{id, text}, {sketch.peer(id).id, text}}; }
   void retrain(PortId id, LinkRate rate) { sketch.port(id).rate = sketch.peer(id).rate = rate; }
 
+  void retrain_hosts(LinkRate rate) {
+    for (const char* leaf : {"leaf0", "leaf1", "leaf2"}) {
+      retrain(sketch.id(leaf, 4), rate);
+      retrain(sketch.id(leaf, 5), rate);
+    }
+  }
+
   test::Sketch sketch;
 };
 
@@ -51,6 +58,32 @@ TEST_F(DegradedLinks, AreNotOlderHostsOrSplitPorts) {
     sketch.peer(host).enabled = {0x7F, 0x16};
   }
   EXPECT_EQ(reasons(), Reasons{});
+}
+
+TEST_F(DegradedLinks, AreNotTheHalfRateAtWhichMostOfAModelRun) {
+  const PortId odd = sketch.id("leaf0", 4);
+  for (const LinkRate rate : {kEdr, LinkRate{Speed::kHdr, 2}}) {
+    retrain_hosts(rate);
+    EXPECT_EQ(reasons(), Reasons{});
+    retrain(odd, {Speed::kHdr, 1});
+    EXPECT_EQ(reasons(), both_ends(odd, "width 4xHDR"));
+  }
+  retrain(odd, kEdr);
+  EXPECT_EQ(reasons(), both_ends(odd, "speed 4xHDR"));
+}
+
+TEST_F(DegradedLinks, IncludeAWholeModelAtARateThatNoCardExplains) {
+  for (const LinkRate rate : {LinkRate{Speed::kSdr, 1}, {Speed::kFdr, 4}, {Speed::kEdr, 2}}) {
+    retrain_hosts(rate);
+    EXPECT_EQ(reasons().size(), 12) << to_string(rate);
+  }
+}
+
+TEST_F(DegradedLinks, IncludeTheOnlyAdapterOfItsModelAtHalfRate) {
+  sketch.node("storage").device_id = 0x1021;
+  const PortId port = sketch.attach("storage", NodeKind::kAdapter, "leaf0");
+  retrain(port, kEdr);
+  EXPECT_EQ(reasons(), both_ends(port, "speed 4xHDR"));
 }
 
 TEST_F(DegradedLinks, NeedKnownSettingsAndALinkThatIsUp) {

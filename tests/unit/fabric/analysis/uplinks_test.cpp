@@ -95,6 +95,41 @@ TEST_F(UplinkCapacity, IsNotInferredForASwitchOfAnotherModelOrPurpose) {
   EXPECT_EQ(left(sketch.topology(), "management"), Left(0.25, "peers"));
 }
 
+TEST_F(UplinkCapacity, IsNotInferredForANonBlockingStorageLeaf) {
+  sketch = {};
+  sketch.add_pod("", 3, 2, 4);
+  sketch.add_pod("", 3, 2, 0);
+  const PortId first = sketch.link("storage", "spine0");
+  sketch.link("storage", "spine1");
+  for (const char* server : {"oss0", "oss1", "oss2", "oss3"}) {
+    sketch.attach(server, NodeKind::kAdapter, "storage", {Speed::kEdr, 4});
+  }
+  EXPECT_EQ(left(sketch.topology(), "storage"), Left(1, "seen"));
+  sketch.unlink(first);
+  EXPECT_EQ(left(sketch.topology(), "storage"), Left(0.25, "peers"));
+}
+
+TEST_F(UplinkCapacity, IsInferredFromAGapEvenIfHostsAreOff) {
+  sketch.power_off_hosts("leaf0");
+  sketch.unlink(uplink);
+  EXPECT_EQ(left(sketch.topology()), Left(0.75, "peers"));
+}
+
+TEST_F(UplinkCapacity, IsInferredForANonBlockingLeafWithTheUsualHosts) {
+  sketch = {};
+  sketch.add_pod("", 4, 4, 2);
+  sketch.unlink(sketch.id("leaf0", 1));
+  sketch.unlink(sketch.id("leaf0", 2));
+  EXPECT_EQ(left(sketch.topology()), Left(0.5, "peers"));
+}
+
+TEST_F(UplinkCapacity, IsAbsentOnASwitchThatIsChainedToALeaf) {
+  sketch.link("chained", "leaf0");
+  sketch.add_hosts("chained", 8);
+  EXPECT_FALSE(assess(sketch.topology(), "chained"));
+  EXPECT_EQ(left(sketch.topology()), Left(1, "seen"));
+}
+
 TEST_F(UplinkCapacity, IsLeftOutWhereItIsUnknown) {
   sketch.port(uplink).rate.reset();
   sketch.node("leaf1").presence = Presence::kUnseen;
