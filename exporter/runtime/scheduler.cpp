@@ -5,6 +5,7 @@
 #include "collectors/context.h"
 #include "support/error.h"
 #include "support/log.h"
+#include "support/thread.h"
 
 // Each collector has a Slot and a thread. The thread sleeps until due_time(), runs the collector, publishes
 // its snapshot and results with an expiry time, and then records the outcome. Recording wakes the other
@@ -12,7 +13,8 @@
 //
 // A collector with an input waits for the input's first run. Until the input has succeeded once, the
 // collector is not called, and fails with the input's message. It runs as soon as the input first succeeds,
-// and from then on as its Trigger says. `mutex_` guards the slots' records, and is never held during a run.
+// and from then on as its Trigger says. `mutex_` guards the slots' records. Scrapes need it, so it is never
+// held during a run or while logging.
 namespace ibscope::runtime {
 namespace {
 
@@ -49,7 +51,8 @@ Scheduler::Scheduler(const std::vector<CollectorSetup>& setups, collectors::Cont
 
 void Scheduler::start() {
   for (Slot& slot : slots_) {
-    threads_.emplace_back([this, &slot](const std::stop_token& stop) { keep_running(slot, stop); });
+    threads_.push_back(
+        start_thread([this, &slot](const std::stop_token& stop) { keep_running(slot, stop); }));
   }
 }
 
@@ -182,7 +185,7 @@ void Scheduler::publish(Slot& slot, collectors::Collected collected, TimePoint e
 
 void Scheduler::record(Slot& slot, RunRecord run, std::string failure) {
   const std::string& name = slot.setup.spec.name;
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard recording(record_mutex_);
   // One cause is logged once, however many collectors it stops and however often.
   if (!run.succeeded &&
       std::none_of(slots_.begin(), slots_.end(), [&](const Slot& any) { return any.failure == failure; })) {
@@ -190,6 +193,7 @@ void Scheduler::record(Slot& slot, RunRecord run, std::string failure) {
   } else if (run.succeeded && !slot.failure.empty()) {
     log::info("collector {} works now", name);
   }
+  const std::lock_guard lock(mutex_);
   if (run.succeeded) {
     ++slot.successes;
     slot.last_success = run.finished;
@@ -246,6 +250,11 @@ void Scheduler::refresh(const std::vector<std::string>& names) {
     changed_.wait_until(lock, slot.running_since.value_or(now) + schedule.timeout + kGraceAfterTimeout,
                         [&] { return slot.runs != runs; });
   }
+}
+
+bool Scheduler::responds_within(Duration patience) const {
+  // GCC 12's ThreadSanitizer does not know the call that a wait on the steady clock makes.
+  return std::unique_lock(mutex_, std::chrono::system_clock::now() + patience).owns_lock();
 }
 
 bool Scheduler::has_been_attempted(const std::string& name) const {

@@ -40,6 +40,8 @@ class Scheduler {
   // Runs the named collectors that are triggered by scrapes and are due, waiting at most their timeouts.
   void refresh(const std::vector<std::string>& names);
 
+  // Returns false if the lock that every scrape and every run needs does not come free in time.
+  bool responds_within(Duration patience) const;
   // Returns true once the collector has finished a run, failed or not, and also if it is off.
   bool has_been_attempted(const std::string& name) const;
   std::vector<std::string> served_names() const;
@@ -76,7 +78,9 @@ class Scheduler {
   metrics::Registry& registry_;
   collectors::ResultStore results_;
   std::deque<Slot> slots_;
-  mutable std::mutex mutex_;
+  // Taken before `mutex_` to record a run, so that its holder can read every slot's `failure`.
+  std::mutex record_mutex_;
+  mutable std::timed_mutex mutex_;
   std::condition_variable_any changed_;
   std::vector<std::jthread> threads_;
 };
