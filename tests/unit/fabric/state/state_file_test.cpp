@@ -3,6 +3,10 @@
 #include <gtest/gtest.h>
 #include <unistd.h>
 
+#include <filesystem>
+#include <thread>
+
+#include "support/atomic_file.h"
 #include "tests/support/errors.h"
 #include "tests/support/files.h"
 #include "tests/support/log_capture.h"
@@ -98,6 +102,70 @@ TEST_F(StateFileTest, AFailedWriteIsToldOnceAndMadeUpFor) {
   rmdir(dir.path("state.tmp").c_str());
   state.save("perf", some_ledger());
   EXPECT_EQ(state.last_write_succeeded(), true);
+  EXPECT_EQ(parse_state(contents()).counters.at("perf"), some_ledger());
+}
+
+TEST_F(StateFileTest, EveryNameOfAFileLeadsToOneLockAndNoLinkIsReplaced) {
+  namespace fs = std::filesystem;
+  fs::create_directories(dir.path("disk/deep"));
+  fs::create_directory_symlink("disk/deep", dir.path("folder"));
+  fs::create_symlink("../state", dir.path("disk/deep/up"));
+  fs::create_symlink("folder/up", dir.path("chain"));
+  fs::create_symlink(dir.path("disk/state"), dir.path("absolute"));
+  const std::vector<std::string> names{"chain", "absolute", "folder/up", "folder/../state", "disk/state"};
+  // The links dangle in the first round.
+  for (uint64_t round = 0; round < names.size(); ++round) {
+    StateFile state(dir.path(names[round]));
+    for (const std::string& other : names) {
+      EXPECT_ERROR(StateFile{dir.path(other)}, "in use by another ibscope");
+    }
+    const SavedCounters saved{{{"port", "counter", round, 2}}, {}};
+    state.save("perf", saved);
+    EXPECT_EQ(parse_state(contents("disk/state")).counters.at("perf"), saved);
+  }
+  for (const char* link : {"chain", "absolute", "folder", "disk/deep/up"}) {
+    EXPECT_TRUE(fs::is_symlink(dir.path(link))) << link;
+  }
+}
+
+TEST_F(StateFileTest, SetsADamagedFileAsideAndNotTheLinkToIt) {
+  std::filesystem::create_symlink(dir.write("disk/real", "nonsense"), path);
+  StateFile(path).save("perf", some_ledger());
+  EXPECT_EQ(contents("disk/real.damaged"), "nonsense");
+  EXPECT_EQ(parse_state(contents("disk/real")).counters.at("perf"), some_ledger());
+}
+
+TEST_F(StateFileTest, RefusesALinkThatCannotLeadToAFile) {
+  std::filesystem::create_symlink("loop", dir.path("loop"));
+  std::filesystem::create_symlink("unmounted/state", dir.path("lost"));
+  std::filesystem::create_symlink(".", dir.path("folder"));
+  EXPECT_ERROR(StateFile{dir.path("loop")}, "Too many levels of symbolic links");
+  EXPECT_ERROR(StateFile{dir.path("lost")}, "/unmounted/state: cannot keep state there: No such file");
+  EXPECT_ERROR(StateFile{dir.path("folder")}, "not a regular file");
+}
+
+TEST_F(StateFileTest, ADiskThatHangsHoldsUpNoCallerAndGetsTheLatestStateAfterwards) {
+  std::promise<void> disk_answers;
+  const auto writes = std::make_shared<std::atomic<int>>(0);
+  const auto replace = [writes, answered = disk_answers.get_future().share()](const std::string& name,
+                                                                              std::string_view text) {
+    ++*writes;
+    answered.wait();
+    replace_file(name, text);
+  };
+  StateFile state(path, {replace, std::chrono::milliseconds(500)});
+  state.save("perf", {{{"port", "counter", 1, 2}}, {}});
+  state.save("perf", some_ledger());
+  EXPECT_EQ(state.last_write_succeeded(), false);
+  EXPECT_LE(*writes, 1);
+  EXPECT_EQ(logged.count("the disk has not answered in 0.5 s"), 1U);
+
+  disk_answers.set_value();
+  const TimePoint give_up = system_clock().now() + std::chrono::minutes(1);
+  while (state.last_write_succeeded() != true && system_clock().now() < give_up) {
+    state.save("perf", some_ledger());
+    std::this_thread::yield();
+  }
   EXPECT_EQ(parse_state(contents()).counters.at("perf"), some_ledger());
 }
 
