@@ -30,13 +30,28 @@ if(NOT EXISTS "${civetweb_source}/src/civetweb.c")
   message(FATAL_ERROR "IBSCOPE_CIVETWEB_SOURCE: there is no src/civetweb.c in ${civetweb_source}")
 endif()
 
-# CivetWeb's interface has no way to end another thread's connection, so one accessor is added to it.
-file(CONFIGURE OUTPUT civetweb_with_socket.c CONTENT [[
-#include "civetweb.c"
-int ibscope_socket_of(const struct mg_connection *connection) { return connection->client.sock; }
-]])
-add_library(civetweb_from_source STATIC "${PROJECT_BINARY_DIR}/civetweb_with_socket.c")
-target_include_directories(civetweb_from_source PRIVATE "${civetweb_source}/src" "${civetweb_source}/include")
+# CivetWeb starts all its workers at once and keeps them. Two edits to a copy let ibscope run more workers as
+# they are needed, and end them.
+set(civetweb_c "${civetweb_source}/src/civetweb.c")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${civetweb_c}")
+file(READ "${civetweb_c}" civetweb_text)
+function(edit_civetweb old new)
+  string(FIND "${civetweb_text}" "${old}" position)
+  if(position EQUAL -1)
+    message(FATAL_ERROR "${civetweb_c} has no '${old}'; CivetWeb 1.15 has")
+  endif()
+  string(REPLACE "${old}" "${new}" civetweb_text "${civetweb_text}")
+  set(civetweb_text "${civetweb_text}" PARENT_SCOPE)
+endfunction()
+edit_civetweb("thread_index = (int)(conn - ctx->worker_connections)" "thread_index = 0")
+edit_civetweb("while (consume_socket(" "while (!ibscope_worker_ends && consume_socket(")
+set(civetweb_edited "${PROJECT_BINARY_DIR}/civetweb/civetweb_edited.c")
+file(WRITE "${civetweb_edited}.new" "${civetweb_text}")
+file(COPY_FILE "${civetweb_edited}.new" "${civetweb_edited}" ONLY_IF_DIFFERENT)
+
+add_library(civetweb_from_source STATIC "${PROJECT_SOURCE_DIR}/cmake/civetweb_additions.c")
+target_include_directories(civetweb_from_source PRIVATE
+  "${PROJECT_BINARY_DIR}/civetweb" "${civetweb_source}/src" "${civetweb_source}/include")
 # Lua and websockets are off unless they are asked for.
 target_compile_definitions(civetweb_from_source PRIVATE
   NO_CGI NO_FILES NO_CACHING REENTRANT_TIME NO_SSL_DL OPENSSL_API_3_0 USE_IPV6 USE_STACK_SIZE=1048576 NDEBUG)

@@ -19,8 +19,8 @@ from lab.usage import status_of
 _LOSS_PERCENT = 5
 _STEP_SECONDS = 0.1
 _STEPS_PER_FLAP = 5
-# Each of the server's 128 threads takes its stack and buffers when it first answers, and they take turns.
-_WARMING_SCRAPES = 384
+# Each of the server's threads takes its stack and buffers when it first answers, and they take turns.
+_WARMING_SCRAPES = 16
 # The allocator's own unrest stays below this.
 _ALLOWED_GROWTH_KIB = 1024
 # Only ASan and TSan reserve a terabyte.

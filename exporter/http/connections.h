@@ -7,13 +7,14 @@
 #include <mutex>
 #include <optional>
 #include <thread>
+#include <vector>
 
 #include "exporter/http/limits.h"
 
 namespace ibscope::http {
 
-// Enforces the limits on open connections. Each connection has its own thread, and every call but drain()
-// acts on the calling thread's connection.
+// Enforces the limits on open connections. Each connection has its own thread, and the calls from open() to
+// write() act on the calling thread's connection.
 class Connections {
  public:
   explicit Connections(const Limits& limits);
@@ -27,10 +28,15 @@ class Connections {
   // server is draining.
   bool begin_answer(Duration allowed);
   // Waits for one of the Limits::requests turns, and then restarts the allowed time. Returns false if the
-  // client is to be turned away.
-  bool wait_for_turn();
+  // client is to be turned away. Prometheus goes before other clients.
+  bool wait_for_turn(bool is_prometheus);
   // Runs one write to the client. Returns false if it fails, or if the connection has been cut.
-  bool write(const std::function<bool()>& send);
+  bool write(size_t bytes, const std::function<bool()>& send);
+
+  // Says how many threads there can be for connections, if the system allows fewer than Limits::connections.
+  void set_most_threads(unsigned threads);
+  // Returns true if an answer has had nothing to send for Limits::stuck_time. No client can cause that.
+  bool has_stuck_answer();
 
   // Refuses new requests, and waits up to `patience` for the answers under way.
   void drain(Duration patience);
@@ -43,24 +49,38 @@ class Connections {
     Stage stage = Stage::kReading;
     TimePoint deadline;
     Duration allowed = {};
-    std::optional<TimePoint> writing_since;
+    bool is_prometheus = false;
+    bool writing = false;
+    TimePoint last_progress;  // When its turn began, or a write last began or ended.
+    Duration time_in_writes = {};
+    size_t bytes_written = 0;
     bool cut = false;
     std::optional<Drop> drop;
     std::condition_variable no_longer_waiting;
+
+    Duration waited_for_client(TimePoint now) const {
+      return time_in_writes + (writing ? now - last_progress : Duration::zero());
+    }
   };
 
   Connection& own() { return open_[std::this_thread::get_id()]; }
+  size_t most_extra_turns() const;
+  std::vector<Connection*> readers_slower_than(Duration waited, TimePoint now);
+  void give_turns(bool newest_first);
+  Connection& first_to_refuse() const;
   void stop_waiting(Connection& connection, Stage next);
   static void cut(Connection& connection, Drop reason);
   void cut_overdue(TimePoint now);
   void cut_idle(TimePoint now);
-  void cut_stalled(TimePoint now);
+  void cut_slow(TimePoint now);
+  void refuse_surplus(TimePoint now);
   void watch(const std::stop_token& stop);
 
   const Limits limits_;
   std::mutex mutex_;
   std::map<std::thread::id, Connection> open_;
   std::deque<Connection*> waiting_;  // The oldest first.
+  unsigned most_threads_;
   unsigned turns_taken_ = 0;
   bool draining_ = false;
   std::condition_variable closed_;

@@ -16,7 +16,9 @@ HttpResponse route(runtime::Exporter& exporter, const HttpRequest& request) {
     return exporter.answer(request);
   }
   if (request.path == "/-/healthy") {
-    return {.body = "Healthy.\n"};
+    return exporter.can_serve()
+               ? HttpResponse{.body = "Healthy.\n"}
+               : HttpResponse{.status = 503, .body = "The scheduler is stuck. Restart ibscope.\n"};
   }
   if (request.path == "/-/ready") {
     return exporter.is_ready()

@@ -12,12 +12,19 @@
 #include "support/error.h"
 #include "support/file.h"
 #include "support/log.h"
+#include "support/thread.h"
 
-// cmake/civetweb.cmake adds this function to CivetWeb. It is null when the system's library is linked.
-extern "C" [[gnu::weak]] int ibscope_socket_of(const mg_connection* connection);
+// These are in cmake/civetweb_additions.c, and null when the system's library is linked.
+extern "C" {
+[[gnu::weak]] int ibscope_socket_of(const mg_connection* connection);
+[[gnu::weak]] void ibscope_run_worker(mg_context* context);
+[[gnu::weak]] void ibscope_end_worker();
+}
 
 namespace ibscope::http {
 namespace {
+
+constexpr const char* kScrapeTimeoutHeader = "X-Prometheus-Scrape-Timeout-Seconds";
 
 Server& server_of(const mg_connection* connection) {
   return *static_cast<Server*>(mg_get_user_data(mg_get_context(connection)));
@@ -36,7 +43,7 @@ Ipv6 ipv6_support() {
 }
 
 Duration time_for_response(const mg_connection* connection, Duration usual) {
-  const std::string_view text = or_empty(mg_get_header(connection, "X-Prometheus-Scrape-Timeout-Seconds"));
+  const std::string_view text = or_empty(mg_get_header(connection, kScrapeTimeoutHeader));
   double seconds = 0;
   std::from_chars(text.data(), text.data() + text.size(), seconds);
   const std::chrono::duration<double> asked(seconds > 0 ? std::min(seconds, to_seconds(kLongestScrapeTimeout))
@@ -58,9 +65,15 @@ std::string civetweb_timeout_ms(const Limits& limits) {
 Server::Server(const std::vector<std::string>& addresses, const Limits& limits, WebSecurity& security,
                Handlers handlers)
     : limits_(limits), security_(security), handlers_(std::move(handlers)), connections_(limits) {
+  if (ibscope_run_worker != nullptr) {
+    workers_.emplace(
+        limits_.connections,
+        Workers::Hooks{.work = [this] { ibscope_run_worker(context_); },
+                       .set_most_threads = [this](unsigned most) { connections_.set_most_threads(most); }});
+  }
   if (security_.tls()) {
     tls_.emplace([this](int socket) {
-      connections_.open(socket);
+      open(socket);
       return security_.tls();
     });
   }
@@ -86,18 +99,21 @@ Server::~Server() {
 
 mg_callbacks Server::callbacks() {
   mg_callbacks callbacks{};
+  // A connection can arrive before mg_start() has returned the context.
+  callbacks.init_context = [](const mg_context* context) {
+    static_cast<Server*>(mg_get_user_data(context))->context_ = const_cast<mg_context*>(context);
+  };
+  callbacks.exit_context = [](const mg_context* context) {
+    if (std::optional<Workers>& workers = static_cast<Server*>(mg_get_user_data(context))->workers_) {
+      workers->wait_until_ended();
+    }
+  };
   callbacks.init_connection = [](const mg_connection* connection, void** /*data*/) {
-    server_of(connection)
-        .connections_.open(ibscope_socket_of != nullptr ? ibscope_socket_of(connection) : -1);
+    server_of(connection).open(ibscope_socket_of != nullptr ? ibscope_socket_of(connection) : -1);
     return 0;
   };
   callbacks.begin_request = [](mg_connection* connection) { return server_of(connection).serve(connection); };
-  callbacks.connection_close = [](const mg_connection* connection) {
-    Server& server = server_of(connection);
-    if (const std::optional<Drop> drop = server.connections_.close()) {
-      server.report(*drop);
-    }
-  };
+  callbacks.connection_close = [](const mg_connection* connection) { server_of(connection).close(); };
   callbacks.log_message = [](const mg_connection* connection, const char* message) {
     log::debug("HTTP server: {}", message);
     Server& server = server_of(connection);
@@ -124,7 +140,7 @@ void Server::listen(const std::string& ports) {
         "--web.config.file asks for TLS, which the CivetWeb library of this build cannot do; "
         "./run build and the packages have one that can");
   }
-  const std::string threads = std::to_string(limits_.connections);
+  const std::string threads = std::to_string(workers_ ? 1 : limits_.connections);
   const std::string timeout = civetweb_timeout_ms(limits_);
   // clang-format off
   std::array<const char*, 13> options{
@@ -137,10 +153,40 @@ void Server::listen(const std::string& ports) {
       nullptr};
   // clang-format on
   const mg_callbacks all = callbacks();
-  context_ = mg_start(&all, this, options.data());
-  if (context_ == nullptr) {
+  if (mg_start(&all, this, options.data()) == nullptr) {
     mg_exit_library();
+    // CivetWeb gets as far as a context only if it could listen.
+    if (context_ != nullptr) {
+      throw NoThread(fmt::format("cannot start the HTTP server's threads; {}", kTaskLimitAdvice));
+    }
     throw Error(fmt::format("cannot listen on {}: {}", fmt::join(addresses_, ", "), first_complaint_));
+  }
+  // CivetWeb does not report that it could not start the thread that accepts connections, but then the next
+  // thread cannot start either: this one, or a collector's.
+  try {
+    if (workers_) {
+      workers_->start();
+    }
+  } catch (const NoThread&) {
+    mg_stop(context_);
+    mg_exit_library();
+    throw;
+  }
+}
+
+void Server::open(int socket) {
+  connections_.open(socket);
+  if (workers_) {
+    workers_->begin_connection();
+  }
+}
+
+void Server::close() {
+  if (const std::optional<Drop> drop = connections_.close()) {
+    report(*drop);
+  }
+  if (workers_ && workers_->finish_connection()) {
+    ibscope_end_worker();
   }
 }
 
@@ -149,8 +195,9 @@ int Server::serve(mg_connection* connection) {
   mg_disable_connection_keep_alive(connection);
   const mg_request_info& request = *mg_get_request_info(connection);
   const auto send = [&](std::string_view bytes) {
-    return connections_.write(
-        [&] { return mg_write(connection, bytes.data(), bytes.size()) == static_cast<int>(bytes.size()); });
+    return connections_.write(bytes.size(), [&] {
+      return mg_write(connection, bytes.data(), bytes.size()) == static_cast<int>(bytes.size());
+    });
   };
   // No exception may reach CivetWeb, which is C.
   try {
@@ -179,8 +226,12 @@ HttpResponse Server::respond_to(const mg_connection* connection) {
   }
   const mg_request_info& request = *mg_get_request_info(connection);
   const std::string path = or_empty(request.local_uri);
+  if (path == "/-/healthy" && connections_.has_stuck_answer()) {
+    return {.status = 503, .body = "A request is stuck inside ibscope. Restart it.\n"};
+  }
+  const bool is_prometheus = mg_get_header(connection, kScrapeTimeoutHeader) != nullptr;
   // The health routes take no turn: their answers are ready, and fit any socket's buffer.
-  if (!path.starts_with("/-/") && !connections_.wait_for_turn()) {
+  if (!path.starts_with("/-/") && !connections_.wait_for_turn(is_prometheus)) {
     return {.status = 503, .headers = {{"Retry-After", "1"}}, .body = "Too many requests at a time.\n"};
   }
   return handlers_.respond({.method = request.request_method,
@@ -196,6 +247,13 @@ void Server::report(Drop drop) const {
   } else if (drop == Drop::kBusy) {
     log::warn("a client was turned away because too many were waiting; see --web.max-connections");
   }
+}
+
+std::string explain_lack_of_threads(std::string_view failure) {
+  return fmt::format("{}{}", failure,
+                     ibscope_run_worker == nullptr
+                         ? ", or lower --web.max-connections: this build starts a thread for each"
+                         : "");
 }
 
 }  // namespace ibscope::http

@@ -2,6 +2,7 @@
 
 #include "exporter/http/connections.h"
 #include "exporter/http/web_security.h"
+#include "exporter/http/workers.h"
 
 struct mg_callbacks;
 struct mg_connection;
@@ -34,6 +35,8 @@ class Server {
  private:
   static mg_callbacks callbacks();
   void listen(const std::string& ports);
+  void open(int socket);
+  void close();
   int serve(mg_connection* connection);
   HttpResponse respond_to(const mg_connection* connection);
   void report(Drop drop) const;
@@ -42,6 +45,7 @@ class Server {
   WebSecurity& security_;
   const Handlers handlers_;
   Connections connections_;
+  std::optional<Workers> workers_;  // Absent with the system's library, which starts all its threads at once.
   std::optional<TlsListener> tls_;
   mg_context* context_ = nullptr;
   std::vector<std::string> addresses_;
@@ -49,5 +53,8 @@ class Server {
   std::once_flag complained_;
   std::string first_complaint_;
 };
+
+// Adds to the message of a failure to start a thread the flag that helps, if this build has one.
+std::string explain_lack_of_threads(std::string_view failure);
 
 }  // namespace ibscope::http

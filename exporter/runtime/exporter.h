@@ -22,6 +22,8 @@ class Exporter {
   // For --once, in place of start(): runs each collector once, and returns the metrics without process_*.
   metrics::Expositions collect_once();
 
+  // Returns false if a scrape could not get at the collectors' results. What they found does not matter.
+  bool can_serve() const { return scheduler_.responds_within(std::chrono::seconds(2)); }
   // Returns true once the first walk and sweep have been attempted.
   bool is_ready() const;
   std::vector<std::string> collector_names() const { return scheduler_.served_names(); }

@@ -90,7 +90,8 @@ FlagGroup web_flags(Options& options, RawFlags& raw_flags) {
                  "TLS and basic auth, in the format of the Prometheus exporter toolkit"),
        number_flag("web.max-connections", limits.connections, 4, 512,
                    "Connections served at a time, each by a thread; more wait"),
-       custom_flag("web.max-requests", "N", "Requests answered at a time, health checks aside; more wait",
+       custom_flag("web.max-requests", "N",
+                   "Requests answered at a time, besides health checks and as many slow readers; more wait",
                    "an eighth of the connections",
                    [&](std::string_view text) { raw_flags.max_requests = parse_flag_number(text, 1, 511); }),
        duration_flag("web.request-timeout", limits.request_time,
@@ -238,6 +239,12 @@ void resolve_options(Options& options, const RawFlags& raw_flags) {
   }
   options.mad.allow_smps = options.topology_file.empty();
   options.collectors = choose_collectors(options, raw_flags);
+  // A scrape may wait this much longer for a device that hangs.
+  for (const CollectorSetup& setup : options.collectors) {
+    if (setup.spec.schedule.trigger == collectors::Trigger::kScrape) {
+      options.web_limits.stuck_time += setup.spec.schedule.timeout;
+    }
+  }
   const auto require = [&](bool given, std::string_view flag, std::string_view collector) {
     if (given && !is_running(options, collector)) {
       throw Error(fmt::format("{} needs the {} collector, which is off", flag, collector));

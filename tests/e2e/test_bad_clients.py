@@ -117,6 +117,15 @@ def test_hundreds_of_stopped_readers_make_room(patient, connect):
     assert_still_works(patient)
 
 
+def test_as_many_slow_readers_as_turns_hold_up_no_scrape_and_get_whole_answers(large_exporter, connect):
+    with large_exporter(*NO_DEADLINES) as exporter:
+        readers = [connect(exporter, SCRAPE) for _ in range(16)]
+        for reader in readers:
+            reader.recv(1, socket.MSG_PEEK)
+        assert exporter.scrape().value(DROPPED, reason="stalled") == 0
+        assert all(b"infiniband_exporter_build_info" in body_from(reader) for reader in readers)
+
+
 def test_clients_that_hang_up_leave_nothing_behind(patient, connect):
     def descriptors():
         return own_metrics(patient).value("process_open_fds")

@@ -2,7 +2,10 @@
 
 #include <gtest/gtest.h>
 
+#include <atomic>
+#include <future>
 #include <map>
+#include <thread>
 
 #include "collectors/all.h"
 #include "exporter/runtime/version.h"
@@ -57,6 +60,37 @@ TEST_F(RoutesTest, IsHealthyAtOnceAndReadyOnceTheFabricHasBeenTriedEvenInVain) {
   fabric.permitted = true;
   exporter->collect_once();
   EXPECT_EQ(test::Scrape(get("/metrics").body).count("port_transmit_bytes_total"), 8U);
+}
+
+TEST_F(RoutesTest, IsUnhealthyWhileTheSchedulerIsStuck) {
+  // The scheduler reads the time under its lock.
+  struct StoppingClock final : Clock {
+    TimePoint now() const override {
+      if (stops.exchange(false)) {
+        released.wait();
+      }
+      return {};
+    }
+    WallTime wall_time() const override { return {}; }
+    void sleep_until(TimePoint /*time*/, const std::stop_token& /*stop*/) override {}
+
+    mutable std::atomic<bool> stops = false;
+    std::future<void> released;
+  } stopping;
+  std::promise<void> release;
+  stopping.released = release.get_future();
+  exporter.emplace(runtime::parse_options({"--collector.disable-defaults"}, collectors::all_collectors()),
+                   fabric, stopping);
+  stopping.stops = true;
+  std::thread scrape([&] { exporter->statuses(); });
+  while (stopping.stops) {
+    std::this_thread::yield();
+  }
+  EXPECT_EQ(get("/-/healthy").status, 503);
+  release.set_value();
+  scrape.join();
+  EXPECT_EQ(get("/-/healthy").status, 200);
+  exporter.reset();
 }
 
 TEST_F(RoutesTest, FiltersByCollectorAndSendsNoMad) {

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <atomic>
+#include <future>
 #include <semaphore>
 
 #include "exporter/runtime/status_metrics.h"
@@ -192,6 +193,18 @@ TEST_F(SchedulerTest, AScrapeGivesUpOnAScrapeTimeCollectorThatHangs) {
       [&] { gate.acquire(); });
   start();
   scrape_when([](const test::Scrape& now) { return status(now, "success", "hangs") == 0; });
+}
+
+TEST_F(SchedulerTest, AnswersScrapesWhileItsLogIsBlocked) {
+  std::promise<void> logging;
+  log::redirect([&](log::Level /*level*/, std::string_view /*message*/) {
+    logging.set_value();
+    gate.acquire();
+  });
+  add("broken", kSeldom, [] { throw Error("no luck"); });
+  start();
+  logging.get_future().wait();
+  EXPECT_TRUE(scheduler->responds_within(10s));
 }
 
 }  // namespace
