@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <iconv.h>
+#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -77,6 +78,10 @@ void write_all(int fd, std::string_view name, std::string_view bytes) {
     const ssize_t count = write(fd, bytes.data(), bytes.size());
     if (count >= 0) {
       bytes.remove_prefix(static_cast<size_t>(count));
+    } else if (errno == EAGAIN) {
+      // Another process that shares the descriptor may have made it non-blocking.
+      pollfd room{fd, POLLOUT, 0};
+      poll(&room, 1, -1);
     } else if (errno != EINTR) {
       throw_file_error(name, "write");
     }

@@ -24,15 +24,6 @@ Logger& logger() {
   return *instance;
 }
 
-void print_line(Level level, std::string_view message) {
-  constexpr std::array kLevelNames{"debug", "info", "warning", "error"};
-  const std::time_t now = std::chrono::system_clock::to_time_t(system_clock().wall_time());
-  const std::string line = fmt::format("{:%Y-%m-%dT%H:%M:%SZ} {}: {}\n", fmt::gmtime(now),
-                                       kLevelNames.at(static_cast<size_t>(level)), message);
-  // A log that cannot be written must not stop the exporter.
-  static_cast<void>(std::fputs(line.c_str(), stderr));
-}
-
 }  // namespace
 
 std::optional<int> RateLimit::admit(std::string_view kind, TimePoint now) {
@@ -43,6 +34,13 @@ std::optional<int> RateLimit::admit(std::string_view kind, TimePoint now) {
     period = {.start = now};
   }
   return ++period.messages <= kBurst ? std::optional(dropped) : std::nullopt;
+}
+
+std::string format_line(Level level, std::string_view message) {
+  constexpr std::array kLevelNames{"debug", "info", "warning", "error"};
+  const std::time_t now = std::chrono::system_clock::to_time_t(system_clock().wall_time());
+  return fmt::format("{:%Y-%m-%dT%H:%M:%SZ} {}: {}\n", fmt::gmtime(now),
+                     kLevelNames.at(static_cast<size_t>(level)), message);
 }
 
 void set_level(Level level) {
@@ -76,7 +74,8 @@ void write(Level level, fmt::string_view pattern, fmt::format_args arguments) {
   if (state.sink) {
     state.sink(level, message);
   } else {
-    print_line(level, message);
+    // A log that cannot be written must not stop the exporter.
+    static_cast<void>(std::fputs(format_line(level, message).c_str(), stderr));
   }
 }
 

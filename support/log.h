@@ -17,6 +17,9 @@ enum class Level { kDebug, kInfo, kWarn, kError };
 
 void set_level(Level level);
 
+// Returns the message as it is printed, with the time and the level.
+std::string format_line(Level level, std::string_view message);
+
 // Sends messages to `sink` instead of standard error, or back there when it is empty. For tests.
 void redirect(std::function<void(Level, std::string_view)> sink);
 

@@ -10,11 +10,15 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <condition_variable>
 #include <csignal>
+#include <mutex>
+#include <set>
 #include <thread>
 
 #include "support/error.h"
 #include "support/file.h"
+#include "support/thread.h"
 
 namespace ibscope {
 namespace {
@@ -57,6 +61,46 @@ std::vector<char*> c_strings(std::vector<std::string>& strings) {
   return pointers;
 }
 
+// The children that are alive, so that an exit without destructors can end them.
+struct LiveChildren {
+  std::mutex mutex;
+  std::condition_variable changed;
+  std::set<pid_t> ids;
+  size_t starting = 0;
+  bool ending = false;
+};
+
+LiveChildren& live_children() {
+  // Never destroyed: a thread may still wait for a child at exit.
+  static auto* const instance = new LiveChildren;
+  return *instance;
+}
+
+// Calls `spawn`, which returns a child's id or 0, and records the child. The lock is free meanwhile, since
+// the program may be on a file system that hangs.
+pid_t record_child(const std::function<pid_t()>& spawn) {
+  LiveChildren& children = live_children();
+  std::unique_lock lock(children.mutex);
+  children.changed.wait(lock, [&] { return !children.ending; });
+  ++children.starting;
+  lock.unlock();
+  const pid_t id = spawn();
+  lock.lock();
+  --children.starting;
+  if (id != 0) {
+    children.ids.insert(id);
+  }
+  children.changed.notify_all();
+  return id;
+}
+
+void forget_child(pid_t id) {
+  LiveChildren& children = live_children();
+  const std::lock_guard lock(children.mutex);
+  children.ids.erase(id);
+  children.changed.notify_all();
+}
+
 // Kills and reaps the process unless it was seen to end.
 class Child {
  public:
@@ -76,15 +120,24 @@ class Child {
     sigemptyset(&no_signals);
     posix_spawnattr_setsigmask(&attributes, &no_signals);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETPGROUP);
+    // If our parent left SIGCHLD ignored, the kernel would discard the child's exit status.
+    static_cast<void>(std::signal(SIGCHLD, SIG_DFL));
 
     std::vector<std::string> arguments = command.arguments;
     std::vector<std::string> environment = environment_with(command.variables);
-    const int error = posix_spawnp(&pid_, command.program.c_str(), &actions, &attributes,
-                                   c_strings(arguments).data(), c_strings(environment).data());
+    const std::vector<char*> argv = c_strings(arguments);
+    const std::vector<char*> envp = c_strings(environment);
+    int error = 0;
+    pid_ = record_child([&] {
+      pid_t id = 0;
+      error = posix_spawnp(&id, command.program.c_str(), &actions, &attributes, argv.data(), envp.data());
+      return error == 0 ? id : 0;
+    });
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     if (error != 0) {
-      throw Error(fmt::format("cannot run {}: {}", command.program, errno_text(error)));
+      throw Error(fmt::format("cannot run {}: {}{}", command.program, errno_text(error),
+                              error == EAGAIN ? fmt::format("; {}", kTaskLimitAdvice) : ""));
     }
   }
   Child(const Child&) = delete;
@@ -95,11 +148,16 @@ class Child {
       kill(-pid_, SIGKILL);
       waitpid(pid_, nullptr, 0);
     }
+    forget_child(pid_);
   }
 
   bool has_ended(CommandResult& result) {
     int status = 0;
-    ended_ = waitpid(pid_, &status, WNOHANG) != 0;
+    const pid_t reaped = waitpid(pid_, &status, WNOHANG);
+    ended_ = reaped != 0;
+    if (reaped < 0) {
+      throw Error("cannot learn how a child process ended: " + errno_text(errno));
+    }
     result.end = WIFSIGNALED(status) ? CommandResult::End::kSignalled : CommandResult::End::kExited;
     result.code = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status);
     return ended_;
@@ -155,6 +213,19 @@ CommandResult run_command(const Command& command, const Deadline& deadline) {
   }
   result.end = CommandResult::End::kCutOff;
   return result;
+}
+
+void end_all_children() {
+  constexpr Duration kPatience = 100ms;
+  LiveChildren& children = live_children();
+  std::unique_lock lock(children.mutex);
+  children.ending = true;
+  children.changed.wait_for(lock, kPatience, [&] { return children.starting == 0; });
+  for (const pid_t id : children.ids) {
+    kill(-id, SIGKILL);
+  }
+  // Each child is reaped by the thread that started it.
+  children.changed.wait_for(lock, kPatience, [&] { return children.ids.empty(); });
 }
 
 }  // namespace ibscope

@@ -29,4 +29,8 @@ struct CommandResult {
 // system clock. Throws Error if it cannot be started or prints too much.
 CommandResult run_command(const Command& command, const Deadline& deadline);
 
+// Kills every running child with whatever it started, and lets no more start. For an exit that does not wait
+// for the threads in run_command().
+void end_all_children();
+
 }  // namespace ibscope

@@ -32,6 +32,12 @@ It exits with 0 for OK, 1 for WARNING, 2 for CRITICAL, and 3 when it cannot tell
 constexpr unsigned kSweepsToNameARoot = 3;
 constexpr size_t kWidestReport = 110;
 
+health::Report interrupted_report() {
+  health::Report report;
+  report.summary = "interrupted";
+  return report;
+}
+
 class CheckCommand {
  public:
   // --json is looked for before the flags are parsed, so that a report of bad flags is JSON too.
@@ -48,7 +54,7 @@ class CheckCommand {
       warn_of_ignored_flags();
       report = ask_for_report();
     } catch (const Interrupted&) {
-      report.summary = "interrupted";
+      report = interrupted_report();
     } catch (const std::exception& error) {
       report.summary = printable(error.what());
     }
@@ -94,8 +100,10 @@ class CheckCommand {
         unneeded.push_back(fmt::format("--no-collector.{}", check.collector));
       }
     }
-    events_.emplace(false);
+    events_.emplace(false, nagios_exit_status(health::Severity::kUnknown));
+    std::optional<runtime::ExitAtOnceOnSignal> loading(std::in_place, [this] { show(interrupted_report()); });
     source_ = flags_.open(unneeded, kSweepsToNameARoot);
+    loading.reset();
     asker_.emplace(*source_, *events_);
     ProgressLine progress;
     asker_->warm_up(flags_.timeout, [&](const std::string& stage) { progress.show(stage); });

@@ -9,7 +9,10 @@
 #include <csignal>
 
 #include "exporter/cli/screen.h"
+#include "exporter/runtime/exit_guard.h"
 #include "support/error.h"
+#include "support/standard_error.h"
+#include "support/thread.h"
 
 namespace ibscope::cli {
 namespace {
@@ -20,6 +23,7 @@ constexpr Duration kPollingPause = 20ms;
 // Off a terminal, progress is shown only after this long, so that a small fabric adds no lines to a log or to
 // a cron job's output.
 constexpr Duration kQuietWhenLogged = 5s;
+constexpr Duration kPatienceWithProgress = 1s;
 
 void tell(const std::string& text) {
   static_cast<void>(std::fputs(text.c_str(), stderr));
@@ -27,10 +31,14 @@ void tell(const std::string& text) {
 
 }  // namespace
 
-Events::Events(bool full_screen) {
+Events::Events(bool full_screen, int status_if_interrupted) {
+  const std::initializer_list<int> ending{SIGINT, SIGTERM, SIGHUP, SIGQUIT};
+  runtime::set_forced_exit_status(status_if_interrupted);
+  runtime::guard_exit(ending);
+  standard_error::never_block();
   sigset_t signals;
   sigemptyset(&signals);
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT}) {
+  for (const int signal : ending) {
     sigaddset(&signals, signal);
   }
   if (full_screen) {
@@ -55,6 +63,7 @@ void Events::wait(TimePoint until) {
   if (signalfd_siginfo signal{};
       watched[0].revents != 0 && read(signals_.get(), &signal, sizeof signal) > 0) {
     if (signal.ssi_signo != SIGWINCH && signal.ssi_signo != SIGTSTP) {
+      runtime::exit_soon_regardless();
       throw Interrupted();
     }
     on_window_signal(static_cast<int>(signal.ssi_signo));
@@ -77,9 +86,11 @@ void Asker::warm_up(Duration timeout, const std::function<void(const std::string
 
 template <typename Answer>
 Answer Asker::wait_for(std::function<Answer()> question) {
-  std::packaged_task<Answer()> task(std::move(question));
-  std::future<Answer> answer = task.get_future();
-  asking_ = std::async(std::launch::async, std::move(task));
+  const auto task = std::make_shared<std::packaged_task<Answer()>>(std::move(question));
+  std::future<Answer> answer = task->get_future();
+  // The last question's thread has its answer, and ends before the next starts.
+  asking_ = {};
+  asking_ = start_thread([task](const std::stop_token&) { (*task)(); });
   while (answer.wait_for(kPollingPause) != std::future_status::ready) {
     events_.wait(system_clock().now());
   }
@@ -98,6 +109,8 @@ ProgressLine::~ProgressLine() {
   if (!shown_.empty() && is_capable_terminal(STDERR_FILENO)) {
     tell("\r\x1b[K");
   }
+  // What follows on standard output may go to the same place.
+  standard_error::flush(kPatienceWithProgress);
 }
 
 void ProgressLine::show(const std::string& stage) {

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <future>
+#include <thread>
 
 #include "exporter/cli/source.h"
 #include "support/file.h"
@@ -15,7 +16,8 @@ struct Interrupted {};
 // inherit the signal mask.
 class Events {
  public:
-  explicit Events(bool full_screen);
+  // If the command is stuck when a signal comes, the process exits with `status_if_interrupted`.
+  Events(bool full_screen, int status_if_interrupted);
 
   std::function<void(char)> on_key;           // Standard input is read only if this is set.
   std::function<void(int)> on_window_signal;  // SIGWINCH and SIGTSTP.
@@ -47,7 +49,7 @@ class Asker {
   Source& source_;
   Events& events_;
   std::stop_source stop_;
-  std::future<void> asking_;  // Outlives an interrupted wait, because its destructor waits for the source.
+  std::jthread asking_;  // Outlives an interrupted wait, because its destructor waits for the source.
 };
 
 // Shows the progress of a slow step on standard error. On a terminal it is one line, erased at the end.

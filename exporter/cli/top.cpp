@@ -50,10 +50,12 @@ class TopCommand {
     }
     // With --count, tables are printed as plain lines, so that they stay in view after the exit.
     const bool live = count_ == 0 && is_capable_terminal(STDOUT_FILENO);
-    Events events(live);
+    Events events(live, EXIT_SUCCESS);
+    std::optional<runtime::ExitAtOnceOnSignal> loading(std::in_place);
     // Naming a root takes a third sweep. The live table can start without it.
     const std::unique_ptr<Source> source =
         flags_.open({"--no-collector.qos", "--no-collector.sm"}, live ? 2 : 3);
+    loading.reset();
     Asker asker(*source, events);
     int status = EXIT_SUCCESS;
     try {

@@ -1,13 +1,18 @@
 #include "exporter/runtime/instruments.h"
 
+#include <mutex>
+
 #include "exporter/runtime/families.h"
 #include "exporter/runtime/version.h"
+#include "support/standard_error.h"
 
 namespace ibscope::runtime {
 namespace {
 
 // In the order of ReplyKind.
 constexpr std::array kReplyResults{"ok", "unsupported", "rejected", "busy", "redirect", "malformed", "late"};
+
+constexpr std::chrono::seconds kLongestReload{10};
 
 // The series of one MAD class. They are looked up once, because every MAD updates them.
 struct ClassInstruments {
@@ -28,6 +33,10 @@ struct Instruments::Held {
   std::vector<prometheus::Counter*> dropped_clients;
   prometheus::Gauge* reload_succeeded = nullptr;
   prometheus::Gauge* reload_time = nullptr;
+  prometheus::Counter* dropped_lines = nullptr;
+
+  std::mutex mutex;
+  TimePoint reload_overdue = TimePoint::max();
 };
 
 Instruments::Instruments() : held_(std::make_unique<Held>()) {
@@ -40,6 +49,8 @@ Instruments::Instruments() : held_(std::make_unique<Held>()) {
       families.counter("infiniband_exporter_mad_timeouts_total", "MADs that got no reply in time.");
   auto& dropped = families.counter("infiniband_exporter_http_clients_dropped_total",
                                    "Clients that were cut off or turned away, by the limit that they met.");
+  auto& dropped_lines = families.counter("infiniband_exporter_log_lines_dropped_total",
+                                         "Log lines that were dropped because standard error took no more.");
   auto& reload_succeeded =
       families.gauge("infiniband_exporter_config_last_reload_successful",
                      "1 if all files were good at the last SIGHUP, or there has been none.");
@@ -65,6 +76,7 @@ Instruments::Instruments() : held_(std::make_unique<Held>()) {
   for (const char* reason : http::kDropNames) {
     held_->dropped_clients.push_back(&dropped.Add({{"reason", reason}}));
   }
+  held_->dropped_lines = &dropped_lines.Add({});
   held_->reload_succeeded = &reload_succeeded.Add({});
   held_->reload_time = &reload_time.Add({});
   build.Add({{"version", std::string(version())}, {"revision", std::string(revision())}}).Set(1);
@@ -94,7 +106,14 @@ void Instruments::dropped_client(http::Drop reason) {
   held_->dropped_clients.at(static_cast<size_t>(reason))->Increment();
 }
 
+void Instruments::reloading() {
+  const std::lock_guard lock(held_->mutex);
+  held_->reload_overdue = system_clock().now() + kLongestReload;
+}
+
 void Instruments::reloaded(bool succeeded) {
+  const std::lock_guard lock(held_->mutex);
+  held_->reload_overdue = TimePoint::max();
   if (succeeded) {
     held_->reload_time->Set(to_seconds(system_clock().wall_time().time_since_epoch()));
   }
@@ -102,6 +121,14 @@ void Instruments::reloaded(bool succeeded) {
 }
 
 std::string Instruments::text() const {
+  {
+    const std::lock_guard lock(held_->mutex);
+    if (system_clock().now() >= held_->reload_overdue) {
+      held_->reload_succeeded->Set(0);
+    }
+    held_->dropped_lines->Increment(static_cast<double>(standard_error::dropped_lines()) -
+                                    held_->dropped_lines->Value());
+  }
   return held_->families.text();
 }
 

@@ -20,6 +20,8 @@ class Instruments final : public MadObserver {
   void timed_out(MadClass mad_class) override;
 
   void dropped_client(http::Drop reason);
+  // A reload that does not end within a few seconds shows as failed until it does.
+  void reloading();
   void reloaded(bool succeeded);
 
   std::string text() const;

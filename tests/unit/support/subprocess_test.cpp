@@ -37,6 +37,11 @@ TEST(RunCommand, ReportsASignal) {
   EXPECT_EQ(result.code, SIGKILL);
 }
 
+TEST(RunCommand, ReportsAFailureThoughSigchldWasLeftIgnored) {
+  static_cast<void>(std::signal(SIGCHLD, SIG_IGN));
+  EXPECT_EQ(run_command(shell("exit 3"), {}).code, 3);
+}
+
 TEST(RunCommand, EndsAChildThatHangsWhetherOrNotItsOutputIsOpen) {
   for (const char* script : {"exec sleep 600", "exec sleep 600 >&- 2>&-"}) {
     EXPECT_EQ(run_command(shell(script), {system_clock().now() + 100ms}).end, CommandResult::End::kCutOff);
