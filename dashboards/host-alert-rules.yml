@@ -56,7 +56,10 @@ groups:
             {{ $end := printf "guid=%q,port=%q" $labels.guid $labels.port -}}
             {{ if $labels.fabric }}{{ $end = printf "%s,fabric=%q" $end $labels.fabric }}{{ end -}}
             {{ range printf "topk(1, timestamp(infiniband_link_info{%s}))" $end | query }}, linked to
-            {{ .Labels.peer_name }} {{ .Labels.peer_guid }} port {{ .Labels.peer_port }}{{ end }}
+            {{ $peer := printf "fabric=%q,guid=%q" .Labels.fabric .Labels.peer_guid -}}
+            {{ range printf "topk(1, timestamp(infiniband_node_display_info{%s}))" $peer | query -}}
+            {{ .Labels.display_name }}{{ else }}{{ .Labels.peer_name }}{{ end }}
+            {{ .Labels.peer_guid }} port {{ .Labels.peer_port }}{{ end }}
           runbook: docs/runbook.md#infinibandlocallinkdown
 
       - alert: InfinibandLocalPortStalled

@@ -26,6 +26,8 @@ tests:
           infiniband_link_info{guid="h", port="1", name="node1", peer_guid="a", peer_port="7",
           peer_name="leaf", peer_kind="switch", fabric="east"}
         values: 1x60
+      - series: 'infiniband_node_display_info{guid="a", display_name="leaf [a]", fabric="east"}'
+        values: 1x20
     alert_rule_test:
       - {eval_time: 14m, alertname: InfinibandLocalLinkDown, exp_alerts: []}
       - eval_time: 17m
@@ -34,7 +36,7 @@ tests:
           - exp_labels: {severity: warning, instance: n1, device: mlx5_0, port: "1", guid: h}
             exp_annotations:
               summary: The host runs, and a port that was active is not
-              description: mlx5_0 port 1 on n1, linked to leaf a port 7
+              description: mlx5_0 port 1 on n1, linked to leaf [a] a port 7
               runbook: docs/runbook.md#infinibandlocallinkdown
       - eval_time: 60m
         alertname: InfinibandLocalLinkDown

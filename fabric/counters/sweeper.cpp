@@ -14,6 +14,7 @@
 #include <utility>
 
 #include "fabric/counters/verify_identities.h"
+#include "fabric/model/display_names.h"
 #include "support/log.h"
 
 namespace ibscope {
@@ -230,7 +231,8 @@ void Sweeper::update_reachability(const SweepReads& reads, const LocalPort& own_
     if (reads.was_tried(endpoint)) {
       if (sweep.fabric_answered && endpoint.health.state() == EndpointHealth::State::kPolled) {
         log::info("could not read {} (\"{}\") at LID {}; it will be probed between sweeps",
-                  format_guid(endpoint.id.guid), sweep.topology->nodes()[endpoint.node].name, endpoint.lid);
+                  format_guid(endpoint.id.guid), node_words(sweep.topology->nodes()[endpoint.node]),
+                  endpoint.lid);
         sweep.topology_suspect = true;
       }
       // A silent endpoint must be verified when it returns: its LID may be given away meanwhile.

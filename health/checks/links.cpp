@@ -86,12 +86,10 @@ class LinkCheck {
   }
 
   void report(size_t port, std::string kind, std::string_view state, std::string advice) {
-    const std::optional<size_t> peer = topology_.peer_of(port);
     findings_.push_back(
         about(topology_, port,
               {.kind = std::move(kind),
-               .summary = fmt::format("The link from {}{} {}.", port_words(topology_, port),
-                                      peer ? " to " + port_words(topology_, *peer) : "", state),
+               .summary = fmt::format("The link from {} {}.", link_words(topology_, port), state),
                .advice = std::move(advice)}));
   }
 
