@@ -61,13 +61,18 @@ std::string_view trim(std::string_view text) {
   return text.substr(first, text.find_last_not_of(kSpace) - first + 1);
 }
 
+std::string_view take_line(std::string_view& text) {
+  const auto* end = std::find_if(text.begin(), text.end(), [](char c) { return c == '\n' || c == '\r'; });
+  const std::string_view line(text.begin(), end);
+  text.remove_prefix(line.size());
+  text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<size_t>(1, text.size()));
+  return line;
+}
+
 std::vector<std::string_view> split_lines(std::string_view text) {
   std::vector<std::string_view> lines;
   while (!text.empty()) {
-    const size_t end = std::min(text.find_first_of("\r\n"), text.size());
-    lines.push_back(text.substr(0, end));
-    text.remove_prefix(end);
-    text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<size_t>(1, text.size()));
+    lines.push_back(take_line(text));
   }
   return lines;
 }
@@ -81,9 +86,12 @@ std::optional<uint64_t> parse_unsigned(std::string_view text, int base) {
   return value;
 }
 
+bool has_hex_prefix(std::string_view text) {
+  return text.starts_with("0x") || text.starts_with("0X");
+}
+
 std::optional<uint64_t> parse_decimal_or_hex(std::string_view text) {
-  const bool hex = text.starts_with("0x") || text.starts_with("0X");
-  return hex ? parse_unsigned(text.substr(2), 16) : parse_unsigned(text);
+  return has_hex_prefix(text) ? parse_unsigned(text.substr(2), 16) : parse_unsigned(text);
 }
 
 std::optional<Duration> parse_duration(std::string_view text) {

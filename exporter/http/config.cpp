@@ -17,8 +17,10 @@ using Choices = std::initializer_list<std::pair<std::string_view, Meaning>>;
 
 [[noreturn]] void refuse_word(const YamlValue& value, std::string_view expected) {
   const std::string word = value.text();
+  const bool ascii = std::all_of(word.begin(), word.end(), [](unsigned char c) { return c < 0x80; });
+  const char* unquoted = ascii ? "this value" : "this value, which has characters outside ASCII,";
   value.refuse(
-      fmt::format("{} is not supported; expected {}", is_plain_word(word) ? word : "this value", expected));
+      fmt::format("{} is not supported; expected {}", is_plain_word(word) ? word : unquoted, expected));
 }
 
 [[noreturn]] void refuse_key(const YamlValue& value) {

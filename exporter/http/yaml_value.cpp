@@ -8,6 +8,7 @@
 #include <set>
 #include <sstream>
 
+#include "fabric/formats/pasted_text.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -55,9 +56,15 @@ YamlValue::YamlValue(const YAML::Node& node, std::string path, int line, std::st
 
 YamlValue YamlValue::parse(const std::string& text, const std::string& path) {
   // Line ends are normalised, because yaml-cpp does not end a line, or a comment, at a lone CR.
+  require_plain_text(text, path);
   std::string lines;
+  size_t number = 0;
   for (const std::string_view line : split_lines(text)) {
-    lines.append(line) += '\n';
+    ++number;
+    if (line.starts_with("```")) {
+      throw Error(fmt::format("{}:{}: this line is a Markdown code fence; remove it", path, number));
+    }
+    lines.append(restore_pasted_line(line).value_or(std::string(line))) += '\n';
   }
   if (lines.find('\0') != std::string::npos) {
     throw Error(fmt::format("{}: not a text file; save it as UTF-8", path));
@@ -86,7 +93,7 @@ bool YamlValue::is_null() const {
 
 std::string YamlValue::text() const {
   if (!node_.IsScalar() || node_.Scalar().find('\0') != std::string::npos) {
-    refuse("expected text");
+    refuse(node_.IsNull() ? "has no value" : "expected text");
   }
   return node_.Scalar();
 }

@@ -31,7 +31,8 @@ struct AnalysedTopology {
   explicit AnalysedTopology(std::shared_ptr<const Topology> source,
                             const HostRule& host_rule = HostRule(std::string(HostRule::kDefaultPattern)),
                             std::shared_ptr<const ExpectedCabling> expected = nullptr)
-      : topology(std::move(source)), analysis(*topology, host_rule, std::move(expected)) {}
+      : topology(std::move(source)),
+        analysis(*topology, host_rule, with_guids_of(*topology, std::move(expected))) {}
 
   // Returns the hosts of these nodes, sorted and without duplicates.
   std::vector<std::string_view> hosts_of(std::span<const size_t> nodes) const;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <unordered_map>
 
 #include "fabric/analysis/links.h"
 
@@ -66,12 +67,56 @@ class CablingComparison {
   const Topology& actual_;
 };
 
+// Returns, for each port of the plan, the GUID that its node has in `actual`.
+std::vector<Guid> actual_node_guids(const Topology& plan, const Topology& actual) {
+  std::unordered_map<Guid, const Node*> by_port_guid;
+  for (size_t port = 0; port < actual.ports().size(); ++port) {
+    by_port_guid.try_emplace(actual.ports()[port].port_guid, &actual.node_of(port));
+  }
+  by_port_guid.erase(0);
+  std::vector<Guid> guids;
+  for (size_t port = 0; port < plan.ports().size(); ++port) {
+    const Node& planned = plan.node_of(port);
+    const auto found = by_port_guid.find(plan.ports()[port].port_guid);
+    const bool matched =
+        found != by_port_guid.end() && (planned.known_by_port_guid || found->second->known_by_port_guid);
+    guids.push_back(matched ? found->second->guid : planned.guid);
+  }
+  return guids;
+}
+
 }  // namespace
 
 ExpectedCabling::ExpectedCabling(Topology saved) : topology(std::move(saved)), tiers(find_tiers(topology)) {
   for (const Port& port : topology.ports()) {
     link_count += port.peer && port.id <= *port.peer ? 1 : 0;
   }
+}
+
+std::shared_ptr<const ExpectedCabling> with_guids_of(const Topology& actual,
+                                                     std::shared_ptr<const ExpectedCabling> expected) {
+  if (!expected) {
+    return nullptr;
+  }
+  const Topology& plan = expected->topology;
+  const std::vector<Guid> guids = actual_node_guids(plan, actual);
+  if (std::equal(guids.begin(), guids.end(), plan.ports().begin(),
+                 [](Guid guid, const Port& port) { return guid == port.id.guid; })) {
+    return expected;
+  }
+  // Topology keeps one of each node, which joins the ports of an adapter that the plan had apart.
+  std::vector<Node> nodes;
+  std::vector<Port> ports = plan.ports();
+  for (size_t index = 0; index < ports.size(); ++index) {
+    if (index == 0 || guids[index] != guids[index - 1]) {
+      nodes.emplace_back(plan.node_of(index)).guid = guids[index];
+    }
+    ports[index].id.guid = guids[index];
+    if (const std::optional<size_t> peer = plan.peer_of(index)) {
+      ports[index].peer = PortId{guids[*peer], plan.ports()[*peer].id.number};
+    }
+  }
+  return std::make_shared<const ExpectedCabling>(Topology(std::move(nodes), std::move(ports)));
 }
 
 std::string_view to_string(CablingProblem problem) {

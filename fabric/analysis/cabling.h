@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string_view>
 #include <vector>
 
@@ -15,6 +16,11 @@ struct ExpectedCabling {
 
   explicit ExpectedCabling(Topology saved);
 };
+
+// Where either side knows a node only by a port's GUID, returns the plan with the GUID that `actual` has for
+// that node, so that ports can be compared by id. `expected` may be null.
+std::shared_ptr<const ExpectedCabling> with_guids_of(const Topology& actual,
+                                                     std::shared_ptr<const ExpectedCabling> expected);
 
 enum class CablingProblem : uint8_t { kMissing, kUnexpected, kMoved, kSlower };
 

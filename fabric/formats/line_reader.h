@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -14,55 +14,55 @@ namespace ibscope {
 // Reads a saved file line by line, and throws errors that name the file and the line.
 class LineReader {
  public:
-  LineReader(std::string_view text, std::string_view file_name) : rest_(text), file_name_(file_name) {}
+  // Throws Error if the file is not plain text.
+  LineReader(std::string_view text, std::string_view file_name);
+  LineReader(const LineReader&) = delete;
+  LineReader& operator=(const LineReader&) = delete;
 
-  // Moves to the next line that is neither blank nor a comment. Lines end in LF, CRLF or CR.
-  bool next() {
-    while (!rest_.empty()) {
-      const size_t end =
-          std::find_if(rest_.begin(), rest_.end(), [](char c) { return c == '\n' || c == '\r'; }) -
-          rest_.begin();
-      line_ = trim(rest_.substr(0, end));
-      rest_.remove_prefix(end);
-      terminated_ = !rest_.empty();
-      rest_.remove_prefix(rest_.starts_with("\r\n") ? 2 : std::min<size_t>(1, rest_.size()));
-      ++number_;
-      if (!line_.empty() && !line_.starts_with('#')) {
+  // Moves to the next line that is neither blank nor a comment.
+  bool next();
+
+  // The line is trimmed, has been through restore_pasted_line(), and is valid until next().
+  std::string_view line() const { return line_; }
+  size_t number() const { return number_; }
+  bool terminated() const { return terminated_; }
+
+  // Offers `read` the line, then what follows each possible prefix, such as a logger's time or pdsh's host
+  // name, until it returns true.
+  template <typename Read>
+  bool read_past_prefix(Read read) const {
+    for (std::optional<size_t> start = 0; start; start = next_prefix_end(*start)) {
+      if (read(line_.substr(*start))) {
         return true;
       }
     }
     return false;
   }
 
-  std::string_view line() const { return line_; }
-  size_t number() const { return number_; }
-  bool terminated() const { return terminated_; }
-
   [[noreturn]] void fail(std::string_view problem) const { fail_at(number_, problem); }
-  [[noreturn]] void fail_at(size_t number, std::string_view problem) const {
-    throw Error(printable(fmt::format("{}:{}: {}", file_name_, std::max<size_t>(number, 1), problem)));
-  }
+  [[noreturn]] void fail_at(size_t number, std::string_view problem) const;
 
  private:
+  std::optional<size_t> next_prefix_end(size_t after) const;
+
   std::string_view rest_;
   std::string_view file_name_;
+  std::optional<std::string> restored_;
   std::string_view line_;
   size_t number_ = 0;
   bool terminated_ = true;
 };
 
 // Removes the first word from `text`, and the spaces around it.
-inline std::string_view take_word(std::string_view& text) {
-  text = trim(text);
-  const std::string_view word = text.substr(0, text.find_first_of(" \t"));
-  text = trim(text.substr(word.size()));
-  return word;
-}
+std::string_view take_word(std::string_view& text);
+
+// Removes `start` from `text` if it is there, and the spaces after it.
+bool take_prefix(std::string_view& text, std::string_view start);
+
+// Removes a leading "[...]" or the like from `text`, and gives what was inside.
+std::optional<std::string_view> take_enclosed(std::string_view& text, char open, char close);
 
 // Returns the start of `text` in quotes, for an error message.
-inline std::string excerpt(std::string_view text) {
-  constexpr size_t kLongest = 40;
-  return fmt::format("'{}{}'", text.substr(0, kLongest), text.size() > kLongest ? "..." : "");
-}
+std::string excerpt(std::string_view text);
 
 }  // namespace ibscope

@@ -1,19 +1,17 @@
 #include "fabric/formats/node_name_map.h"
 
+#include <algorithm>
 #include <cctype>
 
 #include "fabric/formats/line_reader.h"
 #include "support/file.h"
+#include "support/log.h"
 
 namespace ibscope {
 namespace {
 
 constexpr size_t kLargestNameMap = size_t{64} << 20;
 constexpr std::string_view kNameMapAdvice = R"(write each line as 0x0002c903007b78b0 "name")";
-
-bool has_hex_prefix(std::string_view word) {
-  return word.starts_with("0x") || word.starts_with("0X");
-}
 
 // Tells a mistyped entry, which is an error, from a prompt or a message above the entries.
 bool resembles_guid(std::string_view word) {
@@ -88,7 +86,11 @@ NodeNameMap parse_node_name_map(std::string_view text, std::string_view file_nam
 }
 
 NodeNameMap load_node_name_map(const std::string& path) {
-  return parse_node_name_map(read_text_file(path, kLargestNameMap), path);
+  NodeNameMap names = parse_node_name_map(read_text_file(path, kLargestNameMap), path);
+  if (names.empty()) {
+    log::warn("{} holds no names", path);
+  }
+  return names;
 }
 
 }  // namespace ibscope

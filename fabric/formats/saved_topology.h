@@ -7,8 +7,8 @@
 
 namespace ibscope {
 
-// Reads the output of ibnetdiscover. Only linked ports are present, all kUp and Active; names are
-// descriptions. Both throw an Error that names the line, also when the file has no links or is not whole.
+// Reads the output of ibnetdiscover or iblinkinfo. Only linked ports are present, all kUp and Active; names
+// are descriptions. Both throw an Error that names the line, also when the file has no links or is not whole.
 Topology parse_saved_topology(std::string_view text, std::string_view file_name);
 Topology load_saved_topology(const std::string& path);
 

@@ -31,6 +31,7 @@ struct Node {
   bool duplicate_guid = false;       // Another node has the same GUID, so neither can be told apart.
   Presence presence = Presence::kSeen;
   std::optional<WallTime> missing_since = {};
+  bool known_by_port_guid = false;  // A saved file gave no node GUID, so `guid` is that of a port.
 
   bool is_switch() const { return kind == NodeKind::kSwitch; }
   bool operator==(const Node&) const = default;

@@ -32,7 +32,7 @@ TEST(NodeNameMap, TakesDecimalGuids) {
 }
 
 TEST(NodeNameMap, MakesNamesPrintable) {
-  EXPECT_EQ(parse_node_name_map("0x1 \"a\x1b[2J\xff\"", "names").at(1), "a [2J\uFFFD");
+  EXPECT_EQ(parse_node_name_map("0x1 \"a\x1b[2J\a\xff\"", "names").at(1), "a \uFFFD");
 }
 
 TEST(NodeNameMap, MayHoldOnlyComments) {
@@ -46,6 +46,11 @@ TEST(NodeNameMap, ReadsAFilePastedFromATerminal) {
                                            "2 warnings\r\n"
                                            "  0x1   \"one\"  \r\n0x2\ttwo\r\n[root@admin ~]# ");
   EXPECT_EQ(load_node_name_map(path), (NodeNameMap{{1, "one"}, {2, "two"}}));
+}
+
+TEST(NodeNameMap, ReadsColouredLinesAndThosePastedFromAWebPage) {
+  EXPECT_EQ(parse_node_name_map("\x1b[01;31m0x1\x1b[m\x1b[K one\n0x2\u00a0\u201cleaf 2\u201d\n", "names"),
+            (NodeNameMap{{1, "one"}, {2, "leaf 2"}}));
 }
 
 TEST(NodeNameMap, NamesTheLineAndTheProblem) {

@@ -100,8 +100,10 @@ TEST(SavedTopology, RefusesAFileCutOffAtAnyByte) {
 TEST(SavedTopology, NamesTheLineAndTheProblem) {
   const std::string whole = saved_sample("plain");
   for (const auto& [text, start] : std::initializer_list<std::pair<std::string, const char*>>{
-           {"", "saved:1: the file has no links"},
-           {"Switch\t : 0x0000000000000a00 ports 41 \"leaf\"\n", "saved:1: the file has no links"},
+
+           {saved_sample_with("lid 11 2xHDR", "lid 1\n1 2xHDR"), "saved:10: the line is wrapped"},
+           {saved_sample_with("2xHDR", "2xH\nDR"), "saved:10: the line is wrapped"},
+           {saved_sample_with("\"gateway\"", "\"gate\nway\""), "saved:11: the line is cut off, wrapped"},
            {whole + whole, "saved:39: node 0x0000000000000a00 is already on line 9"},
            {whole.substr(whole.find("[2]\t")), "saved:1: a link comes before any Switch"},
            {whole.substr(0, whole.find("Rt")),
