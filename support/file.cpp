@@ -23,7 +23,7 @@ namespace {
 }
 
 std::string utf16_to_utf8(const std::string& path, std::string& bytes) {
-  std::string text(bytes.size() * 2, '\0');
+  std::string text(bytes.size() / 2 * 3, '\0');
   char* input = bytes.data();
   char* output = text.data();
   size_t input_left = bytes.size();

@@ -1,11 +1,12 @@
 #include "collectors/jobs/collector.h"
 
-#include <unordered_map>
-
+#include <algorithm>
+#include <unordered_set>
 #include "collectors/jobs/job_file.h"
 #include "collectors/jobs/squeue.h"
 #include "fabric/analysis/analysed_topology.h"
 #include "support/error.h"
+#include "support/memory.h"
 
 namespace ibscope::collectors {
 namespace {
@@ -26,38 +27,44 @@ struct JobsSettings {
   std::string only_host;
 };
 
-std::vector<Job> jobs_on_one_host(const JobTable& all, std::string_view host) {
-  std::vector<Job> jobs;
+JobTable jobs_on_one_host(const JobTable& all, std::string_view host) {
+  JobListing listing;
   for (const Job* job : all.on_host(host)) {
-    jobs.push_back(*job);
-    std::erase_if(jobs.back().hosts,
-                  [key = host_key(host)](const std::string& any) { return host_key(any) != key; });
+    const auto spelling = std::find_if(job->hosts.begin(), job->hosts.end(),
+                                       [&](std::string_view any) { return SameHost()(any, host); });
+    listing.add({job->id, *spelling, job->user, job->account, job->partition, job->name});
   }
-  return jobs;
+  return std::move(listing).into_table();
 }
 
-// PromQL joins on exact text, so a host that the fabric knows is spelt as in node_info.
-void add_job_hosts(const JobTable& table, const AnalysedTopology* fabric, metrics::Snapshot& snapshot) {
-  std::unordered_map<std::string, std::string_view> spellings;
-  if (fabric != nullptr) {
-    for (const std::string& host : fabric->analysis.hosts) {
-      spellings.try_emplace(host_key(host), host);
-    }
+// A job's text is in each of its hosts' series, so the labels are rendered during scrapes and not kept.
+void add_job_hosts(const std::shared_ptr<const JobTable>& table,
+                   const std::shared_ptr<const AnalysedTopology>& fabric, metrics::Snapshot& snapshot) {
+  // PromQL joins on exact text, so a host that the fabric knows is spelt as in node_info.
+  std::unordered_set<std::string_view, HostHash, SameHost> spellings;
+  if (fabric) {
+    spellings.insert(fabric->analysis.hosts.begin(), fabric->analysis.hosts.end());
   }
-  for (const Job& job : table.jobs()) {
-    for (const std::string& host : job.hosts) {
+  std::vector<std::pair<const Job*, std::string_view>> series;
+  for (const Job& job : table->jobs()) {
+    for (const std::string_view host : job.hosts) {
       // A host that the fabric does not know keeps the first spelling that a job gives it.
-      const std::string_view spelling = spellings.try_emplace(host_key(host), host).first->second;
-      snapshot.add(kHostJobInfo,
-                   {{"host", spelling},
-                    {"job_id", job.id},
-                    {"user", job.user},
-                    {"account", job.account},
-                    {"partition", job.partition},
-                    {"job_name", job.name}},
-                   1);
+      series.emplace_back(&job, *spellings.insert(host).first);
     }
   }
+  metrics::Column column{.rows = std::make_shared<const metrics::LabelRows>(series.size()),
+                         .value_at = [](size_t /*row*/) { return metrics::Value(1); }};
+  // The table and the fabric own the text that `series` refers to.
+  column.labels_at = [table, fabric, series = std::move(series)](size_t row) -> metrics::Labels {
+    const auto& [job, host] = series[row];
+    return {{"host", host},
+            {"job_id", job->id},
+            {"user", job->user},
+            {"account", job->account},
+            {"partition", job->partition},
+            {"job_name", job->name}};
+  };
+  snapshot.add(kHostJobInfo, std::move(column));
 }
 
 class JobsCollector final : public Collector {
@@ -66,19 +73,20 @@ class JobsCollector final : public Collector {
 
   Collected collect(const Inputs& inputs, const Deadline& deadline) override {
     Collected collected;
-    const JobListing listing = list(deadline, collected.snapshot);
+    JobListing listing = list(deadline, collected.snapshot);
     collected.failure = listing.problem();
     // If every row is bad, the jobs are unknown. An empty table would claim that none is running.
     if (listing.jobs().empty() && !collected.failure.empty()) {
       throw Error(collected.failure);
     }
-    auto table = std::make_shared<const JobTable>(listing.jobs());
+    auto table = std::make_shared<const JobTable>(std::move(listing).into_table());
     if (!settings_.only_host.empty()) {
       table = std::make_shared<const JobTable>(jobs_on_one_host(*table, settings_.only_host));
     }
-    add_job_hosts(*table, inputs.find<AnalysedTopology>().get(), collected.snapshot);
+    add_job_hosts(table, inputs.find<AnalysedTopology>(), collected.snapshot);
     collected.snapshot.add(kRunningJobs, {}, table->jobs().size());
     collected.results.put(std::move(table));
+    return_free_memory();
     return collected;
   }
 
@@ -87,7 +95,7 @@ class JobsCollector final : public Collector {
     if (settings_.file.empty()) {
       return run_squeue(settings_.squeue, deadline);
     }
-    JobFile file = load_job_file(settings_.file);
+    JobFile file = load_job_file(settings_.file, deadline);
     snapshot.add(kJobFileModified, {}, to_seconds(file.modified.time_since_epoch()));
     return std::move(file.listing);
   }

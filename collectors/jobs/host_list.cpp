@@ -14,18 +14,10 @@ namespace {
 constexpr size_t kLongestHostName = 253;
 constexpr size_t kMostRangeDigits = 18;
 constexpr int kDeepestBrackets = 4;
+// Each word and bracket takes memory and time, however few hosts they stand for.
+constexpr size_t kMostHostListParts = 250'000;
 constexpr std::string_view kHostNameCharacters =
     "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_.";
-
-struct HostPattern {
-  enum class Kind : uint8_t { kText, kRange, kSequence, kChoice };
-  Kind kind;
-  size_t count = 1;
-  size_t start = 0;  // Within a choice, how many names come before this part's.
-  size_t longest = 0;
-  std::string_view text = {};  // For a range: its first number, whose length sets the zero padding.
-  std::vector<HostPattern> parts = {};
-};
 
 // NOLINTBEGIN(misc-no-recursion): kDeepestBrackets bounds it.
 class HostListParser {
@@ -56,6 +48,9 @@ class HostListParser {
   HostPattern sequence(int depth) {
     HostPattern pattern{.kind = HostPattern::Kind::kSequence};
     while (!rest_.empty() && !rest_.starts_with(',') && !rest_.starts_with(']')) {
+      if (++parts_ > kMostHostListParts) {
+        fail(fmt::format("has more than {} names, numbers and brackets", kMostHostListParts));
+      }
       const HostPattern& part = pattern.parts.emplace_back(take('[') ? bracket(depth + 1) : word(depth));
       pattern.count *= part.count;
       pattern.longest += part.longest;
@@ -67,7 +62,10 @@ class HostListParser {
     if (pattern.parts.empty()) {
       fail("has an empty item; put no space after a comma");
     }
-    return pattern;
+    if (pattern.parts.front().text.starts_with('.')) {
+      fail("has a domain without a host");
+    }
+    return pattern.parts.size() == 1 ? std::move(pattern.parts.front()) : std::move(pattern);
   }
 
   HostPattern bracket(int depth) {
@@ -127,6 +125,7 @@ class HostListParser {
   std::string_view list_;
   std::string_view rest_;
   size_t max_hosts_;
+  size_t parts_ = 0;
 };
 
 // Appends the pattern's name with this number. Names count from 0, and the last bracket varies fastest.
@@ -159,13 +158,13 @@ void append_host_name(const HostPattern& pattern, size_t number, std::string& na
 
 }  // namespace
 
-std::vector<std::string> expand_host_list(std::string_view list, size_t max_hosts) {
-  const HostPattern pattern = HostListParser(list, max_hosts).parse();
-  std::vector<std::string> hosts(pattern.count);
-  for (size_t number = 0; number < hosts.size(); ++number) {
-    append_host_name(pattern, number, hosts[number]);
-  }
-  return hosts;
+HostList::HostList(std::string_view list, size_t max_hosts)
+    : pattern_(HostListParser(list, max_hosts).parse()) {}
+
+std::string HostList::name(size_t number) const {
+  std::string name;
+  append_host_name(pattern_, number, name);
+  return name;
 }
 
 }  // namespace ibscope::collectors

@@ -14,7 +14,7 @@
 namespace ibscope::collectors {
 namespace {
 
-constexpr size_t kLargestJobFile = size_t{64} << 20;
+constexpr size_t kLargestJobFile = size_t{32} << 20;
 
 struct JobFileKey {
   std::string_view prefix;
@@ -64,9 +64,10 @@ JobRow parse_job_line(std::string_view line) {
 
 }  // namespace
 
-JobListing parse_job_file(std::string_view text, std::string_view file_name) {
+JobListing parse_job_file(std::string_view text, std::string_view file_name, const Deadline& deadline) {
   JobListing listing;
   for (LineReader reader(text, file_name); reader.next();) {
+    listing.require_reason_to_go_on(file_name, deadline);
     try {
       listing.add(parse_job_line(reader.line()));
     } catch (const Error& error) {
@@ -76,7 +77,7 @@ JobListing parse_job_file(std::string_view text, std::string_view file_name) {
   return listing;
 }
 
-JobFile load_job_file(const std::string& path) {
+JobFile load_job_file(const std::string& path, const Deadline& deadline) {
   struct stat status {};
   if (stat(path.c_str(), &status) != 0) {
     throw Error(fmt::format("{}: cannot open: {}", path, errno_text(errno)));
@@ -85,7 +86,7 @@ JobFile load_job_file(const std::string& path) {
   if (!S_ISREG(status.st_mode)) {
     throw Error(fmt::format("{}: not a regular file", path));
   }
-  return {parse_job_file(read_text_file(path, kLargestJobFile), path),
+  return {parse_job_file(read_text_file(path, kLargestJobFile), path, deadline),
           std::chrono::system_clock::from_time_t(status.st_mtime)};
 }
 

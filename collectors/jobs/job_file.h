@@ -9,14 +9,14 @@
 namespace ibscope::collectors {
 
 // Each line is like: 812 node[01-04] user=user1 name="heat flow"
-JobListing parse_job_file(std::string_view text, std::string_view file_name);
+JobListing parse_job_file(std::string_view text, std::string_view file_name, const Deadline& deadline = {});
 
 struct JobFile {
   JobListing listing;
   WallTime modified;
 };
 
-// Throws Error if the file cannot be read.
-JobFile load_job_file(const std::string& path);
+// Throws Error if the file cannot be read, or not by the deadline.
+JobFile load_job_file(const std::string& path, const Deadline& deadline = {});
 
 }  // namespace ibscope::collectors

@@ -14,7 +14,7 @@
 namespace ibscope::collectors {
 namespace {
 
-constexpr size_t kLargestSqueueOutput = size_t{64} << 20;
+constexpr size_t kLargestSqueueOutput = size_t{48} << 20;
 
 // squeue prints names and accounts as their owners typed them, line breaks included. So no fixed separator is
 // safe, and each run uses a random one.
@@ -38,10 +38,11 @@ std::string describe_squeue_failure(const std::string& program, const CommandRes
 
 }  // namespace
 
-JobListing parse_squeue_output(std::string_view output, std::string_view marker) {
+JobListing parse_squeue_output(std::string_view output, std::string_view marker, const Deadline& deadline) {
   JobListing listing;
-  while (!trim(output).empty()) {
-    const std::string_view row = trim(output);
+  for (output = trim(output); !output.empty(); output = trim(output)) {
+    listing.require_reason_to_go_on("squeue's output", deadline);
+    const std::string_view row = output;
     std::array<std::string_view, 6> fields;
     for (std::string_view& field : fields) {
       const size_t end = output.find(marker);
@@ -78,7 +79,7 @@ JobListing run_squeue(const std::string& program, const Deadline& deadline) {
   if (!result.succeeded()) {
     throw Error(describe_squeue_failure(program, result));
   }
-  return parse_squeue_output(result.output, marker);
+  return parse_squeue_output(result.output, marker, deadline);
 }
 
 }  // namespace ibscope::collectors

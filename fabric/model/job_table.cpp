@@ -1,4 +1,5 @@
 #include "fabric/model/job_table.h"
+#include <algorithm>
 #include <set>
 
 namespace ibscope {
@@ -16,19 +17,23 @@ std::string host_key(std::string_view host) {
   return key;
 }
 
-JobTable::JobTable(std::vector<Job> jobs) : jobs_(std::move(jobs)) {
-  for (size_t index = 0; index < jobs_.size(); ++index) {
-    for (const std::string& host : jobs_[index].hosts) {
-      jobs_by_host_key_[host_key(host)].push_back(index);
+JobTable::JobTable(std::vector<Job> jobs, std::shared_ptr<const void> text)
+    : text_(std::move(text)), jobs_(std::move(jobs)) {
+  for (uint32_t job = 0; job < jobs_.size(); ++job) {
+    for (uint32_t host = 0; host < jobs_[job].hosts.size(); ++host) {
+      placements_.push_back({HostHash()(jobs_[job].hosts[host]), job, host});
     }
   }
+  std::sort(placements_.begin(), placements_.end());
 }
 
 std::vector<const Job*> JobTable::on_host(std::string_view host) const {
+  const size_t hash = HostHash()(host);
   std::vector<const Job*> found;
-  if (const auto entry = jobs_by_host_key_.find(host_key(host)); entry != jobs_by_host_key_.end()) {
-    for (const size_t index : entry->second) {
-      found.push_back(&jobs_[index]);
+  for (auto at = std::lower_bound(placements_.begin(), placements_.end(), Placement{hash, 0, 0});
+       at != placements_.end() && at->host_hash == hash; ++at) {
+    if (SameHost()(jobs_[at->job].hosts[at->host], host)) {
+      found.push_back(&jobs_[at->job]);
     }
   }
   return found;

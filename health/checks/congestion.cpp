@@ -18,7 +18,7 @@ std::string job_sentence(const AnalysedTopology& fabric, const FabricState& stat
   std::vector<std::string> jobs;
   if (const auto table = state.results.find<JobTable>()) {
     for (const Job* job : table->on_hosts(fabric.hosts_of(nodes))) {
-      jobs.push_back(job->user.empty() ? job->id : fmt::format("{} ({})", job->id, job->user));
+      jobs.push_back(job->user.empty() ? std::string(job->id) : fmt::format("{} ({})", job->id, job->user));
     }
   }
   return jobs.empty() ? "" : fmt::format(" {}: {}.", lead, first_few(jobs));

@@ -125,6 +125,14 @@ def test_it_is_off_until_a_file_turns_it_on(tmp_path, flags, expected):
     assert Scrape(result.stdout).get("exporter_collector_success", collector="jobs") == expected
 
 
+def test_the_timeout_holds_while_a_file_of_bad_rows_is_read(tmp_path):
+    (tmp_path / "jobs").write_text("x\n" * 2_000_000)
+    result = run_ibscope(
+        tmp_path, "--once", *ONLY_JOBS, "--collector.jobs.file=jobs", "--collector.jobs.timeout=50ms"
+    )
+    assert "jobs was not read within --collector.jobs.timeout" in result.stderr
+
+
 def qstat_jobs(first_hosts):
     common = {"Job_Owner": "user1@login.example", "queue": "workq", "Job_Name": "heat"}
     return {
@@ -165,6 +173,9 @@ def test_the_documented_recipes(tmp_path, language, output_of, exec_host):
 
     def scrape_of(jobs):
         (tmp_path / "sample").write_text(output_of(jobs))
+        return scrape_listed()
+
+    def scrape_listed():
         assert run_recipe() == 0
         scrape = Scrape(run_ibscope(tmp_path, "--once", *ONLY_JOBS, "--collector.jobs.file=jobs").stdout)
         assert succeeded(scrape, "jobs")
@@ -177,6 +188,17 @@ def test_the_documented_recipes(tmp_path, language, output_of, exec_host):
     described = {"user": "user1", "account": "physics", "partition": "workq", "job_name": "heat"}
     assert len(scrape.samples("host_job_info", **described)) == 2
     assert scrape.sample("host_job_info", host="n3").labels["job_name"] == "a  9 n9"
+
+    # Schedulers print these unescaped, which spoils the whole document.
+    jobs = qstat_jobs(exec_host)
+    odd_job = {"job_state": "R", "exec_host": "n5/0", "Job_Name": "ODD", "Variable_List": {"V": "ODD"}}
+    sample = output_of({"40.head.example": odd_job} | jobs).encode()
+    for odd in rb"ab\,c", b'a"b', b"a\\", b"a&b<c", b"\xff\x01\n":
+        (tmp_path / "sample").write_bytes(sample.replace(b"ODD", odd))
+        assert hosts_by_job(scrape_listed()) == {"40": {"n5"}, "41": {"n1", "n2"}, "42[1]": {"n3"}}, odd
+
+    (tmp_path / "sample").write_text("Job id  Name  User\n")
+    assert run_recipe() != 0
 
 
 def test_the_rules_in_a_real_prometheus(tree, fabric, tmp_path):

@@ -11,8 +11,9 @@ namespace {
 std::string expanded_hosts(std::string_view list, size_t max_hosts = 1000) {
   try {
     std::string text;
-    for (const std::string& host : collectors::expand_host_list(list, max_hosts)) {
-      text += host + ' ';
+    const collectors::HostList hosts(list, max_hosts);
+    for (size_t number = 0; number < hosts.size(); ++number) {
+      text += hosts.name(number) + ' ';
     }
     return text;
   } catch (const Error& error) {
@@ -38,11 +39,19 @@ TEST(HostList, MultipliesSeveralAndNestedBrackets) {
 }
 
 TEST(HostList, HoldsToItsLimitWithoutOverflowing) {
-  EXPECT_EQ(collectors::expand_host_list("r[1-10]n[1-10]", 100).size(), 100);
+  EXPECT_EQ(collectors::HostList("r[1-10]n[1-10]", 100).size(), 100);
   for (const char* list : {"r[1-10]n[1-10],x", "n[0-100]", "n[0-999999999999999999]",
                            "[1-64][1-64][1-64][1-64][1-64][1-64][1-64][1-64][1-64][1-64][1-64]"}) {
     EXPECT_NE(expanded_hosts(list, 100).find("more than the 100 hosts"), std::string::npos) << list;
   }
+}
+
+TEST(HostList, RefusesMorePartsThanItsLimitThoughTheHostsAreFew) {
+  std::string list = "n";
+  for (int host = 0; host < 30'000; ++host) {
+    list += ",n[1][2][3][4]";
+  }
+  EXPECT_TRUE(expanded_hosts(list, 100'000).ends_with("has more than 250000 names, numbers and brackets"));
 }
 
 TEST(HostList, SaysWhatIsMalformed) {

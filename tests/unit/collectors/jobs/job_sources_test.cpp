@@ -3,6 +3,7 @@
 
 #include "collectors/jobs/job_file.h"
 #include "collectors/jobs/squeue.h"
+#include "tests/support/errors.h"
 #include "tests/support/files.h"
 
 namespace ibscope::test {
@@ -59,6 +60,41 @@ TEST(JobFileFormat, TheLimitOnHostsIsOverAllJobs) {
   EXPECT_EQ(listing.jobs().size(), 2);
   EXPECT_EQ(listing.problem(),
             "jobs:2: the host list 'n[1-199991]' has more than the 199990 hosts that there is room for");
+}
+
+TEST(JobFileFormat, TheLimitOnTextIsOverAllJobs) {
+  const std::string wide = std::string(240, 'n') + "[100001-200000]";
+  const collectors::JobListing listing =
+      collectors::parse_job_file("1 " + wide + "\n2 " + wide + "\n3 n1\n", "jobs");
+  ASSERT_EQ(listing.jobs().size(), 2);
+  EXPECT_EQ(listing.jobs()[1].id, "3");
+  EXPECT_EQ(listing.problem(), "jobs:2: job 2 takes the jobs' text past the limit of 24 MB");
+}
+
+TEST(JobFileFormat, GivesUpAtTheDeadlineAndOnShutdown) {
+  EXPECT_ERROR(collectors::parse_job_file("1 n1\n", "jobs", {.time = TimePoint::min()}),
+               "jobs was not read within --collector.jobs.timeout");
+  std::stop_source shutdown;
+  shutdown.request_stop();
+  EXPECT_ERROR(collectors::parse_squeue_output("1<>n1<>u<>a<>p<>x<>\n", "<>", {.stop = shutdown.get_token()}),
+               "squeue's output was not read within");
+}
+
+TEST(JobFileFormat, GivesUpAfterTooManyBadRowsAndNamesTheFirst) {
+  collectors::JobListing listing;
+  for (size_t row = 0; row < collectors::kMostBadJobRows; ++row) {
+    listing.note_bad_row(row == 0 ? "first" : "later");
+  }
+  listing.require_reason_to_go_on("jobs", {});
+  EXPECT_ERROR(listing.require_reason_to_go_on("jobs", {.time = TimePoint::min()}),
+               "timeout; first (the first of 200000");
+  listing.note_bad_row("later");
+  EXPECT_ERROR(listing.require_reason_to_go_on("jobs", {}), "first (the first of more than 200000 bad rows)");
+}
+
+TEST(JobFileFormat, ReadsRowsPastedFromAWebPage) {
+  EXPECT_EQ(jobs_in_text("7\u00a0n1\u00a0name=\u201cheat flow\u201d\n8 n2 name=\"\u201cx\u201d\"\n"),
+            "7|n1||||heat flow\n8|n2||||\u201cx\u201d\n");
 }
 
 TEST(JobFileFormat, CutsLongTextBetweenCharacters) {

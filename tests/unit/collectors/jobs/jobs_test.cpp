@@ -31,7 +31,7 @@ class JobsCollection : public ::testing::Test, public Rig {
   std::string ids_on(std::string_view host) {
     std::string ids;
     for (const Job* job : result<JobTable>()->on_host(host)) {
-      ids += job->id + ' ';
+      ids.append(job->id) += ' ';
     }
     return ids;
   }
