@@ -95,10 +95,13 @@ bool is_built_smaller(const LinkTotals& own, const LinkTotals& usual) {
   };
   const bool has_enough = own.uplinks.proper_up > 0 && own.down_capacity < usual.down_capacity &&
                           blocking(own) <= std::max(1.0, blocking(usual));
-  // A leaf with some hosts off has enough too. Its dead cables show as a few gaps in the usual pattern.
+  // An ordinary leaf with some hosts off has enough too. Its downlinks are as fast as usual, and its dead
+  // cables show as a few gaps in the usual pattern.
+  const bool has_slower_downlinks =
+      4 * own.down_capacity * usual.downlink_count < 3 * usual.down_capacity * own.downlink_count;
   const bool has_few_gaps = 4 * own.uplinks.proper_up >= 3 * usual.uplinks.proper_up &&
                             (!own.evenly_spread || own.switches_above < usual.switches_above);
-  return has_enough && !has_few_gaps;
+  return has_enough && (has_slower_downlinks || !has_few_gaps);
 }
 
 // Expects each switch to have at least the commonest uplink capacity of its group. That reveals uplinks which

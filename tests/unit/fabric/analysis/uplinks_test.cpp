@@ -109,6 +109,15 @@ TEST_F(UplinkCapacity, IsNotInferredForANonBlockingStorageLeaf) {
   EXPECT_EQ(left(sketch.topology(), "storage"), Left(0.25, "peers"));
 }
 
+TEST_F(UplinkCapacity, IsNotInferredFromAGapOnALeafOfSlowerHostsThatHasEnough) {
+  sketch.power_off_hosts("leaf0");
+  sketch.unlink(uplink);
+  for (const char* server : {"oss0", "oss1", "oss2", "oss3"}) {
+    sketch.attach(server, NodeKind::kAdapter, "leaf0", {Speed::kEdr, 4});
+  }
+  EXPECT_EQ(left(sketch.topology()), Left(1, "seen"));
+}
+
 TEST_F(UplinkCapacity, IsInferredFromAGapEvenIfHostsAreOff) {
   sketch.power_off_hosts("leaf0");
   sketch.unlink(uplink);
