@@ -44,6 +44,7 @@ groups:
               max by (fabric, instance, device, port) (infiniband_local_up offset 15m) == 1
               or last_over_time(local_port:infiniband_up:max1d[1h]) == 1
             )
+            unless on (fabric, instance, device) infiniband_local_device_info{role="virtual_function"}
           )
           * on (fabric, instance, device, port) group_left (guid) local_port:infiniband_port_info:max
         for: 10m
@@ -61,6 +62,40 @@ groups:
             {{ .Labels.display_name }}{{ else }}{{ .Labels.peer_name }}{{ end }}
             {{ .Labels.peer_guid }} port {{ .Labels.peer_port }}{{ end }}
           runbook: docs/runbook.md#infinibandlocallinkdown
+
+      - alert: InfinibandLocalNoActivePort
+        expr: max by (fabric, instance, protocol) (infiniband_local_no_active_port)
+        for: 8m
+        keep_firing_for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: The host runs, and none of its {{ $labels.protocol }} ports is active
+          description: >-
+            {{ $labels.instance }}
+          runbook: docs/runbook.md#infinibandlocalnoactiveport
+
+      - alert: InfinibandLocalAdapterMissing
+        expr: max by (fabric, instance, device, guid, pci_address) (infiniband_local_device_missing)
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: The host runs, and an adapter has left sysfs
+          description: >-
+            {{ $labels.device }} on {{ $labels.instance -}}
+            {{ with $labels.pci_address }}, in PCI slot {{ . }}{{ end }}
+          runbook: docs/runbook.md#infinibandlocaladaptermissing
+
+      - alert: InfinibandLocalLinkDegraded
+        expr: |
+          max by (fabric, instance, device, port) (infiniband_local_degraded)
+          * on (fabric, instance, device, port) group_left (guid) local_port:infiniband_port_info:max
+        for: 20m
+        keep_firing_for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: The link runs slower than it should
+          description: *local_link
+          runbook: docs/runbook.md#infinibandlocallinkdegraded
 
       - alert: InfinibandLocalPortStalled
         expr: |
@@ -109,6 +144,7 @@ groups:
       - alert: InfinibandPcieNarrow
         expr: |
           max by (fabric, instance, device) (infiniband_local_pcie_lanes < infiniband_local_pcie_max_lanes)
+          unless on (fabric, instance, device) infiniband_local_device_info{role!=""}
         for: 15m
         keep_firing_for: 5m
         labels: {severity: warning}
@@ -121,12 +157,31 @@ groups:
             , in PCI slot {{ .Labels.pci_address }}{{ end }}
           runbook: docs/runbook.md#infinibandpcienarrow
 
+      # A transfer carries at most one bit on each lane. A link that is narrow too has the alert above.
+      - alert: InfinibandPcieTooSlow
+        expr: |
+          max by (fabric, instance, device) (
+            (infiniband_local_pcie_transfers_per_second < infiniband_local_pcie_max_transfers_per_second)
+            * infiniband_local_pcie_lanes
+            unless infiniband_local_pcie_lanes < infiniband_local_pcie_max_lanes
+          )
+          < 8 * max by (fabric, instance, device) (infiniband_local_capacity_bytes_per_second)
+          unless on (fabric, instance, device) infiniband_local_device_info{role!=""}
+        for: 15m
+        keep_firing_for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: The adapter's PCIe link carries at most {{ $value | humanize }}b/s, less than its port's rate
+          description: *device
+          runbook: docs/runbook.md#infinibandpcietooslow
+
       # Often by design: a new adapter in an older slot.
       - alert: InfinibandPcieSlow
         expr: |
           max by (fabric, instance, device) (
             infiniband_local_pcie_transfers_per_second < infiniband_local_pcie_max_transfers_per_second
           )
+          unless on (fabric, instance, device) infiniband_local_device_info{role!=""}
         for: 30m
         keep_firing_for: 5m
         labels: {severity: info}

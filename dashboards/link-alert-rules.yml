@@ -205,12 +205,30 @@ groups:
           description: *link
           runbook: docs/runbook.md#infinibandlinkflapping
 
+      # Any busy adapter fills a 32-bit wait counter, and congestion is found from the switches' waits.
+      - alert: InfinibandAdapterWaitCountersStuck
+        expr: |
+          count by (fabric) (
+            group by (fabric, guid, port) (infiniband_port_reading_saturated{counter="port_xmit_wait"})
+            and on (fabric, guid) infiniband_node_info{kind!="switch"}
+          )
+        for: 30m
+        labels: {severity: info}
+        annotations:
+          summary: The counter port_xmit_wait is stuck on {{ $value }} of the adapters' ports
+          description: Their own waits are not seen.
+          runbook: docs/runbook.md#infinibandadapterwaitcountersstuck
+
       - alert: InfinibandCounterStuck
         expr: |
           max by (fabric, guid, port, counter) (
             infiniband_port_reading_saturated{
               counter=~"port_xmit_(wait|discards)|symbol_error|port_rcv_errors|link_downed"
             }
+            unless (
+              infiniband_port_reading_saturated{counter="port_xmit_wait"}
+              and on (fabric, guid) infiniband_node_info{kind!="switch"}
+            )
           )
         for: 30m
         keep_firing_for: 5m

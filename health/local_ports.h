@@ -8,12 +8,16 @@
 // What the checks of this host's own ports have in common.
 namespace ibscope::health {
 
-// Makes a Check of the sysfs collector's result. On a host without ports, the check has no data.
+// Makes a Check of the sysfs collector's result. It has no data on a host that has no ports and has lost
+// none.
 inline Check local_check(std::string_view name,
                          Findings (*judge)(const sysfs::LocalSweep&, const FabricState&)) {
   const auto run = [judge](const FabricState& state) -> std::optional<Findings> {
     const auto local = state.results.find<sysfs::LocalSweep>();
-    return local && !local->ports.empty() ? std::optional(judge(*local, state)) : std::nullopt;
+    if (!local || (local->ports.empty() && local->missing.empty() && local->unread.empty())) {
+      return std::nullopt;
+    }
+    return judge(*local, state);
   };
   return {.name = name, .scope = Scope::kThisHost, .collector = "sysfs", .run = run};
 }
@@ -26,6 +30,12 @@ inline Finding about(const sysfs::LocalSweep::Port& port, Finding finding) {
   finding.guid = port.id.guid == 0 ? "" : format_guid(port.id.guid);
   finding.name = port.device;
   finding.port = port.id.number;
+  return finding;
+}
+
+inline Finding about(const sysfs::LocalSweep::Adapter& adapter, Finding finding) {
+  finding.guid = adapter.guid == 0 ? "" : format_guid(adapter.guid);
+  finding.name = adapter.name;
   return finding;
 }
 

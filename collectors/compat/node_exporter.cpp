@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <span>
 
@@ -102,11 +103,20 @@ constexpr std::array<CounterFile, 29> kHardwareFiles{{
     {"rx_write_requests", "rx_write_requests"},
 }};
 
+// The files that the table of counters lacks count errors, drops or requests, and are judged as errors are.
+bool holds_no_count(std::string_view file, uint64_t reading) {
+  const auto* const spec = std::find_if(kCounters.begin(), kCounters.end(), [&](const CounterSpec& known) {
+    return known.sysfs_file == file || known.sysfs_wide_file == file;
+  });
+  return is_no_count(spec == kCounters.end() ? spec_of(Counter::kRcvErrors) : *spec, reading);
+}
+
 void add_counter_files(std::string_view directory, std::span<const CounterFile> files,
                        const sysfs::Numbers& numbers, const metrics::Labels& labels,
                        metrics::Snapshot& snapshot) {
   for (const CounterFile& counter : files) {
-    if (const std::optional<uint64_t> count = sysfs::find_number(numbers, counter.file)) {
+    if (const std::optional<uint64_t> count = sysfs::find_number(numbers, counter.file);
+        count && !holds_no_count(counter.file, *count)) {
       const std::string name = fmt::format("node_infiniband_{}_total", counter.metric);
       const std::string help = fmt::format("The port's {}/{}{}.", directory, counter.file,
                                            counter.scale == kBytesPerWord ? ", times 4" : "");

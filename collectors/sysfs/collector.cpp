@@ -4,6 +4,7 @@
 
 #include "collectors/context.h"
 #include "collectors/sysfs/metrics.h"
+#include "fabric/sysfs/adapter_memory.h"
 #include "fabric/sysfs/directory.h"
 #include "fabric/sysfs/local_sweep.h"
 #include "fabric/sysfs/wide_reader.h"
@@ -15,9 +16,10 @@ namespace {
 
 constexpr const char* kSysfsName = "sysfs";
 constexpr std::string_view kUsualSysfsRoot = "/sys";
-// The shares of a run's timeout by which the sysfs files and the MADs must be read. Only a stuck device uses
-// up the files' share. The time after the MADs is left for writing the state file.
+// The shares of a run's timeout by which the sysfs files and the MADs must be read. The time after the MADs
+// is left for writing the state file.
 constexpr double kFilesDoneBy = 0.6;
+constexpr double kOneVirtualFunctionDoneBy = 0.75;
 constexpr double kMadsDoneBy = 0.85;
 
 class DevicePattern {
@@ -69,15 +71,34 @@ void log_new_failures(const sysfs::Device& device) {
   }
 }
 
-std::string describe_unresponsive(const std::vector<sysfs::UnresponsiveDevice>& devices) {
-  if (devices.empty()) {
-    return {};
+std::string first_device_and_more(const std::vector<std::string>& names) {
+  return sysfs::distinct_text(names.front()) +
+         (names.size() == 1 ? "" : fmt::format(" and {} more", names.size() - 1));
+}
+
+// A virtual function that waits for its turn is no failure.
+std::string failure_of(const sysfs::HostReading& host) {
+  if (!host.own_failure.empty()) {
+    return host.own_failure;
   }
-  return fmt::format(
-      "{}{} did not answer in time: look for firmware errors in the kernel's log, or raise "
-      "--collector.sysfs.timeout",
-      sysfs::distinct_text(devices.front().name),
-      devices.size() == 1 ? "" : fmt::format(" and {} more", devices.size() - 1));
+  std::vector<std::string> unresponsive;
+  std::vector<std::string> not_reached;
+  for (const sysfs::UnreadDevice& device : host.unread) {
+    if (!device.deferred) {
+      unresponsive.push_back(device.name);
+    } else if (!device.virtual_function) {
+      not_reached.push_back(device.name);
+    }
+  }
+  if (!unresponsive.empty()) {
+    return fmt::format(
+        "{} did not answer in time: look for firmware errors in the kernel's log, or raise "
+        "--collector.sysfs.timeout",
+        first_device_and_more(unresponsive));
+  }
+  return not_reached.empty() ? ""
+                             : fmt::format("no time was left to read {}: raise --collector.sysfs.timeout",
+                                           first_device_and_more(not_reached));
 }
 
 class SysfsCollector final : public Collector {
@@ -92,16 +113,20 @@ class SysfsCollector final : public Collector {
 
   Collected collect(const Inputs& /*inputs*/, const Deadline& deadline) override {
     const TimePoint start = context_.clock.now();
-    sysfs::HostReading host = files_.read(share_of(deadline, start, kFilesDoneBy));
-    auto by_mad = mads_.read(host.devices, share_of(deadline, start, kMadsDoneBy));
+    const Deadline for_files = share_of(deadline, start, kFilesDoneBy);
+    sysfs::HostReading host =
+        files_.read(for_files, share_of(deadline, start, kOneVirtualFunctionDoneBy).time - for_files.time);
+    auto by_mad = mads_.read(host.devices, share_of(deadline, start, kMadsDoneBy), host.unread);
 
-    Collected collected{.failure = describe_unresponsive(host.unresponsive)};
+    Collected collected{.failure = failure_of(host)};
     const auto local = std::make_shared<sysfs::LocalSweep>();
     local->time = start;
+    local->unread = host.unread;
     add_host_metrics(host, collected.snapshot);
     for (const sysfs::Device& device : host.devices) {
       log_new_failures(device);
       add_device_metrics(device, collected.snapshot);
+      local->add(device);
       for (const sysfs::DevicePort& port : device.ports) {
         const sysfs::PortTotals totals = counts_.update(device, port, by_mad[{device.name, port.number}]);
         add_local_port_metrics(device, port, totals, collected.snapshot);
@@ -110,6 +135,8 @@ class SysfsCollector final : public Collector {
     }
     context_.state.save(kSysfsName, counts_.to_save());
     local->compare_with(*previous_);
+    memory_.update(*local);
+    add_local_fault_metrics(*local, collected.snapshot);
     previous_ = local;
     collected.results.put(local);
     collected.raw_results.put(std::make_shared<const sysfs::HostReading>(std::move(host)));
@@ -121,6 +148,7 @@ class SysfsCollector final : public Collector {
   sysfs::HostReader files_;
   sysfs::WideReader mads_;
   sysfs::PortCounts counts_;
+  sysfs::AdapterMemory memory_;
   std::shared_ptr<const sysfs::LocalSweep> previous_ = std::make_shared<const sysfs::LocalSweep>();
 };
 

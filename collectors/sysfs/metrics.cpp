@@ -1,5 +1,7 @@
 #include "collectors/sysfs/metrics.h"
 
+#include "fabric/sysfs/link_faults.h"
+
 namespace ibscope::collectors {
 namespace {
 
@@ -12,6 +14,14 @@ constexpr Metric kDevices{"infiniband_local_devices", kGauge,
                           "RDMA devices of this host that the device flags let through."};
 constexpr Metric kResponding{"infiniband_local_device_responding", kGauge,
                              "1 if the device's files were read in time, else 0."};
+constexpr Metric kDeferred{"infiniband_local_device_deferred", kGauge,
+                           "1 while the device was not read because its turn did not come."};
+constexpr Metric kMissing{"infiniband_local_device_missing", kGauge,
+                          "1 for a day after an adapter has left sysfs, unless it returns."};
+constexpr Metric kNoActivePort{"infiniband_local_no_active_port", kGauge,
+                               "1 while this host has ports of this protocol, and none is Active."};
+constexpr Metric kDegraded{"infiniband_local_degraded", kGauge,
+                           "1 while the port's link runs slower than it should."};
 constexpr Metric kDeviceInfo{"infiniband_local_device_info", kGauge,
                              "The device's identity, firmware and place in the host."};
 constexpr Metric kReadErrors{"infiniband_local_read_errors_total", kCounter,
@@ -64,6 +74,12 @@ std::string lid_if_assigned(Lid lid) {
   return lid == 0 ? "" : std::to_string(lid);
 }
 
+// Indexed by the enumerations.
+constexpr std::array<std::string_view, 3> kDeviceRoleLabels{"", "virtual_function", "nvswitch_bridge"};
+constexpr std::array<std::string_view, 4> kProtocolLabels{"infiniband", "omnipath", "ethernet", "other"};
+constexpr std::array<std::string_view, 3> kSlowPortLabels{"slower_than_before", "slower_than_siblings",
+                                                          "lowest_rate"};
+
 void add_hw_stats(const sysfs::Numbers& files, const metrics::Labels& labels, metrics::Snapshot& snapshot) {
   for (const auto& [name, value] : files) {
     snapshot.add(local_metric::kHwStat, labels.with({{"counter", sysfs::distinct_text(name)}}), value);
@@ -96,12 +112,16 @@ metrics::Labels local_device_labels(const std::string& name, Guid guid) {
 }
 
 void add_host_metrics(const sysfs::HostReading& host, metrics::Snapshot& snapshot) {
-  snapshot.add(local_metric::kDevices, {}, host.devices.size() + host.unresponsive.size());
+  snapshot.add(local_metric::kDevices, {}, host.devices.size() + host.unread.size());
   for (const sysfs::Device& device : host.devices) {
     snapshot.add(local_metric::kResponding, local_device_labels(device.name, device.guid), 1);
   }
-  for (const sysfs::UnresponsiveDevice& device : host.unresponsive) {
-    snapshot.add(local_metric::kResponding, local_device_labels(device.name, device.last_guid), 0);
+  for (const sysfs::UnreadDevice& device : host.unread) {
+    const metrics::Labels labels = local_device_labels(device.name, device.last_guid);
+    snapshot.add(local_metric::kResponding, labels, 0);
+    if (device.deferred) {
+      snapshot.add(local_metric::kDeferred, labels, 1);
+    }
   }
 }
 
@@ -117,6 +137,7 @@ void add_device_metrics(const sysfs::Device& device, metrics::Snapshot& snapshot
                             {"hca_type", device.model},
                             {"hardware_revision", device.revision},
                             {"driver", device.driver},
+                            {"role", kDeviceRoleLabels.at(static_cast<size_t>(device.role))},
                             {"pci_address", device.pci_address},
                             {"numa_node", device.numa_node ? std::to_string(*device.numa_node) : ""}}),
                1);
@@ -157,6 +178,29 @@ void add_local_port_metrics(const sysfs::Device& device, const sysfs::DevicePort
   add_if_known(snapshot, local_metric::kWaitSeconds, labels, totals.wait_seconds);
   snapshot.add(local_metric::kClears, labels, totals.clears);
   add_hw_stats(port.hw_counters, labels, snapshot);
+}
+
+void add_local_fault_metrics(const sysfs::LocalSweep& sweep, metrics::Snapshot& snapshot) {
+  for (const sysfs::LocalSweep::MissingAdapter& missing : sweep.missing) {
+    const sysfs::LocalSweep::Adapter& adapter = missing.adapter;
+    snapshot.add(local_metric::kMissing,
+                 local_device_labels(adapter.name, adapter.guid)
+                     .with({{"guid", guid_if_assigned(adapter.guid)}, {"pci_address", adapter.pci_address}}),
+                 1);
+  }
+  for (const sysfs::Protocol protocol : sysfs::protocols_without_active_port(sweep)) {
+    snapshot.add(local_metric::kNoActivePort,
+                 {{"protocol", kProtocolLabels.at(static_cast<size_t>(protocol))}}, 1);
+  }
+  for (const sysfs::SlowPort& slow : sysfs::slow_ports(sweep)) {
+    if (slow.reason != sysfs::SlowPort::Reason::kPerhapsMeant) {
+      snapshot.add(local_metric::kDegraded,
+                   local_device_labels(slow.port->device, slow.port->id.guid)
+                       .with({{"port", std::to_string(slow.port->id.number)},
+                              {"reason", kSlowPortLabels.at(static_cast<size_t>(slow.reason))}}),
+                   1);
+    }
+  }
 }
 
 }  // namespace ibscope::collectors

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "fabric/sysfs/host_reader.h"
+#include "fabric/sysfs/local_sweep.h"
 #include "fabric/sysfs/port_counts.h"
 #include "metrics/snapshot.h"
 
@@ -15,5 +16,6 @@ void add_host_metrics(const sysfs::HostReading& host, metrics::Snapshot& snapsho
 void add_device_metrics(const sysfs::Device& device, metrics::Snapshot& snapshot);
 void add_local_port_metrics(const sysfs::Device& device, const sysfs::DevicePort& port,
                             const sysfs::PortTotals& totals, metrics::Snapshot& snapshot);
+void add_local_fault_metrics(const sysfs::LocalSweep& sweep, metrics::Snapshot& snapshot);
 
 }  // namespace ibscope::collectors

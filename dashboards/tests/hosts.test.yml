@@ -267,3 +267,113 @@ tests:
               summary: The counter port_xmit_wait is stuck at its maximum, so this host's alerts on waiting are blind
               description: d port 1 on n1
               runbook: docs/runbook.md#infinibandlocalwaitcounterstuck
+
+  - name: a host loses its ports, an adapter and a link's rate, and another host reboots
+    interval: 1m
+    input_series:
+      - series: 'infiniband_local_no_active_port{instance="n1", protocol="infiniband"}'
+        values: 1x20
+      - series: 'infiniband_local_no_active_port{instance="n2", protocol="infiniband"}'
+        values: 1x4 stale
+      - series: 'infiniband_local_device_missing{instance="n1", device="mlx5_1", guid="i", pci_address="0000:3b:00.0"}'
+        values: 1x20
+      - series: 'infiniband_local_port_info{instance="n1", device="mlx5_0", port="1", guid="h"}'
+        values: 1x20
+      - series: 'infiniband_local_degraded{instance="n1", device="mlx5_0", port="1", reason="lowest_rate"}'
+        values: 1x20
+    alert_rule_test:
+      - {eval_time: 7m, alertname: InfinibandLocalNoActivePort, exp_alerts: []}
+      - eval_time: 8m
+        alertname: InfinibandLocalNoActivePort
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: n1, protocol: infiniband}
+            exp_annotations:
+              summary: The host runs, and none of its infiniband ports is active
+              description: n1
+              runbook: docs/runbook.md#infinibandlocalnoactiveport
+      - {eval_time: 9m, alertname: InfinibandLocalAdapterMissing, exp_alerts: []}
+      - eval_time: 10m
+        alertname: InfinibandLocalAdapterMissing
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: n1, device: mlx5_1, guid: i, pci_address: "0000:3b:00.0"}
+            exp_annotations:
+              summary: The host runs, and an adapter has left sysfs
+              description: "mlx5_1 on n1, in PCI slot 0000:3b:00.0"
+              runbook: docs/runbook.md#infinibandlocaladaptermissing
+      - {eval_time: 19m, alertname: InfinibandLocalLinkDegraded, exp_alerts: []}
+      - eval_time: 20m
+        alertname: InfinibandLocalLinkDegraded
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: n1, device: mlx5_0, port: "1", guid: h}
+            exp_annotations:
+              summary: The link runs slower than it should
+              description: mlx5_0 port 1 on n1
+              runbook: docs/runbook.md#infinibandlocallinkdegraded
+
+  - name: an older PCIe generation warns only where it cannot carry the link
+    interval: 1m
+    input_series:
+      - series: 'infiniband_local_pcie_lanes{instance="n1", device="starved"}'
+        values: 16x30
+      - series: 'infiniband_local_pcie_max_lanes{instance="n1", device="starved"}'
+        values: 16x30
+      - series: 'infiniband_local_pcie_transfers_per_second{instance="n1", device="starved"}'
+        values: 8e9x30
+      - series: 'infiniband_local_pcie_max_transfers_per_second{instance="n1", device="starved"}'
+        values: 32e9x30
+      - series: 'infiniband_local_capacity_bytes_per_second{instance="n1", device="starved", port="1"}'
+        values: 25e9x30
+      - series: 'infiniband_local_pcie_lanes{instance="n1", device="enough"}'
+        values: 16x30
+      - series: 'infiniband_local_pcie_max_lanes{instance="n1", device="enough"}'
+        values: 16x30
+      - series: 'infiniband_local_pcie_transfers_per_second{instance="n1", device="enough"}'
+        values: 16e9x30
+      - series: 'infiniband_local_pcie_max_transfers_per_second{instance="n1", device="enough"}'
+        values: 32e9x30
+      - series: 'infiniband_local_capacity_bytes_per_second{instance="n1", device="enough", port="1"}'
+        values: 25e9x30
+      - series: 'infiniband_local_pcie_lanes{instance="n1", device="narrow"}'
+        values: 4x30
+      - series: 'infiniband_local_pcie_max_lanes{instance="n1", device="narrow"}'
+        values: 16x30
+      - series: 'infiniband_local_pcie_transfers_per_second{instance="n1", device="narrow"}'
+        values: 8e9x30
+      - series: 'infiniband_local_pcie_max_transfers_per_second{instance="n1", device="narrow"}'
+        values: 32e9x30
+      - series: 'infiniband_local_capacity_bytes_per_second{instance="n1", device="narrow", port="1"}'
+        values: 25e9x30
+    alert_rule_test:
+      - {eval_time: 14m, alertname: InfinibandPcieTooSlow, exp_alerts: []}
+      - eval_time: 15m
+        alertname: InfinibandPcieTooSlow
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: n1, device: starved}
+            exp_annotations:
+              summary: "The adapter's PCIe link carries at most 128Gb/s, less than its port's rate"
+              description: starved on n1
+              runbook: docs/runbook.md#infinibandpcietooslow
+
+  - name: a virtual function that goes down and a bridge on a narrow PCIe link are no fault
+    interval: 1m
+    input_series:
+      - series: 'infiniband_local_device_info{instance="n1", device="vf", role="virtual_function"}'
+        values: 1x30
+      - series: 'infiniband_local_port_info{instance="n1", device="vf", port="1", guid="h"}'
+        values: 1x30
+      - series: 'infiniband_local_up{instance="n1", device="vf", port="1"}'
+        values: 1x4 0x25
+      - series: 'infiniband_local_device_info{instance="n1", device="bridge", role="nvswitch_bridge"}'
+        values: 1x30
+      - series: 'infiniband_local_pcie_lanes{instance="n1", device="bridge"}'
+        values: 2x30
+      - series: 'infiniband_local_pcie_max_lanes{instance="n1", device="bridge"}'
+        values: 16x30
+      - series: 'infiniband_local_pcie_transfers_per_second{instance="n1", device="bridge"}'
+        values: 8e9x30
+      - series: 'infiniband_local_pcie_max_transfers_per_second{instance="n1", device="bridge"}'
+        values: 32e9x30
+      - series: 'infiniband_local_capacity_bytes_per_second{instance="n1", device="bridge", port="1"}'
+        values: 12.5e9x30
+    promql_expr_test:
+      - {expr: ALERTS, eval_time: 30m, exp_samples: []}

@@ -304,6 +304,40 @@ tests:
               description: leaf a port 1, linked to node1 h port 7
               runbook: docs/runbook.md#infinibandlinkflapping
 
+  - name: stuck waits of adapters are one note, and their stuck errors still warn
+    interval: 1m
+    input_series:
+      - series: 'infiniband_node_info{guid="h", kind="adapter"}'
+        values: 1x30
+      - series: 'infiniband_node_info{guid="i", kind="adapter"}'
+        values: 1x30
+      - series: 'infiniband_node_info{guid="a", kind="switch"}'
+        values: 1x30
+      - series: 'infiniband_port_reading_saturated{guid="h", port="1", counter="port_xmit_wait"}'
+        values: 1x30
+      - series: 'infiniband_port_reading_saturated{guid="i", port="1", counter="port_xmit_wait"}'
+        values: 1x30
+      - series: 'infiniband_port_reading_saturated{guid="i", port="1", counter="symbol_error"}'
+        values: 1x30
+      - series: 'infiniband_port_reading_saturated{guid="a", port="1", counter="port_xmit_wait"}'
+        values: 1x30
+    promql_expr_test:
+      - expr: count by (guid, counter) (ALERTS{alertname="InfinibandCounterStuck"})
+        eval_time: 30m
+        exp_samples:
+          - {labels: '{guid="a", counter="port_xmit_wait"}', value: 1}
+          - {labels: '{guid="i", counter="symbol_error"}', value: 1}
+    alert_rule_test:
+      - {eval_time: 29m, alertname: InfinibandAdapterWaitCountersStuck, exp_alerts: []}
+      - eval_time: 30m
+        alertname: InfinibandAdapterWaitCountersStuck
+        exp_alerts:
+          - exp_labels: {severity: info}
+            exp_annotations:
+              summary: The counter port_xmit_wait is stuck on 2 of the adapters' ports
+              description: Their own waits are not seen.
+              runbook: docs/runbook.md#infinibandadapterwaitcountersstuck
+
   - name: a stuck counter fires if an alert depends on it
     interval: 1m
     input_series:

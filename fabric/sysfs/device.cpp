@@ -1,5 +1,7 @@
 #include "fabric/sysfs/device.h"
 
+#include <algorithm>
+
 #include "fabric/model/topology.h"
 
 namespace ibscope::sysfs {
@@ -34,6 +36,11 @@ std::optional<double> DevicePort::bytes_per_second() const {
   }
   // 40 Gb Ethernet is shown as 4X QDR, but carries all 40. So does InfiniBand from EDR on.
   return rate->gigabits * 1e9 / 8;
+}
+
+bool has_device(const std::vector<UnreadDevice>& devices, std::string_view name) {
+  return std::any_of(devices.begin(), devices.end(),
+                     [&](const UnreadDevice& device) { return device.name == name; });
 }
 
 }  // namespace ibscope::sysfs

@@ -26,6 +26,13 @@ std::optional<uint64_t> find_number(const Numbers& numbers, std::string_view nam
 // What a port really speaks. Omni-Path's `link_layer` says InfiniBand.
 enum class Protocol : uint8_t { kInfiniBand, kOmniPath, kEthernet, kOther };
 
+// What a device is for.
+enum class DeviceRole : uint8_t {
+  kAdapter,          // Also a function that was passed to a guest, which cannot tell.
+  kVirtualFunction,  // Of SR-IOV. It shares its adapter's link, and comes and goes with its user.
+  kNvSwitchBridge,   // It manages the NVSwitches of an HGX board, on a subnet of its own.
+};
+
 struct DevicePort {
   uint32_t number = 0;
   std::string link_layer = {};
@@ -37,6 +44,7 @@ struct DevicePort {
   Lid lid = 0;
   Lid sm_lid = 0;
 
+  bool lacks_counters_directory = false;
   Numbers counters = {};
   Numbers counters_ext = {};
   Numbers hw_counters = {};
@@ -73,7 +81,7 @@ struct Device {
   PcieLink pcie = {};
   PcieLink pcie_maximum = {};
   std::optional<uint64_t> numa_node = {};
-  bool virtual_function = false;
+  DeviceRole role = DeviceRole::kAdapter;
 
   Numbers hw_counters = {};
   std::vector<DevicePort> ports = {};
@@ -82,5 +90,15 @@ struct Device {
   // A line for each file that failed in this reading and not in the one before.
   std::vector<std::string> new_failures = {};
 };
+
+// A device that is there, and of which a reading has nothing.
+struct UnreadDevice {
+  std::string name;
+  Guid last_guid = 0;  // 0 if it has never been read.
+  bool virtual_function = false;
+  bool deferred = false;  // Its turn did not come. Otherwise it had its turn, and did not answer in time.
+};
+
+bool has_device(const std::vector<UnreadDevice>& devices, std::string_view name);
 
 }  // namespace ibscope::sysfs

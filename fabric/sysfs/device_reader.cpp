@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <cerrno>
+#include <utility>
 
 #include "support/error.h"
 #include "support/text.h"
@@ -41,7 +42,8 @@ CounterSet unfilled_counters(const Device& device, Protocol protocol) {
   const bool mlx4_guest = device.model == "MT4100";
   const bool mlx4 = device.driver == "mlx4_core" || device.model == "MT4099" || device.model == "MT4103";
   const bool traffic_only =
-      mlx4_guest || (mlx4 && (device.virtual_function || protocol == Protocol::kEthernet));
+      mlx4_guest ||
+      (mlx4 && (device.role == DeviceRole::kVirtualFunction || protocol == Protocol::kEthernet));
   CounterSet unfilled;
   for (const CounterSpec& spec : kCounters) {
     const bool not_on_omni_path = spec.group == CounterGroup::kWait || spec.id == Counter::kSymbolError ||
@@ -58,8 +60,10 @@ CounterSet unfilled_counters(const Device& device, Protocol protocol) {
 
 }  // namespace
 
-DeviceReader::DeviceReader(std::string class_path, std::string name)
-    : class_path_(std::move(class_path)), name_(std::move(name)) {}
+DeviceReader::DeviceReader(std::string class_path, std::string name, std::function<void()> before_each_file)
+    : class_path_(std::move(class_path)),
+      name_(std::move(name)),
+      before_each_file_(std::move(before_each_file)) {}
 
 // A file that is not there is no failure: drivers differ in what they have.
 template <typename Parser>
@@ -69,6 +73,7 @@ auto DeviceReader::read_value(const Directory& directory, const std::string& nam
   if (const auto failing = failing_.find(path); failing != failing_.end() && !failing->second.is_due(now_)) {
     return value;
   }
+  before_each_file_();
   const Directory::Contents contents = directory.read(name);
   if (contents.error == 0) {
     value = parse(contents.text);
@@ -98,12 +103,16 @@ std::string DeviceReader::read_text(const Directory& directory, const std::strin
       .value_or("");
 }
 
-Numbers DeviceReader::read_numbers(const Directory& directory) {
+std::vector<std::string> DeviceReader::read_names(const Directory& directory) {
   if (!directory && directory.error() != ENOENT) {
     note_failure(directory.path(), {.error = directory.error()});
   }
+  return directory.names();
+}
+
+Numbers DeviceReader::read_numbers(const Directory& directory) {
   Numbers numbers;
-  for (const std::string& name : directory.names()) {
+  for (const std::string& name : read_names(directory)) {
     if (const std::optional<uint64_t> number = read_value(directory, name, parse_count)) {
       numbers.emplace(name, *number);
     }
@@ -124,7 +133,7 @@ std::optional<Device> DeviceReader::read(TimePoint now) {
   device.hw_counters.erase("lifespan");
 
   const Directory ports = directory.child("ports");
-  for (const std::string& name : ports.names()) {
+  for (const std::string& name : read_names(ports)) {
     const auto number = static_cast<uint32_t>(parse_unsigned(name).value_or(0));
     if (name == std::to_string(number)) {
       device.ports.push_back(read_port(ports.child(name), number, device));
@@ -165,7 +174,23 @@ void DeviceReader::read_bus(const Directory& directory, Device& device) {
   device.pcie_maximum = {parse_pcie_speed(read_text(bus, "max_link_speed")),
                          parse_pcie_width(read_text(bus, "max_link_width"))};
   device.numa_node = parse_unsigned(read_text(bus, "numa_node"));
-  device.virtual_function = bus.has("physfn");
+  if (bus.has("physfn")) {
+    device.role = DeviceRole::kVirtualFunction;
+  } else if (is_nvswitch_bridge(bus, device)) {
+    device.role = DeviceRole::kNvSwitchBridge;
+  }
+}
+
+// Only the card's vital product data tells. That is slow to read, so it is read once, and of Mellanox's cards
+// alone. A failure is ordinary, since the file is for root.
+bool DeviceReader::is_nvswitch_bridge(const Directory& bus, const Device& device) {
+  if (!device.model.starts_with("MT4")) {
+    return false;
+  }
+  if (!bridges_.contains(device.guid)) {
+    bridges_.emplace(device.guid, bus.read("vpd").text.find("SMDL=SW_MNG") != std::string::npos);
+  }
+  return bridges_.at(device.guid);
 }
 
 DevicePort DeviceReader::read_port(const Directory& directory, uint32_t number, const Device& device) {
@@ -181,6 +206,7 @@ DevicePort DeviceReader::read_port(const Directory& directory, uint32_t number, 
     port.lid = read_value(directory, "lid", parse_own_lid).value_or(0);
     port.sm_lid = read_value(directory, "sm_lid", parse_own_lid).value_or(0);
   }
+  port.lacks_counters_directory = !directory.has("counters");
   port.counters = read_numbers(directory.child("counters"));
   port.counters_ext = read_numbers(directory.child("counters_ext"));
   port.hw_counters = read_numbers(directory.child("hw_counters"));

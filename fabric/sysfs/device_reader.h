@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "fabric/sysfs/device.h"
 #include "fabric/sysfs/directory.h"
 #include "support/backoff.h"
@@ -11,14 +13,16 @@ namespace ibscope::sysfs {
 // so a read that is stuck in the driver may outlive the rest of the program.
 class DeviceReader {
  public:
-  DeviceReader(std::string class_path, std::string name);
+  // `before_each_file` may throw to end a reading.
+  DeviceReader(std::string class_path, std::string name, std::function<void()> before_each_file);
 
-  // Returns nothing if the device has gone.
+  // Returns nothing if the device has gone. Throws Error if descriptors or memory run out.
   std::optional<Device> read(TimePoint now);
 
  private:
   void read_identity(const Directory& directory, Device& device);
   void read_bus(const Directory& directory, Device& device);
+  bool is_nvswitch_bridge(const Directory& bus, const Device& device);
   DevicePort read_port(const Directory& directory, uint32_t number, const Device& device);
   void retry_files_if_state_changed(const Directory& directory, const DevicePort& port);
 
@@ -26,13 +30,16 @@ class DeviceReader {
   auto read_value(const Directory& directory, const std::string& name, Parser parse);
   std::string read_text(const Directory& directory, const std::string& name);
   Numbers read_numbers(const Directory& directory);
+  std::vector<std::string> read_names(const Directory& directory);
   void note_failure(const std::string& path, const Directory::Contents& contents);
 
   const std::string class_path_;
   const std::string name_;
+  const std::function<void()> before_each_file_;
   TimePoint now_;
   std::map<std::string, Backoff> failing_;  // By path.
   std::map<uint32_t, uint8_t> port_states_;
+  std::map<Guid, bool> bridges_;  // Whether the card that had this name under each GUID is one.
   uint64_t read_errors_ = 0;
   std::vector<std::string> new_failures_;
 };

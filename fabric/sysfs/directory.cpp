@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <fmt/core.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -10,6 +11,7 @@
 #include <cerrno>
 #include <memory>
 
+#include "support/error.h"
 #include "support/text.h"
 
 namespace ibscope::sysfs {
@@ -18,6 +20,17 @@ namespace {
 constexpr int kDirectoryFlags = O_RDONLY | O_DIRECTORY | O_CLOEXEC;
 using Page = std::array<char, 4096>;
 
+// Returns errno after a failed call on `directory` or its `entry`, or throws if the failure is our own.
+int error_of_file(const std::string& directory, std::string_view entry = {}) {
+  const int error = errno;
+  if (error == EMFILE || error == ENFILE || error == ENOMEM) {
+    throw Error(fmt::format(
+        "{}{}{}: cannot read: {}{}", directory, entry.empty() ? "" : "/", entry, errno_text(error),
+        error == EMFILE ? "; raise the limit on open files (LimitNOFILE, ulimit -n)" : ""));
+  }
+  return error;
+}
+
 }  // namespace
 
 Directory::Directory(const std::string& path) : Directory(AT_FDCWD, path, path) {}
@@ -25,7 +38,7 @@ Directory::Directory(const std::string& path) : Directory(AT_FDCWD, path, path) 
 Directory::Directory(int parent, const std::string& name, std::string path)
     : path_(std::move(path)),
       handle_(openat(parent, name.c_str(), kDirectoryFlags)),
-      error_(handle_ ? 0 : errno) {}
+      error_(handle_ ? 0 : error_of_file(path_)) {}
 
 Directory Directory::child(const std::string& name) const {
   Directory child(handle_.get(), name, path_ + '/' + name);
@@ -39,11 +52,13 @@ std::vector<std::string> Directory::names() const {
   // The stream needs its own descriptor, since it takes it over and moves its position.
   const int descriptor = openat(handle_.get(), ".", kDirectoryFlags);
   if (descriptor < 0) {
+    error_of_file(path_);
     return {};
   }
   const std::unique_ptr<DIR, int (*)(DIR*)> stream(fdopendir(descriptor), closedir);
   if (!stream) {
-    close(descriptor);
+    const FileDescriptor unused(descriptor);
+    error_of_file(path_);
     return {};
   }
   std::vector<std::string> names;
@@ -59,7 +74,11 @@ std::vector<std::string> Directory::names() const {
 
 bool Directory::has(const std::string& name) const {
   struct stat status {};
-  return fstatat(handle_.get(), name.c_str(), &status, AT_SYMLINK_NOFOLLOW) == 0;
+  if (fstatat(handle_.get(), name.c_str(), &status, AT_SYMLINK_NOFOLLOW) != 0) {
+    error_of_file(path_, name);
+    return false;
+  }
+  return true;
 }
 
 std::string Directory::link_name(const std::string& name) const {
@@ -75,13 +94,13 @@ Directory::Contents Directory::read(const std::string& name) const {
   }
   const FileDescriptor file(openat(handle_.get(), name.c_str(), O_RDONLY | O_CLOEXEC | O_NOCTTY));
   if (!file) {
-    return {.error = errno};
+    return {.error = error_of_file(path_, name)};
   }
   // sysfs gives a whole value in one read.
   Page buffer{};
   const ssize_t length = TEMP_FAILURE_RETRY(::read(file.get(), buffer.data(), buffer.size()));
   if (length < 0) {
-    return {.error = errno};
+    return {.error = error_of_file(path_, name)};
   }
   return {.text = std::string(trim({buffer.data(), static_cast<size_t>(length)}))};
 }

@@ -9,6 +9,9 @@ namespace ibscope::sysfs {
 
 // An open directory. Everything goes through openat, because ibsim's preload library takes over open and
 // opendir under /sys/class/infiniband and is not thread-safe there.
+//
+// Any call throws Error if this process or host has run out of descriptors or memory. Such a failure says
+// nothing about the file, so it must not look like a file that is absent or broken.
 class Directory {
  public:
   struct Contents {

@@ -1,89 +1,181 @@
 #include "fabric/sysfs/host_reader.h"
 
 #include <algorithm>
-#include <atomic>
 #include <cerrno>
-#include <condition_variable>
-#include <mutex>
-#include <thread>
+#include <deque>
+#include <set>
+#include <tuple>
 
-#include "fabric/sysfs/device_reader.h"
+#include "fabric/sysfs/directory.h"
 #include "support/error.h"
 #include "support/log.h"
+#include "support/thread.h"
 
+// A card's functions share one queue of firmware commands, so a host with many cannot read them all in time,
+// and reading more at once only makes each slower. A round therefore reads a few at a time: the physical
+// functions, then the virtual ones, and within each kind those that have waited longest. A device that is
+// stuck keeps its thread and gives up its place, and later rounds pass it over until its read returns.
 namespace ibscope::sysfs {
 namespace {
 
-// A host with hundreds of virtual functions should not get hundreds of threads and descriptors at once.
-constexpr size_t kDevicesAtOnce = 16;
-// If no device finishes for this long, one more is started, so that stuck ones cannot hold every place.
+constexpr size_t kDevicesAtOnce = 3;
+// With this many of its virtual functions stuck, the card is at fault, and each further one would cost a
+// thread.
+constexpr size_t kMostStuckOfOneCard = 3;
+// How often a round looks at its deadline and for stuck devices.
 constexpr std::chrono::milliseconds kDeviceWaitSlice{10};
+// A thread that has been joined counts against the limit on tasks for a moment longer.
+constexpr unsigned kTriesToStartAThread = 5;
 
 }  // namespace
 
-// How many workers have finished in one call of run().
-struct HostReader::Progress {
-  std::mutex mutex;
-  std::condition_variable changed;
-  size_t finished = 0;
-};
-
-class HostReader::Worker {
+class HostReader::Round {
  public:
-  Worker(const std::string& class_path, const std::string& name)
-      : task_(std::make_shared<Task>(class_path, name)) {}
-  Worker(const Worker&) = delete;
-  Worker& operator=(const Worker&) = delete;
-  ~Worker() {
-    if (busy()) {
-      thread_.detach();
-    } else {
-      discard_result();
+  Round(HostReader& reader, std::vector<DeviceWorker*> devices)
+      : reader_(reader), devices_(std::move(devices)) {
+    for (DeviceWorker* device : devices_) {
+      if (!device->busy()) {
+        queue_.push_back(device);
+      } else if (device->stuck() || !device->physical_function) {
+        unresponsive_.insert(device);
+      }
     }
-  }
-
-  bool busy() const { return thread_.joinable() && !task_->done; }
-  bool has_result() const { return thread_.joinable() && task_->done; }
-  Guid last_guid() const { return last_guid_; }
-
-  // Call this only while the worker is neither busy nor has a result.
-  void start(TimePoint now, const std::shared_ptr<Progress>& progress) {
-    task_->done = false;
-    thread_ = std::thread([task = task_, now, progress] {
-      task->device = task->reader.read(now);
-      const std::lock_guard lock(progress->mutex);
-      task->done = true;
-      ++progress->finished;
-      progress->changed.notify_one();
+    std::stable_sort(queue_.begin(), queue_.end(), [](const DeviceWorker* one, const DeviceWorker* other) {
+      return std::tuple(one->physical_function.has_value(), one->last_turn) <
+             std::tuple(other->physical_function.has_value(), other->last_turn);
     });
   }
 
-  // Returns nothing if the device had gone.
-  std::optional<Device> take_result() {
-    thread_.join();
-    last_guid_ = task_->device ? task_->device->guid : 0;
-    return std::exchange(task_->device, std::nullopt);
-  }
-
-  void discard_result() {
-    if (has_result()) {
-      take_result();
+  void run(const Deadline& deadline, Duration overtime) {
+    const Deadline extended{deadline.time + overtime, deadline.stop};
+    std::unique_lock lock(reader_.signal_->mutex);
+    for (take_results(); !(owes_a_turn() ? extended : deadline).passed(reader_.clock_); take_results()) {
+      start_what_fits(deadline.time - reader_.clock_.now());
+      if (queue_.empty() && running_.empty()) {
+        break;
+      }
+      reader_.signal_->finished.wait_for(lock, kDeviceWaitSlice);
+    }
+    for (DeviceWorker* device : running_) {
+      device->abandon();
+      if (device->stuck() || !device->physical_function) {
+        unresponsive_.insert(device);
+      }
     }
   }
 
+  HostReading conclude() && {
+    for (DeviceWorker* device : devices_) {
+      if (const auto read = read_.find(device); read == read_.end()) {
+        reading_.unread.push_back({.name = device->name,
+                                   .last_guid = device->last_guid,
+                                   .virtual_function = device->physical_function.has_value(),
+                                   .deferred = !unresponsive_.contains(device)});
+      } else if (std::optional<Device>& found = read->second) {
+        device->last_guid = found->guid;
+        reading_.devices.push_back(std::move(*found));
+      }
+    }
+    return std::move(reading_);
+  }
+
  private:
-  // Shared with the thread, which may outlive us.
-  struct Task {
-    Task(const std::string& class_path, const std::string& name) : reader(class_path, name) {}
+  static bool is_physical(const DeviceWorker* device) { return !device->physical_function; }
 
-    DeviceReader reader;
-    std::optional<Device> device;
-    std::atomic<bool> done = false;
-  };
+  // Whether only virtual functions are left, and none has been read.
+  bool owes_a_turn() const {
+    return !read_a_virtual_function_ && std::none_of(queue_.begin(), queue_.end(), is_physical) &&
+           std::none_of(running_.begin(), running_.end(), is_physical);
+  }
 
-  std::shared_ptr<Task> task_;
-  std::thread thread_;
-  Guid last_guid_ = 0;
+  void take_results() {
+    std::erase_if(running_, [this](DeviceWorker* device) {
+      std::optional<DeviceWorker::Result> result = device->take_result();
+      if (!result) {
+        return false;
+      }
+      if (result->own_failure.empty()) {
+        read_.emplace(device, std::move(result->device));
+      } else if (reading_.own_failure.empty()) {
+        reading_.own_failure = result->own_failure;
+      }
+      device->last_turn = ++reader_.turns_;
+      longest_read_ = std::max(longest_read_, reader_.clock_.now() - device->started());
+      read_a_virtual_function_ = read_a_virtual_function_ || !is_physical(device);
+      return true;
+    });
+  }
+
+  void start_what_fits(Duration time_left) {
+    while (!queue_.empty()) {
+      DeviceWorker* device = queue_.front();
+      if (!is_physical(device) && stuck_on_card_of(*device) >= kMostStuckOfOneCard) {
+        queue_.pop_front();
+      } else if (!has_room_for(*device, time_left) || !start(*device)) {
+        return;
+      }
+    }
+  }
+
+  size_t stuck_on_card_of(const DeviceWorker& device) const {
+    return std::count_if(devices_.begin(), devices_.end(), [&](const DeviceWorker* other) {
+      return other->stuck() && other->physical_function == device.physical_function;
+    });
+  }
+
+  std::vector<DeviceWorker*> working() const {
+    std::vector<DeviceWorker*> found;
+    for (auto& [name, device] : reader_.workers_) {
+      if (device.busy() && !device.stuck()) {
+        found.push_back(&device);
+      }
+    }
+    return found;
+  }
+
+  bool has_room_for(const DeviceWorker& device, Duration time_left) const {
+    const std::vector<DeviceWorker*> others = working();
+    if (others.empty() || is_physical(&device)) {
+      return others.size() < kDevicesAtOnce;
+    }
+    // Near the end, one function by itself may finish where several together would not.
+    return others.size() < kDevicesAtOnce && std::none_of(others.begin(), others.end(), is_physical) &&
+           time_left > longest_read_ * kDevicesAtOnce;
+  }
+
+  // Starts the head of the queue, and returns whether it could.
+  bool start(DeviceWorker& device) {
+    try {
+      device.start(reader_.clock_.now());
+    } catch (const NoThread& error) {
+      if (working().empty() && ++failed_starts_ == kTriesToStartAThread) {
+        reading_.own_failure = fmt::format("cannot read {}: {}", distinct_text(device.name), error.what());
+        queue_.clear();
+      }
+      return false;
+    }
+    // A device that the deadline cuts short keeps its place in the order, unless it was the first of its
+    // kind. Otherwise one that is always too slow would stay ahead of the others.
+    if (kinds_started_.insert(is_physical(&device)).second) {
+      device.last_turn = ++reader_.turns_;
+    }
+    failed_starts_ = 0;
+    running_.push_back(&device);
+    queue_.pop_front();
+    return true;
+  }
+
+  HostReader& reader_;
+  const std::vector<DeviceWorker*> devices_;  // By name.
+  std::deque<DeviceWorker*> queue_;
+  std::vector<DeviceWorker*> running_;
+  std::map<const DeviceWorker*, std::optional<Device>> read_;
+  std::set<const DeviceWorker*> unresponsive_;
+  std::set<bool> kinds_started_;
+  bool read_a_virtual_function_ = false;
+  unsigned failed_starts_ = 0;
+  Duration longest_read_{};
+  HostReading reading_;
 };
 
 HostReader::HostReader(const std::string& root, Filter wanted, const Clock& clock)
@@ -91,40 +183,18 @@ HostReader::HostReader(const std::string& root, Filter wanted, const Clock& cloc
       wanted_(std::move(wanted)),
       clock_(clock) {}
 
-HostReader::~HostReader() = default;
-
-HostReading HostReader::read(const Deadline& deadline) {
-  const std::vector<std::string> names = list_devices();
-  std::erase_if(workers_, [&](const auto& worker) {
-    return !worker.second->busy() && !std::binary_search(names.begin(), names.end(), worker.first);
-  });
-  std::vector<Worker*> idle;
-  for (const std::string& name : names) {
-    std::unique_ptr<Worker>& worker = workers_[name];
-    if (!worker) {
-      worker = std::make_unique<Worker>(class_path_, name);
-    }
-    if (!worker->busy()) {
-      // A result that arrived after its deadline is of unknown age.
-      worker->discard_result();
-      idle.push_back(worker.get());
-    }
-  }
-  run(idle, deadline);
-
-  HostReading reading;
-  for (const std::string& name : names) {
-    Worker& worker = *workers_.at(name);
-    if (!worker.has_result() || std::find(idle.begin(), idle.end(), &worker) == idle.end()) {
-      reading.unresponsive.push_back({name, worker.last_guid()});
-    } else if (std::optional<Device> device = worker.take_result()) {
-      reading.devices.push_back(std::move(*device));
-    }
+HostReading HostReader::read(const Deadline& deadline, Duration overtime) {
+  Round round(*this, list_devices());
+  round.run(deadline, overtime);
+  HostReading reading = std::move(round).conclude();
+  if (reading.devices.empty() && !reading.own_failure.empty()) {
+    throw Error(reading.own_failure);
   }
   return reading;
 }
 
-std::vector<std::string> HostReader::list_devices() {
+// Nothing here reaches a device's firmware, so nothing can block.
+std::vector<DeviceWorker*> HostReader::list_devices() {
   const Directory directory(class_path_);
   if (!directory && directory.error() != ENOENT) {
     throw Error(fmt::format("{}: cannot open: {}", class_path_, errno_text(directory.error())));
@@ -135,22 +205,18 @@ std::vector<std::string> HostReader::list_devices() {
   }
   said_there_are_none_ = names.empty();
   std::erase_if(names, [this](const std::string& name) { return !wanted_(name); });
-  return names;
-}
+  std::erase_if(workers_, [&](const auto& worker) {
+    return !worker.second.busy() && !std::binary_search(names.begin(), names.end(), worker.first);
+  });
 
-void HostReader::run(const std::vector<Worker*>& workers, const Deadline& deadline) {
-  const auto progress = std::make_shared<Progress>();
-  size_t places = kDevicesAtOnce;
-  size_t started = 0;
-  std::unique_lock lock(progress->mutex);
-  while (progress->finished < workers.size() && !deadline.passed(clock_)) {
-    while (started < std::min(workers.size(), progress->finished + places)) {
-      workers[started++]->start(clock_.now(), progress);
-    }
-    if (progress->changed.wait_for(lock, kDeviceWaitSlice) == std::cv_status::timeout) {
-      ++places;
-    }
+  std::vector<DeviceWorker*> devices;
+  for (const std::string& name : names) {
+    DeviceWorker& device = workers_.try_emplace(name, class_path_, name, signal_).first->second;
+    const std::string link = name + "/device/physfn";
+    device.physical_function = directory.has(link) ? std::optional(directory.link_name(link)) : std::nullopt;
+    devices.push_back(&device);
   }
+  return devices;
 }
 
 }  // namespace ibscope::sysfs

@@ -4,47 +4,42 @@
 #include <memory>
 
 #include "fabric/sysfs/device.h"
+#include "fabric/sysfs/device_worker.h"
 #include "support/clock.h"
 
 namespace ibscope::sysfs {
 
-// A device that was not read before the deadline.
-struct UnresponsiveDevice {
-  std::string name;
-  Guid last_guid = 0;  // 0 if it has never been read.
-};
-
 // Both lists are sorted by name.
 struct HostReading {
   std::vector<Device> devices;
-  std::vector<UnresponsiveDevice> unresponsive;
+  std::vector<UnreadDevice> unread;
+  std::string own_failure;  // Set if this process lacked a thread, a descriptor or memory for some device.
 };
 
-// Reads this host's RDMA devices, each on a thread of its own, because a read can block in firmware and
-// nothing can cancel it. A device has one thread at most: while that is stuck, nobody waits for it again.
+// Reads this host's RDMA devices, physical functions first, and virtual ones in turn as far as the time goes.
 class HostReader {
  public:
   using Filter = std::function<bool(const std::string& device)>;
 
   // `root` is where sysfs is mounted. No file of a device that is not `wanted` is opened.
   HostReader(const std::string& root, Filter wanted, const Clock& clock);
-  // Detaches any threads that are stuck in a read.
-  ~HostReader();
 
-  // Throws Error if the list of devices is there but cannot be read.
-  HostReading read(const Deadline& deadline);
+  // If the physical functions leave too little time for even one virtual function, that one may take
+  // `overtime` more. Throws Error if the list of devices is there but cannot be read, or if an own failure
+  // leaves no device at all.
+  HostReading read(const Deadline& deadline, Duration overtime = {});
 
  private:
-  class Worker;
-  struct Progress;
+  class Round;
 
-  std::vector<std::string> list_devices();
-  void run(const std::vector<Worker*>& workers, const Deadline& deadline);
+  std::vector<DeviceWorker*> list_devices();
 
   const std::string class_path_;
   const Filter wanted_;
   const Clock& clock_;
-  std::map<std::string, std::unique_ptr<Worker>> workers_;
+  std::map<std::string, DeviceWorker> workers_;
+  const std::shared_ptr<WorkerSignal> signal_ = std::make_shared<WorkerSignal>();
+  uint64_t turns_ = 0;
   bool said_there_are_none_ = false;
 };
 

@@ -1,6 +1,9 @@
 #include "fabric/sysfs/local_sweep.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <iterator>
 
 namespace ibscope::sysfs {
 namespace {
@@ -8,7 +11,35 @@ namespace {
 // This host's ports are read on demand, and an average over a long time is no current rate.
 constexpr std::chrono::minutes kLongestLocalInterval{2};
 
+// The count of ports sets apart the sub-device of a multi-plane adapter, which has a slower port for each
+// plane.
+std::string product_of(const Device& device) {
+  return device.model.empty() && device.board.empty()
+             ? ""
+             : fmt::format("{}/{}/{}", device.model, device.board, device.ports.size());
+}
+
+// Such a device is on Ethernet, whatever its `link_layer` says.
+bool is_iwarp(const Device& device) {
+  return device.node_type == "RNIC" || device.model == "I40IW";
+}
+
+const LocalSweep::Port* find_same_port(const std::vector<LocalSweep::Port>& ports,
+                                       const LocalSweep::Port& port) {
+  const auto found = std::find_if(ports.begin(), ports.end(), [&](const LocalSweep::Port& other) {
+    return other.id == port.id && other.device == port.device;
+  });
+  return found == ports.end() ? nullptr : &*found;
+}
+
 }  // namespace
+
+void LocalSweep::add(const Device& device) {
+  if (device.role != DeviceRole::kVirtualFunction) {
+    adapters.push_back({device.name, device.guid, device.pci_address, product_of(device), device.role,
+                        device.pcie, device.pcie_maximum});
+  }
+}
 
 void LocalSweep::add(const Device& device, const DevicePort& port, const PortTotals& totals) {
   PortSample sample{totals.counts, totals.saturated, totals.wait_seconds, time, {}};
@@ -21,27 +52,38 @@ void LocalSweep::add(const Device& device, const DevicePort& port, const PortTot
     }
   }
   sample.totals.forget(in_flits);
-  ports.push_back({.device = device.name,
-                   .id = {device.guid, static_cast<uint8_t>(port.number)},
-                   .lid = port.lid,
-                   .state = port.state ? std::optional(static_cast<PortState>(*port.state)) : std::nullopt,
-                   .rate = port.link_rate(),
-                   .capacity = port.bytes_per_second(),
-                   .sample = sample});
+  // An InfiniBand port always has counters, even where a network namespace hides them.
+  const bool on_infiniband = port.protocol == Protocol::kInfiniBand || port.protocol == Protocol::kOmniPath;
+  ports.push_back(
+      {.device = device.name,
+       .id = {device.guid, static_cast<uint8_t>(port.number)},
+       .lid = port.lid,
+       .state = port.state ? std::optional(static_cast<PortState>(*port.state)) : std::nullopt,
+       .rate = port.link_rate(),
+       .capacity = port.bytes_per_second(),
+       .sample = sample,
+       .protocol = is_iwarp(device) ? Protocol::kEthernet : port.protocol,
+       .role = device.role,
+       .product = product_of(device),
+       .sm_lid = port.sm_lid,
+       .never_has_counters = is_iwarp(device) || (port.lacks_counters_directory && !on_infiniband)});
 }
 
 void LocalSweep::compare_with(const LocalSweep& before) {
   errors = before.errors;
   errors.forget_quiet(time);
+  for (const std::vector<Port>* known : {&before.ports, &before.earlier_ports}) {
+    std::copy_if(known->begin(), known->end(), std::back_inserter(earlier_ports),
+                 [this](const Port& port) { return has_device(unread, port.device); });
+  }
   for (Port& port : ports) {
-    const auto earlier = std::find_if(before.ports.begin(), before.ports.end(), [&](const Port& other) {
-      return other.id == port.id && other.device == port.device;
-    });
+    const Port* earlier = find_same_port(before.ports, port);
+    earlier = earlier != nullptr ? earlier : find_same_port(before.earlier_ports, port);
     PortSample baseline;
-    if (earlier != before.ports.end()) {
+    if (earlier != nullptr) {
       has_baseline = true;
       errors.note(port.device, port.id, earlier->sample, port.sample);
-      if (time - before.time <= kLongestLocalInterval) {
+      if (time - earlier->sample.time <= kLongestLocalInterval) {
         baseline = earlier->sample;
         interval = time - before.time;
       }

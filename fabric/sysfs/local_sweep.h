@@ -17,16 +17,49 @@ struct LocalSweep {
     std::optional<double> capacity;
     PortSample sample;
     PortRates rates = {};
+
+    Protocol protocol = Protocol::kInfiniBand;
+    DeviceRole role = DeviceRole::kAdapter;
+    std::string product = {};  // The same for adapters that are built alike. Empty if unknown.
+    Lid sm_lid = 0;
+    bool never_has_counters = false;  // As with iWARP, whose drivers have no PerfMgt agent.
+
+    // AdapterMemory sets these.
+    std::optional<TimePoint> inactive_since =
+        {};  // When a port that had been Active was first found not to be.
+    std::optional<LinkRate> faster_before = {};
+  };
+
+  // A device that is no virtual function.
+  struct Adapter {
+    std::string name;
+    Guid guid = 0;
+    std::string pci_address = {};
+    std::string product = {};
+    DeviceRole role = DeviceRole::kAdapter;
+    PcieLink pcie = {};
+    PcieLink pcie_maximum = {};
+  };
+
+  struct MissingAdapter {
+    Adapter adapter;
+    TimePoint since;  // When it was first found to be gone.
   };
 
   std::vector<Port> ports;
+  std::vector<Adapter> adapters;
+  std::vector<MissingAdapter> missing;
+  std::vector<UnreadDevice> unread;
+  // The last reading of the unread devices' ports, which their next reading is compared with.
+  std::vector<Port> earlier_ports;
   TimePoint time;
   RisingErrors errors;
   bool has_baseline = false;         // The reading before had at least one of these ports.
   std::optional<Duration> interval;  // What the rates span, if there are any.
 
+  void add(const Device& device);
   void add(const Device& device, const DevicePort& port, const PortTotals& totals);
-  // Works out the rates and the rising errors, once all ports have been added. `before` is empty at first.
+  // Works out the rates and the rising errors, once all else has been added. `before` is empty at first.
   void compare_with(const LocalSweep& before);
 };
 

@@ -33,13 +33,30 @@ bool shows_wide_traffic(const DevicePort& port) {
   });
 }
 
+// A reading that is no count never reaches the counter, so it leaves no trace in a total or in the state
+// file. A narrow twin does not stand in for it, as the two need not agree.
+DualSourceCounter::Result update_with_counts(DualSourceCounter& counter, const CounterSpec& spec,
+                                             DualSourceCounter::Readings readings) {
+  if (is_no_count(spec, readings.wide.value_or(0))) {
+    return {.saturated = true};
+  }
+  const bool file_is_no_count = is_no_count(spec, readings.file.value_or(0));
+  if (file_is_no_count) {
+    readings.file.reset();
+  }
+  DualSourceCounter::Result result = counter.update(readings);
+  result.saturated = result.saturated || (file_is_no_count && !result.total);
+  return result;
+}
+
 }  // namespace
 
 PortCounts::PortCounts(const SavedCounters& saved, double bytes_per_tick) : bytes_per_tick_(bytes_per_tick) {
   for (const SavedCounters::Count& count : saved.counts) {
     for (const CounterSpec& spec : kCounters) {
       const auto index = static_cast<size_t>(spec.id);
-      if (count.counter == spec.label) {
+      // The state file of an earlier release may hold a value that is no count.
+      if (count.counter == spec.label && !is_no_count(spec, std::max(count.carried_over, count.last))) {
         ports_[count.port].counters.at(index).resume_on_file({count.carried_over, count.last});
       } else if (count.counter == std::string(spec.label).append(kOnWideSource)) {
         ports_[count.port].counters.at(index).resume_on_wide();
@@ -47,7 +64,9 @@ PortCounts::PortCounts(const SavedCounters& saved, double bytes_per_tick) : byte
     }
   }
   for (const SavedCounters::WaitBase& base : saved.wait_bases) {
-    ports_[base.port].wait = WaitSeconds(base);
+    if (!is_no_count(spec_of(Counter::kXmitWait), base.ticks)) {
+      ports_[base.port].wait = WaitSeconds(base);
+    }
   }
 }
 
@@ -58,7 +77,7 @@ PortTotals PortCounts::update(const Device& device, const DevicePort& port, cons
   for (const CounterSpec& spec : kCounters) {
     const DualSourceCounter::Readings readings = readings_of(spec, device, port, by_mad, history);
     const DualSourceCounter::Result result =
-        history.counters.at(static_cast<size_t>(spec.id)).update(readings);
+        update_with_counts(history.counters.at(static_cast<size_t>(spec.id)), spec, readings);
     if (result.total) {
       totals.counts.set(spec.id, *result.total);
     }

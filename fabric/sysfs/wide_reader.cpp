@@ -92,11 +92,12 @@ class WideReader::Query {
 };
 
 std::map<WideReader::PortName, CounterValues> WideReader::read(const std::vector<Device>& devices,
-                                                               const Deadline& deadline) {
-  update_ports(devices);
+                                                               const Deadline& deadline,
+                                                               const std::vector<UnreadDevice>& unread) {
+  update_ports(devices, unread);
   std::list<Query> queries;
   for (auto& [name, own] : own_ports_) {
-    if (own.lid == 0 || !own.probe.is_due(clock_.now())) {
+    if (own.unread || own.lid == 0 || !own.probe.is_due(clock_.now())) {
       continue;
     }
     try {
@@ -124,8 +125,13 @@ std::map<WideReader::PortName, CounterValues> WideReader::read(const std::vector
 }
 
 // A device that has been away is asked afresh: it may be back with other firmware.
-void WideReader::update_ports(const std::vector<Device>& devices) {
+void WideReader::update_ports(const std::vector<Device>& devices, const std::vector<UnreadDevice>& unread) {
   std::map<PortName, OwnPort> own_ports;
+  for (const auto& known : own_ports_) {
+    if (has_device(unread, known.first.first)) {
+      own_ports.insert(known).first->second.unread = true;
+    }
+  }
   for (const Device& device : devices) {
     for (const DevicePort& port : device.ports) {
       if (port.protocol != Protocol::kInfiniBand || device.guid == 0 || port.number >= UINT8_MAX) {
@@ -139,6 +145,7 @@ void WideReader::update_ports(const std::vector<Device>& devices) {
         own = {.guid = device.guid, .lid = lid, .wide = own.wide, .probe = own.probe};
         own.probe.forget_failures();
       }
+      own.unread = false;
       own_ports.emplace(name, own);
     }
   }

@@ -14,7 +14,9 @@ class WideReader {
 
   WideReader(FabricAccess& fabric, const Clock& clock) : fabric_(fabric), clock_(clock) {}
 
-  std::map<PortName, CounterValues> read(const std::vector<Device>& devices, const Deadline& deadline);
+  // The `unread` devices are not asked, and what is known of them is kept.
+  std::map<PortName, CounterValues> read(const std::vector<Device>& devices, const Deadline& deadline,
+                                         const std::vector<UnreadDevice>& unread = {});
 
  private:
   struct OwnPort {
@@ -23,10 +25,11 @@ class WideReader {
     std::optional<LocalPort> umad = {};   // Set once it is known to be the port that sysfs shows.
     std::optional<CounterSet> wide = {};  // The 64-bit counters, once ClassPortInfo has been read.
     AttributeProbe probe = {};
+    bool unread = false;
   };
   class Query;
 
-  void update_ports(const std::vector<Device>& devices);
+  void update_ports(const std::vector<Device>& devices, const std::vector<UnreadDevice>& unread);
   Engine& engine_of(const PortName& name, OwnPort& own);
   void give_up(const PortName& name, OwnPort& own, std::string_view reason);
 

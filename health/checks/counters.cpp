@@ -12,31 +12,55 @@
 namespace ibscope::health {
 namespace {
 
-// Gathers saturated counters into one finding for each counter, however many ports it is stuck on.
+// Gathers saturated counters into one finding for each counter and kind of trouble, however many ports have
+// it.
 class StuckCounters {
  public:
-  void note(const PortSample& sample, const auto& port_in_words) {
+  void note(const PortSample& sample, bool on_switch, const auto& port_in_words) {
     for (const CounterSpec& spec : kCounters) {
-      if (sample.saturated.has(spec.id)) {
-        ports_[spec.id].push_back(port_in_words());
+      if (!sample.saturated.has(spec.id)) {
+        continue;
       }
+      Trouble trouble = Trouble::kAtMaximum;
+      if (!sample.totals.known().has(spec.id)) {
+        trouble = Trouble::kNoCount;
+      } else if (spec.group == CounterGroup::kWait && !on_switch) {
+        trouble = Trouble::kAdapterWait;
+      }
+      ports_[{spec.id, trouble}].push_back(port_in_words());
     }
   }
 
-  Findings findings(const char* advice) const {
+  Findings findings(const std::string& how_to_clear) const {
     Findings found;
-    for (const auto& [counter, ports] : ports_) {
-      found.push_back(
-          {.kind = "counter_stuck",
-           .summary = fmt::format("{} is stuck at its maximum, and so shows nothing, on {}: {}.",
-                                  spec_of(counter).ib_name, count_of(ports.size(), "port"), first_few(ports)),
-           .advice = advice});
+    for (const auto& [what, ports] : ports_) {
+      const std::string_view name = spec_of(what.first).ib_name;
+      const std::string where = fmt::format(
+          "{}: {}", count_of(ports.size(), what.second == Trouble::kAdapterWait ? "adapter port" : "port"),
+          first_few(ports));
+      Finding finding{
+          .kind = "counter_stuck",
+          .summary = fmt::format("{} is stuck at its maximum, and so shows nothing, on {}.", name, where),
+          .advice = how_to_clear};
+      if (what.second == Trouble::kNoCount) {
+        finding.summary =
+            fmt::format("{} holds a value too high to be a count, and so shows nothing, on {}.", name, where);
+        finding.advice =
+            "The firmware is at fault: look for an update. A restart of the device clears the counter.";
+      } else if (what.second == Trouble::kAdapterWait) {
+        finding.severity = Severity::kNote;
+        finding.advice = "Any busy adapter fills these 32 bits. " + how_to_clear;
+      }
+      found.push_back(std::move(finding));
     }
     return found;
   }
 
  private:
-  std::map<Counter, std::vector<std::string>> ports_;
+  // Congestion is found from the switches' waits, so only an adapter's may be stuck without harm.
+  enum class Trouble : uint8_t { kAtMaximum, kNoCount, kAdapterWait };
+
+  std::map<std::pair<Counter, Trouble>, std::vector<std::string>> ports_;
 };
 
 void add_unread_ports(const std::vector<std::string>& ports, const char* advice, Findings& findings) {
@@ -56,7 +80,8 @@ Findings judge_counters(const AnalysedSweep& swept, const FabricState& /*state*/
   StuckCounters stuck;
   std::vector<std::string> unread;
   for (size_t port = 0; port < sweep.ports.size(); ++port) {
-    stuck.note(sweep.ports[port], [&] { return port_words(topology, port); });
+    stuck.note(sweep.ports[port], topology.node_of(port).is_switch(),
+               [&] { return port_words(topology, port); });
     if (!sweep.was_to_read(port) || !sweep.ports[port].totals.known().empty()) {
       continue;
     }
@@ -75,14 +100,22 @@ Findings judge_counters(const AnalysedSweep& swept, const FabricState& /*state*/
 Findings judge_local_counters(const sysfs::LocalSweep& local, const FabricState& /*state*/) {
   StuckCounters stuck;
   std::vector<std::string> unread;
+  std::vector<std::string> uncounted;
   for (const sysfs::LocalSweep::Port& port : local.ports) {
-    stuck.note(port.sample, [&] { return local_port_words(port); });
+    stuck.note(port.sample, false, [&] { return local_port_words(port); });
     if (port.state == PortState::kActive && port.sample.totals.known().empty()) {
-      unread.push_back(local_port_words(port));
+      (port.never_has_counters ? uncounted : unread).push_back(local_port_words(port));
     }
   }
   Findings findings = stuck.findings("Clear it with perfquery -R.");
   add_unread_ports(unread, "The driver gives none in sysfs.", findings);
+  if (!uncounted.empty()) {
+    findings.push_back({.severity = Severity::kNote,
+                        .kind = "no_counters",
+                        .summary = fmt::format("The driver keeps no port counters for {}: {}.",
+                                               count_of(uncounted.size(), "port"), first_few(uncounted)),
+                        .advice = "Its own statistics, if any, are in infiniband_local_hw_stat."});
+  }
   return findings;
 }
 

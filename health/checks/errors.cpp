@@ -104,7 +104,7 @@ Findings judge_local_errors(const sysfs::LocalSweep& local, const FabricState& s
       }
     }
   }
-  if (!local.has_baseline) {
+  if (!local.has_baseline && !local.ports.empty()) {
     findings.push_back(only_one_reading());
   }
   return findings;

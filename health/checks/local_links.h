@@ -4,7 +4,7 @@
 
 namespace ibscope::health {
 
-// This host's ports that are down or not Active.
+// This host's ports that are down, not Active or slow, its adapters' PCIe links, and adapters that have gone.
 Check local_links_check();
 
 }  // namespace ibscope::health

@@ -297,7 +297,7 @@ def test_a_suspected_root_is_only_a_note(edr_tree):
     root, senders = edr_tree.leaves[2].port(5), [host.port() for host in edr_tree.hosts[8:10]]
     loads, ticks = {root: FULL} | dict.fromkeys(senders, Load(0.5)), itertools.count(step=10**6)
 
-    # The player leaves out adapters' waits, and stuck ones would be a warning of their own.
+    # The player leaves out adapters' waits, and stuck ones would be a finding of their own.
     def wait_at_the_senders():
         total = next(ticks)
         fabric.simulator.set_counters((port, XMIT_WAIT, total) for port in senders)

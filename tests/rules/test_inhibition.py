@@ -59,8 +59,15 @@ FAULTS = {
         - LinkDown guid=s port=1 peer_guid=a
         - MostUplinksLost guid=a
         - LocalLinkDown guid=h port=1
+        - LocalNoActivePort instance=n1
         LinkDown guid=s port=2 peer_guid=b
         LinkDown guid=s port=1 peer_guid=a fabric=other""",
+    "a host's own links": """
+        LocalNoActivePort instance=n1
+        - LocalLinkDown guid=h port=1 instance=n1
+        LocalLinkDown guid=i port=1 instance=n2
+        LinkDegraded guid=k port=1
+        - LocalLinkDegraded guid=k port=1 instance=n3""",
     "stuck counters": """
         CounterStuck guid=h port=1 counter=symbol_error
         - LocalCounterStuck guid=h port=1 counter=symbol_error
@@ -68,6 +75,7 @@ FAULTS = {
     "management": """
         NoSubnetManager
         - SubnetManagerDown guid=m port=1
+        - LocalNoActivePort instance=n1
         QosChanged
         - QosDrift guid=a port=1
         SubnetManagerDown guid=m port=1 fabric=other

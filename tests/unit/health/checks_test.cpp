@@ -84,6 +84,37 @@ TEST_F(FabricChecks, AStuckCounterIsOneFindingForAllItsPorts) {
   EXPECT_EQ(kinds(), Kinds{"counter_stuck"});
 }
 
+TEST_F(FabricChecks, StuckWaitsOfAdaptersAreOneNoteAndThoseOfSwitchesAWarning) {
+  const auto stick = [&](bool on_switches) {
+    give_sweep([&](Sweep& sweep) {
+      for (size_t port = 0; port < sweep.ports.size(); ++port) {
+        if (sweep.topology->node_of(port).is_switch() == on_switches) {
+          sweep.ports[port].saturated.add(Counter::kXmitWait);
+        }
+      }
+    });
+  };
+  give_sweep();
+  stick(false);
+  EXPECT_EQ(kinds(), Kinds{"counter_stuck"});
+  EXPECT_EQ(report().status, Severity::kNote);
+
+  stick(true);
+  EXPECT_EQ(report().status, Severity::kWarning);
+}
+
+TEST_F(FabricChecks, AValueThatIsNoCountIsNotSaidToBeAtItsMaximum) {
+  give_sweep();
+  give_sweep([&](Sweep& sweep) {
+    sample(sweep, uplink).saturated.add(Counter::kRcvErrors);
+    sample(sweep, uplink).totals.forget(sample(sweep, uplink).saturated);
+  });
+
+  EXPECT_EQ(
+      report().findings.at(0).summary,
+      "PortRcvErrors holds a value too high to be a count, and so shows nothing, on 1 port: leaf0 port 1.");
+}
+
 TEST_F(FabricChecks, ARootNamesItsJobsAndIsCriticalOnceItDiscards) {
   give_sweep();
   give_sweep();

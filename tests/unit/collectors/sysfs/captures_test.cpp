@@ -72,5 +72,18 @@ TEST_F(SysfsCaptures, Efa) {
   EXPECT_EQ(metrics.count("local_errors_total"), 0U);
 }
 
+TEST_F(SysfsCaptures, TheCheckFindsOnlyWhatTheCountersShow) {
+  for (const auto& [tree, expected] :
+       std::map<std::string, Verdicts>{{"gpud-h100", {"warning counter_stuck", "warning counter_stuck"}},
+                                       {"hwloc-mlx4", {}},
+                                       {"node-exporter", {"note counter_stuck", "note no_counters"}},
+                                       {"procfs", {}},
+                                       {"rdma-exporter-efa", {}}}) {
+    restart();
+    scrape_tree(tree);
+    EXPECT_EQ(verdicts(), expected) << tree;
+  }
+}
+
 }  // namespace
 }  // namespace ibscope::test

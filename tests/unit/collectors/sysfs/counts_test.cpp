@@ -121,5 +121,26 @@ TEST_F(SysfsCounts, ATotalEqualsTheTruthThroughVisibleClearsAndRestarts) {
   }
 }
 
+TEST_F(SysfsCounts, AValueJustUnder2To64IsFlaggedAndIsNeitherATotalNorARise) {
+  scrape_with({{"port_rcv_errors", "3"}});
+  const Scrape odd = scrape_with({{"port_rcv_errors", "18446744073709551576"}});
+  EXPECT_EQ(errors(odd, "port_rcv_errors"), std::nullopt);
+  EXPECT_EQ(odd.value("local_reading_saturated", {{"counter", "port_rcv_errors"}}), 1);
+  EXPECT_EQ(verdicts(), Verdicts{"warning counter_stuck"});
+  EXPECT_EQ(check().findings.at(0).summary,
+            "PortRcvErrors holds a value too high to be a count, and so shows nothing, on 1 port: a port 1.");
+
+  const Scrape back = scrape_with({{"port_rcv_errors", "3"}});
+  EXPECT_EQ(errors(back, "port_rcv_errors"), 3);
+  EXPECT_EQ(back.count("local_reading_saturated"), 0U);
+  EXPECT_EQ(rig.context().state.saved_counters("sysfs"), SavedCounters());
+}
+
+TEST_F(SysfsCounts, ASavedValueThatIsNoCountIsDropped) {
+  rig.context().state.save("sysfs", {{{"a/1", "symbol_error", UINT64_MAX - 39, 0}}, {}});
+  EXPECT_EQ(errors(scrape_with({{"symbol_error", "2"}}), "symbol_error"), 2);
+  EXPECT_EQ(rig.context().state.saved_counters("sysfs"), SavedCounters());
+}
+
 }  // namespace
 }  // namespace ibscope::test

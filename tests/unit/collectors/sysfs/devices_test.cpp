@@ -238,7 +238,10 @@ TEST_F(SysfsDevices, DevicesComeGoAndChangeTheirNames) {
   EXPECT_EQ(scrape().text(), expected);
 
   remove("ibp24s0");
-  EXPECT_EQ(scrape().text().find("ibp24s0"), std::string::npos);
+  const Scrape gone = scrape();
+  EXPECT_EQ(gone.value("local_devices"), 0);
+  EXPECT_EQ(gone.count("local_up"), 0U);
+  EXPECT_EQ(gone.value("local_device_missing", {{"device", "ibp24s0"}}), 1);
 }
 
 TEST_F(SysfsDevices, BadFlagsAreRefused) {

@@ -184,7 +184,7 @@ TEST_F(SysfsFaults, ManyHungDevicesDoNotKeepASoundOneFromItsTurn) {
   }
   ASSERT_EQ(reading.devices.size(), 1U);
   EXPECT_EQ(reading.devices.front().name, "sound");
-  EXPECT_EQ(reading.unresponsive.size(), kHung);
+  EXPECT_EQ(reading.unread.size(), kHung);
   remove("");
 }
 

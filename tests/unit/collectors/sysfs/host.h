@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "collectors/sysfs/collector.h"
+#include "health/run_checks.h"
 #include "tests/support/files.h"
 #include "tests/support/log_capture.h"
 #include "tests/support/rig.h"
@@ -40,6 +41,11 @@ class SysfsHost : public testing::Test {
                                      {"symbol_error", "0"}});
   }
 
+  void make_virtual(const std::string& name, const std::string& card = "0000:3b:00.0") const {
+    std::filesystem::create_directories(path(name + "/device"));
+    std::filesystem::create_symlink("../" + card, path(name + "/device/physfn"));
+  }
+
   void start(FlagValues flags = {}) {
     flags.emplace("path.sysfs", root.path());
     rig.start(collectors::sysfs_collector(), flags);
@@ -56,6 +62,31 @@ class SysfsHost : public testing::Test {
       start();
     }
     return rig.scrape("sysfs");
+  }
+
+  // Reads the host twice, as `ibscope check` does, and returns the report.
+  health::Report check() {
+    if (!started_) {
+      start();
+    }
+    rig.collect("sysfs");
+    rig.clock.advance(std::chrono::seconds(1));
+    const std::string failure = rig.collect("sysfs").failure;
+    return health::run_checks(
+        {.now = rig.clock.now(),
+         .collectors = {{.name = "sysfs", .runs = 2, .fresh = true, .failure = failure}},
+         .results = rig.results()});
+  }
+
+  // The report's findings, each as "severity kind" and the name of its subject, if any.
+  using Verdicts = std::vector<std::string>;
+  Verdicts verdicts() {
+    Verdicts found;
+    for (const health::Finding& finding : check().findings) {
+      found.push_back(std::string(health::kSeverityNames.at(static_cast<size_t>(finding.severity))) + ' ' +
+                      finding.kind + (finding.name.empty() ? "" : ' ' + finding.name));
+    }
+    return found;
   }
 
   static std::optional<double> errors(const Scrape& scrape, const std::string& counter) {

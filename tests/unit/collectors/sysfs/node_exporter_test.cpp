@@ -55,6 +55,16 @@ TEST_F(NodeExporterNames, AClearShowsAsItDoesInTheFileWhileOurCountGoesOn) {
   EXPECT_EQ(errors(metrics, "symbol_error"), 9);
 }
 
+TEST_F(NodeExporterNames, AnErrorCounterJustUnder2To64IsLeftOutAndFlagged) {
+  add_adapter("a");
+  put("a/ports/1", {{"counters/port_rcv_errors", "18446744073709551576"},
+                    {"hw_counters/packet_seq_err", "18446744073709551576"}});
+  const Scrape metrics = scrape();
+  EXPECT_EQ(metrics.count("node_infiniband_port_errors_received_total"), 0U);
+  EXPECT_EQ(metrics.count("node_infiniband_packet_sequence_errors_total"), 0U);
+  EXPECT_EQ(metrics.value("local_reading_saturated", {{"counter", "port_rcv_errors"}}), 1);
+}
+
 TEST_F(NodeExporterNames, BytesDoNotWrapAt64Bits) {
   add_adapter("a");
   put("a/ports/1/counters", {{"port_rcv_data", "9223372036854775809"}});

@@ -52,6 +52,15 @@ TEST_F(SysfsWide, WideCountersArePreferredAtOneMadForEachRead) {
   EXPECT_EQ(rig.mads.smps + rig.mads.sets, 0U);
 }
 
+TEST_F(SysfsWide, AValueJustUnder2To64IsFlaggedAndItsNarrowTwinDoesNotStandIn) {
+  count(Counter::kRcvErrors, UINT64_MAX - 39);
+  const Scrape metrics = scrape();
+  EXPECT_EQ(errors(metrics, "port_rcv_errors"), std::nullopt);
+  EXPECT_EQ(metrics.value("local_reading_saturated", {{"counter", "port_rcv_errors"}}), 1);
+  EXPECT_EQ(errors(metrics, "symbol_error"), 0);
+  EXPECT_EQ(rig.context().state.saved_counters("sysfs"), SavedCounters());
+}
+
 TEST_F(SysfsWide, ADeviceWithoutThemIsAskedOnce) {
   rig.fabric.node(small::kSelf).capabilities = fake::kNarrowErrors;
   count(Counter::kSymbolError, 70'000);
