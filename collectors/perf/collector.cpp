@@ -26,7 +26,7 @@ std::string failure_of(const Sweep& sweep) {
     return "the sweep did not finish in time; see --collector.perf.timeout";
   }
   if (sweep.switches_only && sweep.ports_wanted == 0) {
-    return "there is no switch with a LID, and --collector.perf.switches-only leaves nothing else to read";
+    return "there is no switch, and --collector.perf.switches-only leaves nothing else to read";
   }
   return sweep.ports_read == 0 ? "no port could be read: check that a subnet manager has given out LIDs" : "";
 }

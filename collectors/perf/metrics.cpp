@@ -12,8 +12,9 @@ using metrics::Value;
 constexpr Metric kPortWaitSeconds{
     "infiniband_port_transmit_wait_seconds_total", Type::kCounter,
     "Time in which the port had data to send and sent none (PortXmitWait), where a tick's length is known."};
-constexpr Metric kPortSaturated{"infiniband_port_reading_saturated", Type::kGauge,
-                                "1 while this counter is stuck at its maximum, so that its rate is too low."};
+constexpr Metric kPortSaturated{
+    "infiniband_port_reading_saturated", Type::kGauge,
+    "1 while this counter is stuck at its maximum, or reads a value that is no count."};
 constexpr Metric kNodeReachable{"infiniband_node_reachable", Type::kGauge,
                                 "0 after three missed sweeps and a failed SMP, or once the node has left."};
 constexpr Metric kFabricClears{

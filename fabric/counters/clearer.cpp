@@ -3,8 +3,8 @@
 //  1. Takes the ports that are due, the most overdue first, as far as the budget of MADs per second allows.
 //  2. Verifies by SMP each endpoint whose identity was not confirmed just now, and skips those that fail.
 //  3. Gets each port's PortCounters. If a counter is past half, clears it with a Set and reads it again.
-//  4. Holds back any implausible reading, clears nothing on the strength of it, and accepts it only after
-//     another SMP has confirmed the endpoint.
+//  4. Holds back a reading that is implausible, or that shows more errors without an SMP in this round. It
+//     clears nothing on the strength of it, and accepts it only after another SMP has confirmed the endpoint.
 
 #include "fabric/counters/clearer.h"
 
@@ -32,6 +32,7 @@ class Clearer::Round {
  public:
   explicit Round(Clearer& clearer)
       : clearer_(clearer),
+        started_(clearer.clock_.now()),
         batch_([this](const Request& request, const Reply& reply) { handle(request, reply); }) {}
 
   void add(Visit& visit) {
@@ -39,7 +40,7 @@ class Clearer::Round {
     visit.due = now + kPauseAfterFailedVisit;
     steps_.push_back({&visit});
     clearer_.budget_spent_until_ += kMadsPerClear * clearer_.mad_cost_;
-    if (now >= visit.endpoint->health.identity_confirmed_at() + kIdentityLife) {
+    if (visit.errors_rose || now >= visit.endpoint->health.identity_confirmed_at() + kIdentityLife) {
       mark_unverified(*visit.endpoint);
     }
   }
@@ -109,7 +110,10 @@ class Clearer::Round {
     decode_port_counters(reply.data, endpoint.capabilities.value_or(PerfCapabilities()).sources().narrow,
                          step.values);
     step.time = reply.time;
-    if (!accumulator.is_plausible(reading_of(step), port_of(*step.visit).rate)) {
+    const bool errors_rose = accumulator.shows_more_errors(step.values);
+    step.visit->errors_rose = errors_rose || (step.set_sent && step.visit->errors_rose);
+    if (!accumulator.is_plausible(reading_of(step), port_of(*step.visit).rate) ||
+        (errors_rose && endpoint.health.identity_confirmed_at() < started_)) {
       mark_unverified(endpoint);
     }
     // While the identity is unverified, the reply may be from another node's port, which we must not clear.
@@ -141,6 +145,7 @@ class Clearer::Round {
   }
 
   Clearer& clearer_;
+  const TimePoint started_;
   Batch batch_;
   std::vector<Step> steps_;
   std::vector<SweptEndpoint*> unverified_;

@@ -29,6 +29,7 @@ class Clearer {
     size_t port;
     SweptEndpoint* endpoint;
     TimePoint due;
+    bool errors_rose = false;  // At the last visit.
   };
   class Round;
 

@@ -49,6 +49,12 @@ bool PortAccumulator::is_plausible(const Reading& reading, std::optional<LinkRat
   });
 }
 
+bool PortAccumulator::shows_more_errors(const CounterValues& values) const {
+  return std::any_of(kCounters.begin(), kCounters.end(), [&](const CounterSpec& spec) {
+    return spec.group == CounterGroup::kError && values.get(spec.id) > counter(spec.id).last;
+  });
+}
+
 bool PortAccumulator::shows_link_change(const CounterValues& values, LinkStatus link) const {
   const auto rose = [&](Counter id) { return last_read_ && values.get(id) > counter(id).last; };
   return rose(Counter::kLinkDowned) || (link == LinkStatus::kDown && rose(Counter::kRcvPackets));
@@ -121,10 +127,11 @@ void PortAccumulator::fill(PortSample& sample, std::optional<double> seconds_per
   for (const CounterSpec& spec : kCounters) {
     if (sample.totals.known().has(spec.id)) {
       const NarrowCounter tracked = counter(spec.id);
-      const uint64_t maximum = narrow_.has(spec.id) ? spec.narrow.maximum() : UINT64_MAX;
+
       sample.totals.set(spec.id, tracked.total());
       // A counter that filled up and was cleared between two sweeps has also missed counts.
-      if (tracked.last == maximum || missed_counts_.has(spec.id)) {
+      if ((narrow_.has(spec.id) && tracked.last == spec.narrow.maximum()) || tracked.last == UINT64_MAX ||
+          missed_counts_.has(spec.id)) {
         sample.saturated.add(spec.id);
       }
     }

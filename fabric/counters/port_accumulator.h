@@ -23,6 +23,9 @@ class PortAccumulator {
   // is from another node, or someone cleared the counters.
   bool is_plausible(const Reading& reading, std::optional<LinkRate> rate) const;
 
+  // Whether an error counter is above its last reading. Another node's errors would stay in the totals for
+  // good.
+  bool shows_more_errors(const CounterValues& values) const;
   // Whether the values show that the link went down, or that a link thought to be down received packets.
   bool shows_link_change(const CounterValues& values, LinkStatus link) const;
 

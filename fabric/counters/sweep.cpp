@@ -1,6 +1,13 @@
 #include "fabric/counters/sweep.h"
 
+#include <algorithm>
+
 namespace ibscope {
+
+bool Sweep::has_readings(const Endpoint& endpoint) const {
+  return std::any_of(endpoint.ports.begin(), endpoint.ports.end(),
+                     [this](size_t port) { return !ports[port].totals.known().empty(); });
+}
 
 bool Sweep::missed(const Endpoint& endpoint, const Topology& its_topology) const {
   bool tried = false;

@@ -14,7 +14,7 @@ namespace ibscope {
 struct PortSample {
   // In the hardware's units, narrow counters accumulated. Empty if the port could not be read.
   CounterValues totals;
-  CounterSet saturated;
+  CounterSet saturated;  // Stuck at the maximum, or left out of `totals` because the reading is no count.
   std::optional<double> wait_seconds;
   TimePoint time;
   PerfCapabilities capabilities;
@@ -37,7 +37,7 @@ struct Sweep {
   ClearCounts clears;  // Since the start.
   bool switches_only = false;
 
-  size_t ports_wanted = 0;
+  size_t ports_wanted = 0;        // With those that have no usable LID.
   size_t ports_read = 0;          // In full.
   bool finished = true;           // False if the deadline cut it short.
   bool fabric_answered = true;    // False if no node but our own did.
@@ -45,7 +45,8 @@ struct Sweep {
 
   bool leaves_out(size_t port) const { return switches_only && !topology->node_of(port).is_switch(); }
   // Whether an empty sample of this port means that something is wrong.
-  bool was_to_read(size_t port) const { return topology->is_pollable(port) && !leaves_out(port); }
+  bool was_to_read(size_t port) const { return topology->should_answer(port) && !leaves_out(port); }
+  bool has_readings(const Endpoint& endpoint) const;
   // Whether this sweep tried to read an endpoint and got none of its ports. The endpoint may come from a
   // later topology.
   bool missed(const Endpoint& endpoint, const Topology& its_topology) const;

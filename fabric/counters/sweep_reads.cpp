@@ -34,6 +34,16 @@ void prefetch(const PortSample& sample) {
   }
 }
 
+void flag_non_counts(PortSample& sample) {
+  sample.saturated = {};
+  for (const CounterSpec& spec : kCounters) {
+    if (is_no_count(spec, sample.totals.get(spec.id).value_or(0))) {
+      sample.saturated.add(spec.id);
+    }
+  }
+  sample.totals.forget(sample.saturated);
+}
+
 }  // namespace
 
 SweepReads::SweepReads(EndpointTable& endpoints, Engine& engine, Sweep& sweep)
@@ -97,6 +107,7 @@ void SweepReads::read_ports(const std::vector<SweptEndpoint*>& endpoints, const 
     if (extended) {
       answers_[endpoint].answered_extended = true;
       decode_port_counters_extended(reply.data, sources[endpoint].wide, sample.totals);
+      flag_non_counts(sample);
     } else {
       decode_port_counters(reply.data, sources[endpoint].narrow, sample.totals);
     }

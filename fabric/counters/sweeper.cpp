@@ -1,8 +1,7 @@
 // One sweep
 //
 //  1. Reads every endpoint that is not quarantined (SweepReads).
-//  2. Decides whose readings to believe. A counter that fell, or rose faster than the link can run, may come
-//     from another node that now has the LID, so an SMP verifies the endpoint and its ports are read again.
+//  2. Discards the readings that may be another node's (keep_trusted_readings).
 //  3. Adds the believed readings to each port's totals (PortAccumulator).
 //  4. Quarantines the endpoints that could not be read, and works out which nodes are reachable.
 //
@@ -13,7 +12,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "fabric/counters/verify_identities.h"
+#include "fabric/counters/trusted_readings.h"
 #include "fabric/model/display_names.h"
 #include "support/log.h"
 
@@ -26,47 +25,6 @@ using namespace std::chrono_literals;
 constexpr Duration kLeastProbeTime = 10ms;
 constexpr Duration kProbeSlice = 100ms;
 constexpr Duration kAssumedFirstGap = 1min;
-
-bool has_readings(const SweptEndpoint& endpoint, const Sweep& sweep) {
-  return std::any_of(endpoint.ports.begin(), endpoint.ports.end(),
-                     [&](size_t port) { return !sweep.ports[port].totals.known().empty(); });
-}
-
-Reading reading_in(const PortSample& sample, CounterSet narrow) {
-  return {sample.totals, narrow, sample.time};
-}
-
-// Verifies the endpoints whose identity is unverified. Returns true if a LID has newly turned out to be
-// another node's.
-bool check_identities(const std::vector<SweptEndpoint*>& endpoints, Engine& smp, const Deadline& deadline) {
-  std::vector<SweptEndpoint*> known_cases;
-  std::vector<SweptEndpoint*> new_cases;
-  for (SweptEndpoint* endpoint : endpoints) {
-    (endpoint->health.state() == EndpointHealth::State::kOnProbation ? known_cases : new_cases)
-        .push_back(endpoint);
-  }
-  verify_identities(known_cases, smp, deadline);
-  if (!verify_identities(new_cases, smp, deadline)) {
-    return false;
-  }
-  // Verify the other endpoints too: LIDs move in groups, and another node's reading can look plausible.
-  std::erase_if(new_cases,
-                [](const SweptEndpoint* endpoint) { return endpoint->health.identity_unverified(); });
-  for (SweptEndpoint* endpoint : new_cases) {
-    endpoint->health.set_identity_unverified(true);
-  }
-  verify_identities(new_cases, smp, deadline);
-  return true;
-}
-
-void wipe_readings(SweptEndpoint& endpoint, Sweep& sweep) {
-  for (const size_t port : endpoint.ports) {
-    sweep.ports[port] = {};
-  }
-  if (!endpoint.health.has_been_read()) {
-    endpoint.capabilities.reset();
-  }
-}
 
 std::optional<uint8_t> reported_tick(const SweptEndpoint& endpoint, LinkRate rate) {
   const auto found = std::find_if(endpoint.ticks.begin(), endpoint.ticks.end(),
@@ -98,13 +56,17 @@ Sweep Sweeper::sweep(std::shared_ptr<const Topology> topology, const Deadline& d
   sweep.topology = std::move(topology);
   sweep.started = clock_.now();
   sweep.switches_only = settings_.switches_only;
+  for (size_t port = 0; port < sweep.ports.size(); ++port) {
+    sweep.ports_wanted += sweep.was_to_read(port) ? 1 : 0;
+  }
 
   SweepReads reads(endpoints_, engines.perf, sweep);
   reads.read_counters(deadline);
   // Even a sweep that ran out of time gets one more retry cycle, to verify what it has read.
   const Deadline settling{std::max(deadline.time, clock_.now() + access_.settings().retry_cycle()),
                           deadline.stop};
-  const std::vector<SweptEndpoint*> trusted = trusted_endpoints(sweep, reads, engines.smp, settling);
+  const std::vector<SweptEndpoint*> trusted = keep_trusted_readings(
+      endpoints_, reads, sweep, access_.settings().allow_smps ? &engines.smp : nullptr, clock_, settling);
   reads.read_ticks(trusted, settling);
   for (SweptEndpoint* endpoint : trusted) {
     accumulate(*endpoint, sweep);
@@ -121,49 +83,6 @@ Sweep Sweeper::sweep(std::shared_ptr<const Topology> topology, const Deadline& d
   last_start_ = sweep.started;
   own_ports_ = own_ports;
   return sweep;
-}
-
-// Returns the endpoints whose identity is trusted, and discards the others' readings.
-std::vector<SweptEndpoint*> Sweeper::trusted_endpoints(Sweep& sweep, SweepReads& reads, Engine& smp,
-                                                       const Deadline& deadline) {
-  // Without SMPs an identity cannot be verified, so a counter that fell is taken to have been cleared.
-  const bool can_ask = access_.settings().allow_smps;
-  std::vector<SweptEndpoint*> endpoints;
-  std::vector<SweptEndpoint*> implausible;
-  for (SweptEndpoint& endpoint : endpoints_.all()) {
-    if (has_readings(endpoint, sweep)) {
-      endpoints.push_back(&endpoint);
-      endpoint.health.set_identity_unverified(endpoint.shares_lid ||
-                                              (can_ask && endpoint.health.identity_unverified()));
-      if (can_ask && !is_plausible(endpoint, sweep)) {
-        endpoint.health.set_identity_unverified(true);
-        implausible.push_back(&endpoint);
-      }
-    }
-  }
-  if (can_ask && check_identities(endpoints, smp, deadline)) {
-    sweep.topology_suspect = true;
-  }
-  // Read the implausible endpoints again once confirmed: the node may have got its LID only after the first
-  // reading, which would then be another node's.
-  std::erase_if(implausible,
-                [](const SweptEndpoint* endpoint) { return endpoint->health.identity_unverified(); });
-  reads.read_ports(implausible, deadline);
-  for (SweptEndpoint* endpoint : endpoints) {
-    if (endpoint->health.identity_unverified()) {
-      wipe_readings(*endpoint, sweep);
-    }
-  }
-  std::erase_if(endpoints,
-                [](const SweptEndpoint* endpoint) { return endpoint->health.identity_unverified(); });
-  return endpoints;
-}
-
-bool Sweeper::is_plausible(const SweptEndpoint& endpoint, const Sweep& sweep) {
-  return std::all_of(endpoint.ports.begin(), endpoint.ports.end(), [&](size_t port) {
-    return endpoints_.accumulator(port).is_plausible(reading_in(sweep.ports[port], {}),
-                                                     sweep.topology->ports()[port].rate);
-  });
 }
 
 void Sweeper::put_longest_unread_first() {
@@ -199,9 +118,11 @@ void Sweeper::accumulate(SweptEndpoint& endpoint, Sweep& sweep) {
           tick_seconds(endpoint, before_restart_.ports()[*old].rate).value_or(0));
     }
     sweep.topology_suspect |= accumulator.shows_link_change(sample.totals, link_end.link);
-    accumulator.accept(reading_in(sample, sources.narrow), clears_);
+    accumulator.accept({sample.totals, sources.narrow, sample.time}, clears_);
     accumulator.fill(sample, tick_seconds(endpoint, link_end.rate));
-    sweep.ports_read += sample.totals.known() == all ? 1 : 0;
+    CounterSet answered = sample.totals.known();
+    answered.add(sample.saturated);
+    sweep.ports_read += answered == all ? 1 : 0;
   }
   endpoint.health.note_read();
 }
@@ -218,8 +139,7 @@ void Sweeper::update_reachability(const SweepReads& reads, const LocalPort& own_
   sweep.fabric_answered = others_answered || !others_exist;
 
   for (SweptEndpoint& endpoint : endpoints_.all()) {
-    sweep.ports_wanted += endpoint.ports.size();
-    if (has_readings(endpoint, sweep)) {
+    if (sweep.has_readings(endpoint)) {
       endpoint.health.reset();
       continue;
     }

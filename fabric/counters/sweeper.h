@@ -27,9 +27,6 @@ class Sweeper {
   const ClearCounts& clears() const { return clears_; }
 
  private:
-  std::vector<SweptEndpoint*> trusted_endpoints(Sweep& sweep, SweepReads& reads, Engine& smp,
-                                                const Deadline& deadline);
-  bool is_plausible(const SweptEndpoint& endpoint, const Sweep& sweep);
   void put_longest_unread_first();
   std::optional<double> tick_seconds(const SweptEndpoint& endpoint, std::optional<LinkRate> rate) const;
   void accumulate(SweptEndpoint& endpoint, Sweep& sweep);

@@ -29,4 +29,16 @@ bool verify_identities(const std::vector<SweptEndpoint*>& endpoints, Engine& smp
   return lid_changed_hands;
 }
 
+bool has_any_lid_moved(const std::vector<SweptEndpoint*>& endpoints, Engine& smp, const Deadline& deadline) {
+  bool moved = false;
+  Batch batch([&](const Request& request, const Reply& reply) {
+    moved = moved || identity_in(reply, *endpoints[request.tag]) == Identity::kWrongNode;
+  });
+  for (size_t index = 0; index < endpoints.size(); ++index) {
+    batch.add(identity_request(*endpoints[index], index));
+  }
+  smp.run(batch, deadline);
+  return moved;
+}
+
 }  // namespace ibscope

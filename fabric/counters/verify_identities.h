@@ -9,4 +9,8 @@ namespace ibscope {
 // the expected GUID. Returns true if some LID turned out to be another node's.
 bool verify_identities(const std::vector<SweptEndpoint*>& endpoints, Engine& smp, const Deadline& deadline);
 
+// Returns true if another node answers NodeInfo at the LID of one of these endpoints. Silence proves nothing,
+// so no endpoint is changed.
+bool has_any_lid_moved(const std::vector<SweptEndpoint*>& endpoints, Engine& smp, const Deadline& deadline);
+
 }  // namespace ibscope

@@ -68,13 +68,17 @@ std::span<const Port> Topology::ports_of(size_t node) const {
   return std::span(ports_).subspan(first_port(node), first_port(node + 1) - first_port(node));
 }
 
-bool Topology::is_pollable(size_t port) const {
+bool Topology::should_answer(size_t port) const {
   const Node& node = node_of(port);
   const LinkStatus link = ports_[port].link;
   // A switch still answers for a port whose link is down, and its error counters say why it went down.
   const bool linked = link == LinkStatus::kUp || link == LinkStatus::kUnseen ||
                       (link == LinkStatus::kDown && node.is_switch());
-  return linked && node.presence != Presence::kLeft && !node.duplicate_guid && is_unicast(ports_[port].lid);
+  return linked && node.presence != Presence::kLeft;
+}
+
+bool Topology::is_pollable(size_t port) const {
+  return should_answer(port) && !node_of(port).duplicate_guid && is_unicast(ports_[port].lid);
 }
 
 }  // namespace ibscope

@@ -86,7 +86,9 @@ class Topology {
   size_t first_port(size_t node) const { return first_port_[node]; }
   std::span<const Port> ports_of(size_t node) const;
 
-  // Whether it is worth sending a MAD about this port: it may be linked, and we know where to send.
+  // Whether the port should have counters to read. A switch's does even while its link is down.
+  bool should_answer(size_t port) const;
+  // Whether it is worth sending a MAD about this port: it should answer, and we know where to send.
   bool is_pollable(size_t port) const;
 
   bool operator==(const Topology&) const = default;

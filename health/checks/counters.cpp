@@ -79,14 +79,17 @@ Findings judge_counters(const AnalysedSweep& swept, const FabricState& /*state*/
 
   StuckCounters stuck;
   std::vector<std::string> unread;
+  std::vector<std::string> without_lid;
   for (size_t port = 0; port < sweep.ports.size(); ++port) {
     stuck.note(sweep.ports[port], topology.node_of(port).is_switch(),
                [&] { return port_words(topology, port); });
     if (!sweep.was_to_read(port) || !sweep.ports[port].totals.known().empty()) {
       continue;
     }
-    // One lost reply is harmless, so a port is reported only if the sweep before did not read it either.
-    if (!swept.rates || !swept.rates->ports[port].read_before) {
+    if (!is_unicast(topology.ports()[port].lid)) {
+      without_lid.push_back(port_words(topology, port));
+    } else if (!swept.rates || !swept.rates->ports[port].read_before) {
+      // One lost reply is harmless, so a port is reported only if the sweep before did not read it either.
       unread.push_back(port_words(topology, port));
     }
   }
@@ -94,6 +97,10 @@ Findings judge_counters(const AnalysedSweep& swept, const FabricState& /*state*/
       "Clear it with perfquery -R, or let the exporter do so with --collector.perf.reset-saturating.");
   add_unread_ports(unread, "Check that these nodes are running, and in the partition of --fabric.pkey.",
                    findings);
+  add_unread_ports(
+      without_lid,
+      "They have no LID. Check that the subnet manager reaches them, and save any --topology.file anew.",
+      findings);
   return findings;
 }
 

@@ -1,10 +1,11 @@
-// Drives one adapter through random increments, saturation, clears, lost MADs and restarts, and holds what is
-// exported against an account of the truth that is kept here, from what crosses the wire.
+// Drives one adapter through random increments, saturation, clears, lost MADs, restarts and moves of its LID,
+// and compares what is exported with an account of the truth that is kept here, from what crosses the wire.
 
 #include <random>
 
 #include "tests/support/fabric_fixture.h"
 #include "tests/support/files.h"
+#include "tests/support/log_capture.h"
 
 namespace ibscope::test {
 namespace {
@@ -27,6 +28,8 @@ struct Findings {
   size_t exact = 0;
   size_t exact_after_clears = 0;
   size_t bounded = 0;
+  size_t lid_moves = 0;
+  size_t read_after_a_move = 0;
 };
 
 class AccumulationRun : public FabricFixture {
@@ -37,6 +40,7 @@ class AccumulationRun : public FabricFixture {
     loss_ = seed % 3 == 0 ? 0 : 0.15;
     // Most runs are gentle enough to stay knowable for long.
     roughness_ = seed % 4 == 3 ? 0.3 : 0.02;
+    lid_moves_ = seed % 5 < 2 ? 0.1 : 0;
     fabric.on_request = [this](fake::Exchange& exchange) { on_request(exchange); };
     fabric.on_reply = [this](fake::Exchange& exchange) { on_reply(exchange); };
   }
@@ -53,6 +57,9 @@ class AccumulationRun : public FabricFixture {
       }
       if (chance(0.1)) {
         restart_and_account();
+      }
+      if (step > 0 && chance(lid_moves_)) {
+        move_lid();
       }
       check(Scrape(try_sweep().snapshot));
     }
@@ -73,6 +80,37 @@ class AccumulationRun : public FabricFixture {
       account.knowable &= hardware(counter) + events <= maximum;
       fabric.port(kHostB).count(counter, events);
     }
+  }
+
+  // Host C takes the LID, with counters that differ from B's a little or a lot. B goes down, gets C's old LID
+  // or gets a new one. Some sweeps pass before a walk finds that out.
+  void move_lid() {
+    fabric.port(kHostC).narrow = fabric.port(kHostB).narrow;
+    fabric.port(kHostC).wide = fabric.port(kHostB).wide;
+    fabric.port(kHostC).count(Counter::kXmitData, 100);
+    const bool swapped = chance(0.3);
+    const bool down = !swapped && chance(0.5);
+    for (const Counter counter : kTracked) {
+      // Two nodes that swap LIDs can be told apart only by a counter that falls or by errors.
+      if (chance(0.5) || (swapped && counter == Counter::kSymbolError)) {
+        fabric.port(kHostC).count(counter, spec_of(counter).narrow.maximum() / 5);
+      }
+    }
+    lids_are_stale_ = true;
+    const Lid lid_of_c = fabric.port(kHostC).lid;
+    fabric.set_lid(kHostC, fabric.port(kHostB).lid);
+    fabric.set_lid(kHostB, swapped ? lid_of_c : next_lid_++);
+    if (down) {
+      fabric.unlink(kHostB);
+    }
+    for (int sweeps = 0; sweeps == 0 || chance(0.5); ++sweeps) {
+      EXPECT_EQ(Scrape(try_sweep().snapshot).count("port_transmit_wait_ticks_total", at(kHostB)), 0U);
+    }
+    fabric.link(kHostB, kToHostB);
+    walk();
+    lids_are_stale_ = false;
+    ++findings_.lid_moves;
+    moved_ = true;
   }
 
   void account_for_clear(Counter counter) {
@@ -101,7 +139,8 @@ class AccumulationRun : public FabricFixture {
   }
 
   void on_request(fake::Exchange& exchange) {
-    if (exchange.node->guid != kHostB.guid || exchange.mad_class() != MadClass::kPerf) {
+    if (exchange.node == nullptr || exchange.node->guid != kHostB.guid ||
+        exchange.mad_class() != MadClass::kPerf) {
       return;
     }
     exchange.lost = chance(loss_);
@@ -114,11 +153,14 @@ class AccumulationRun : public FabricFixture {
   }
 
   void on_reply(fake::Exchange& exchange) {
-    if (exchange.node->guid != kHostB.guid || exchange.mad_class() != MadClass::kPerf) {
+    if (exchange.node == nullptr || exchange.node->guid != kHostB.guid ||
+        exchange.mad_class() != MadClass::kPerf) {
       return;
     }
     exchange.lost = chance(loss_);
-    if (exchange.lost || exchange.is_set() || exchange.attribute() != perf_attribute::kPortCounters) {
+    // What is asked at a LID that the exporter takes for C's is not a reading of B.
+    if (exchange.lost || exchange.is_set() || exchange.attribute() != perf_attribute::kPortCounters ||
+        lids_are_stale_) {
       return;
     }
     for (const Counter counter : kTracked) {
@@ -154,6 +196,7 @@ class AccumulationRun : public FabricFixture {
       } else {
         ++findings_.bounded;
       }
+      findings_.read_after_a_move += moved_ && account.knowable ? 1 : 0;
       account.exported = value;
       account.may_reset = false;
     }
@@ -163,6 +206,11 @@ class AccumulationRun : public FabricFixture {
   std::mt19937_64 random_;
   Findings& findings_;
   double loss_ = 0;
+  double lid_moves_ = 0;
+  bool moved_ = false;
+  bool lids_are_stale_ = false;
+  Lid next_lid_ = 100;
+  LogCapture logged_;
   double roughness_ = 0;
   bool awaiting_first_reading_ = false;
   std::map<Counter, Account> accounts_;
@@ -178,6 +226,8 @@ TEST(SlowAccumulationProperty, NeverFallsNeverExceedsTheTruthAndEqualsItWhenItCa
   EXPECT_GT(findings.exact, 1000U);
   EXPECT_GT(findings.exact_after_clears, 1000U);
   EXPECT_GT(findings.bounded, 1000U);
+  EXPECT_GT(findings.lid_moves, 100U);
+  EXPECT_GT(findings.read_after_a_move, 500U);
   RecordProperty("exact", static_cast<int>(findings.exact + findings.exact_after_clears));
   RecordProperty("bounded", static_cast<int>(findings.bounded));
 }

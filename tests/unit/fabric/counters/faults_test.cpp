@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "fabric/counters/analysed_sweep.h"
 #include "tests/support/fabric_fixture.h"
 #include "tests/support/files.h"
 #include "tests/support/log_capture.h"
@@ -251,6 +252,33 @@ TEST_F(FaultsTest, AReadingFromJustBeforeALidCameBackIsNotCounted) {
   EXPECT_EQ(sweep().value("port_errors_total", counter_at(kHostB, "symbol_error")), 100);
   EXPECT_TRUE(checked);
   EXPECT_EQ(sweep().value("port_errors_total", counter_at(kHostB, "symbol_error")), 100);
+}
+
+TEST_F(FaultsTest, APortWithoutAUsableLidCountsAsUnreadAndIsNotAsked) {
+  fabric.set_lid(kHostB, 65535);
+  fabric.set_lid(kHostC, 0);
+  fabric.on_request = [](fake::Exchange& exchange) { EXPECT_TRUE(is_unicast(exchange.address.lid)); };
+  EXPECT_EQ(sweep().value("exporter_ports_read_ratio"), 6.0 / 8);
+}
+
+TEST_F(FaultsTest, AnErrorCounterJustUnderTwoToThe64IsFlaggedAndIsNeitherATotalNorARise) {
+  const LabelMap counter = counter_at(kTrunk, "port_rcv_errors");
+  uint64_t& hardware = fabric.port(kTrunk).wide.at(static_cast<size_t>(Counter::kRcvErrors));
+  EXPECT_EQ(sweep().value("port_errors_total", counter), 0);
+  for (const uint64_t below : {40U, 30U, 1U}) {
+    hardware = uint64_t{0} - below;
+    const Scrape scrape = sweep();
+    EXPECT_EQ(scrape.value("port_errors_total", counter), std::nullopt);
+    EXPECT_EQ(scrape.value("port_reading_saturated", counter), 1);
+    EXPECT_EQ(scrape.value("port_errors_total", counter_at(kTrunk, "symbol_error")), 0);
+    EXPECT_EQ(scrape.value("exporter_ports_read_ratio"), 1);
+    EXPECT_TRUE(result<AnalysedSweep>()->errors.rises().empty());
+  }
+  hardware = 0;
+  const Scrape scrape = sweep();
+  EXPECT_EQ(scrape.value("port_errors_total", counter), 0);
+  EXPECT_EQ(scrape.count("port_reading_saturated"), 0U);
+  EXPECT_EQ(scrape.value("clears_total", {{"by", "other"}}), 0);
 }
 
 }  // namespace

@@ -1,0 +1,123 @@
+// Whose readings a sweep believes
+//
+// A PerfMgt reply carries no GUID, and a LID may pass to another node at any time. NodeInfo says who has it.
+//
+//  1. An endpoint must confirm its identity if its errors rose, its link bounced, a counter fell or rose
+//  faster
+//     than the link can run, it is back from silence, or it shares its LID.
+//  2. An endpoint that fell silent may have taken another's LID, so all the others are asked as a precaution.
+//  3. Once one LID is known to have moved, every endpoint must confirm: LIDs move in groups.
+//  4. An endpoint that was in doubt may have got its LID back only after it was read. It is read again, and
+//     must confirm again.
+
+#include "fabric/counters/trusted_readings.h"
+
+#include <algorithm>
+
+#include "fabric/counters/verify_identities.h"
+
+namespace ibscope {
+namespace {
+
+using Endpoints = std::vector<SweptEndpoint*>;
+
+// A fabric that has begun to ignore SMPs raises a trap for each, so a mere precaution is cut short.
+constexpr std::chrono::seconds kLongestPrecaution{3};
+
+bool is_unverified(const SweptEndpoint* endpoint) {
+  return endpoint->health.identity_unverified();
+}
+
+bool is_plausible(const SweptEndpoint& endpoint, EndpointTable& table, const Sweep& sweep) {
+  return std::all_of(endpoint.ports.begin(), endpoint.ports.end(), [&](size_t port) {
+    const PortSample& sample = sweep.ports[port];
+    return table.accumulator(port).is_plausible({sample.totals, {}, sample.time},
+                                                sweep.topology->ports()[port].rate);
+  });
+}
+
+bool shows_errors_or_a_bounce(const SweptEndpoint& endpoint, EndpointTable& table, const Sweep& sweep) {
+  return std::any_of(endpoint.ports.begin(), endpoint.ports.end(), [&](size_t port) {
+    const std::optional<size_t> peer = endpoint.id.number == 0 ? std::nullopt : sweep.topology->peer_of(port);
+    return table.accumulator(port).shows_more_errors(sweep.ports[port].totals) ||
+           (peer && table.accumulator(*peer).shows_link_change(sweep.ports[*peer].totals, LinkStatus::kUp));
+  });
+}
+
+bool has_any_fallen_silent(EndpointTable& table, const SweepReads& reads) {
+  return std::any_of(table.all().begin(), table.all().end(), [&](const SweptEndpoint& endpoint) {
+    return endpoint.health.state() == EndpointHealth::State::kPolled && reads.was_tried(endpoint) &&
+           !reads.answered(endpoint);
+  });
+}
+
+bool verify_afresh(const Endpoints& endpoints, Engine& smp, const Deadline& deadline) {
+  for (SweptEndpoint* endpoint : endpoints) {
+    endpoint->health.set_identity_unverified(true);
+  }
+  return verify_identities(endpoints, smp, deadline);
+}
+
+void discard_readings(SweptEndpoint& endpoint, Sweep& sweep) {
+  for (const size_t port : endpoint.ports) {
+    sweep.ports[port] = {};
+  }
+  if (!endpoint.health.has_been_read()) {
+    endpoint.capabilities.reset();
+  }
+}
+
+}  // namespace
+
+std::vector<SweptEndpoint*> keep_trusted_readings(EndpointTable& endpoints, SweepReads& reads, Sweep& sweep,
+                                                  Engine* smp, const Clock& clock, const Deadline& deadline) {
+  Endpoints read;
+  Endpoints in_doubt;
+  // The endpoints on probation are kept apart: a LID that is known to be wrong says nothing new of the
+  // others.
+  Endpoints on_probation;
+  Endpoints others;
+  for (SweptEndpoint& endpoint : endpoints.all()) {
+    if (!sweep.has_readings(endpoint)) {
+      continue;
+    }
+    read.push_back(&endpoint);
+    (endpoint.health.state() == EndpointHealth::State::kOnProbation ? on_probation : others)
+        .push_back(&endpoint);
+    const bool doubt =
+        smp != nullptr && (is_unverified(&endpoint) || !is_plausible(endpoint, endpoints, sweep));
+    if (doubt) {
+      in_doubt.push_back(&endpoint);
+    }
+    endpoint.health.set_identity_unverified(
+        doubt || endpoint.shares_lid ||
+        (smp != nullptr && shows_errors_or_a_bounce(endpoint, endpoints, sweep)));
+  }
+
+  if (smp != nullptr) {
+    verify_identities(on_probation, *smp, deadline);
+    bool moved = verify_identities(others, *smp, deadline);
+    std::erase_if(others, is_unverified);
+    // If our own port alone answered, the fault is at our end.
+    if (!moved && read.size() > 1 && has_any_fallen_silent(endpoints, reads)) {
+      moved = has_any_lid_moved(others, *smp,
+                                {std::min(deadline.time, clock.now() + kLongestPrecaution), deadline.stop});
+    }
+    if (moved) {
+      verify_afresh(others, *smp, deadline);
+    }
+    std::erase_if(in_doubt, is_unverified);
+    reads.read_ports(in_doubt, deadline);
+    sweep.topology_suspect |= verify_afresh(in_doubt, *smp, deadline) || moved;
+  }
+
+  for (SweptEndpoint* endpoint : read) {
+    if (is_unverified(endpoint)) {
+      discard_readings(*endpoint, sweep);
+    }
+  }
+  std::erase_if(read, is_unverified);
+  return read;
+}
+
+}  // namespace ibscope
