@@ -3,6 +3,7 @@
 #include "collectors/congestion/collector.h"
 #include "collectors/details/collector.h"
 #include "collectors/jobs/collector.h"
+#include "collectors/links/collector.h"
 #include "collectors/perf/collector.h"
 #include "collectors/qos/collector.h"
 #include "collectors/sm/collector.h"
@@ -16,6 +17,7 @@ std::vector<CollectorSpec> all_collectors() {
   all.push_back(sysfs_collector());
   all.push_back(topology_collector());
   all.push_back(perf_collector());
+  all.push_back(links_collector());
   all.push_back(congestion_collector());
   all.push_back(details_collector());
   all.push_back(sm_collector());

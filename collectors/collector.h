@@ -26,9 +26,12 @@ struct Collected {
   std::string failure = {};
   // If true, nothing new is published, and the last snapshot and results get a later expiry time.
   bool unchanged = false;
+  // Only for a collector that is amended: of a run and an amendment that overlap, the higher number is
+  // published.
+  uint64_t revision = 0;
 };
 
-// Apart from reload(), each collector is only ever called from one thread at a time.
+// Apart from reload() and amend(), each collector is only ever called from one thread at a time.
 class Collector {
  public:
   virtual ~Collector() = default;
@@ -39,6 +42,10 @@ class Collector {
   virtual ResultSet results_at_start() { return {}; }
   // Does work that must not delay publishing a run's results. It may take until the next run is due.
   virtual void between_runs(const Deadline& /*next_run*/) {}
+
+  // Returns the last snapshot and results, brought up to date by the results of a collector that amends this
+  // one. They keep their expiry time. May be called while a run is under way.
+  virtual Collected amend(const ResultSet& /*news*/) { return {.unchanged = true}; }
 
   // Reads the collector's files again for the next run, and returns an error message for each file that it
   // rejects. May be called while a run is under way.
@@ -75,6 +82,9 @@ struct CollectorSpec {
   // Results that the collector reads if they exist. Their collectors are not started for it.
   std::vector<Input> uses = {};
   std::vector<std::type_index> gives = {};
+  // The collector whose Collector::amend() gets this one's results. A collector that amends another is on
+  // whenever its input runs anyway, and never in --once.
+  std::string amends = {};
   // Whether a run that throws withdraws the results at once.
   bool failure_withdraws_results = false;
   Schedule schedule;

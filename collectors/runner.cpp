@@ -22,15 +22,17 @@ Runner::Runner(const CollectorSpec& spec, Context& context, ResultStore& store, 
 }
 
 Collected Runner::collect(const Deadline& deadline) {
-  Collected collected;
   try {
-    collected = collector_->collect(Inputs(store_, clock_, inputs_), deadline);
+    return with_compat_series(collector_->collect(Inputs(store_, clock_, inputs_), deadline));
   } catch (...) {
     if (failure_withdraws_results_) {
       publish({}, TimePoint::min());
     }
     throw;
   }
+}
+
+Collected Runner::with_compat_series(Collected collected) const {
   for (const CompatMode& mode : compat_) {
     mode.add_series(collected.results, collected.snapshot);
     mode.add_series(collected.raw_results, collected.snapshot);

@@ -13,11 +13,14 @@ class Runner {
 
   // Runs the collector, and adds the series that the compat modes make of its results.
   Collected collect(const Deadline& deadline);
+  Collected amend(const ResultSet& news) { return with_compat_series(collector_->amend(news)); }
   void publish(const Collected& collected, TimePoint expires);
 
   Collector& collector() { return *collector_; }
 
  private:
+  Collected with_compat_series(Collected collected) const;
+
   const Clock& clock_;
   ResultStore& store_;
   const CompatModes compat_;

@@ -21,6 +21,8 @@ struct Check {
   std::string_view fed_by = {};
   // True if no other check needs the collector, so that `ibscope check --skip` need not start it.
   bool skip_stops_collector = false;
+  // For a check that also relies on other collectors. Returns why its findings may be out of date, or "".
+  std::string (*why_stale)(const FabricState&) = nullptr;
 };
 
 // Makes Check::run from a function that judges one type of result. It may consult the rest of the state.

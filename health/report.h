@@ -43,6 +43,7 @@ struct Report {
   std::vector<Finding> findings = {};  // The worst first. Only the first few of each kind.
   std::vector<std::string> checked = {};
   std::vector<SkippedCheck> skipped = {};
+  std::optional<double> links_age_seconds = {};  // Since the links were last seen.
 };
 
 }  // namespace ibscope::health

@@ -7,6 +7,7 @@
 
 #include "fabric/analysis/analysed_topology.h"
 #include "fabric/sysfs/local_sweep.h"
+#include "health/link_knowledge.h"
 #include "support/words.h"
 
 namespace ibscope::health {
@@ -40,6 +41,9 @@ class CheckRunner {
     if (!findings || !status->failure.empty()) {
       const bool no_ports = local_ && status->failure.empty();
       blind_checks_[no_ports ? "this host has no RDMA port" : reason_for(check)].emplace_back(check.name);
+    } else if (const std::string reason = check.why_stale != nullptr ? check.why_stale(state_) : "";
+               !reason.empty()) {
+      blind_checks_[reason].emplace_back(check.name);
     }
   }
 
@@ -138,7 +142,14 @@ Report run_checks(const FabricState& state, const CheckRequest& request, std::sp
       runner.run(check);
     }
   }
-  return std::move(runner).conclude(request.findings_of_a_kind);
+  Report report = std::move(runner).conclude(request.findings_of_a_kind);
+  const auto local = state.results.find<sysfs::LocalSweep>();
+  if (scope == Scope::kThisHost && local) {
+    report.links_age_seconds = to_seconds(state.now - local->time);
+  } else if (const std::optional<Duration> age = age_of_links(state); age && scope == Scope::kFabric) {
+    report.links_age_seconds = to_seconds(*age);
+  }
+  return report;
 }
 
 }  // namespace ibscope::health

@@ -5,12 +5,15 @@
 #include <algorithm>
 #include <utility>
 
+#include <mutex>
+
 #include "collectors/context.h"
 #include "collectors/topology/link_metrics.h"
 #include "collectors/topology/metrics.h"
 #include "fabric/analysis/host_rule.h"
 #include "fabric/formats/node_name_map.h"
 #include "fabric/formats/saved_topology.h"
+#include "fabric/links/link_readings.h"
 #include "fabric/model/display_names.h"
 #include "support/error.h"
 #include "support/latest.h"
@@ -24,7 +27,7 @@ using metrics::Metric;
 using metrics::Type;
 
 constexpr Metric kLinkChanges{"infiniband_topology_link_changes_total", Type::kCounter,
-                              "Links that came, went or changed their rate from one walk to the next."};
+                              "Links that came, went or changed their rate."};
 
 struct TopologySettings {
   std::string node_name_map;
@@ -66,20 +69,37 @@ class TopologyCollector final : public Collector {
   ResultSet results_at_start() override { return ResultSet(current_); }
 
   Collected collect(const Inputs& /*inputs*/, const Deadline& deadline) override {
-    adopt(source_->read(current_topology(), deadline));
+    std::unique_lock lock(mutex_);
+    const std::shared_ptr<const AnalysedTopology> previous = current_;
+    changes_during_walk_.clear();
+    walking_ = true;
+    lock.unlock();
+    Topology topology = source_->read(previous ? previous->topology.get() : nullptr, deadline);
+    lock.lock();
+    walking_ = false;
+    // The walk may have passed these links before they changed.
+    for (const std::shared_ptr<const LinkReadings>& readings : changes_during_walk_) {
+      topology = with_link_changes(topology, *readings);
+    }
+    adopt(std::move(topology));
     return_free_memory();
-    if (current_is_published_) {
+    return unpublished();
+  }
+
+  Collected amend(const ResultSet& news) override {
+    const std::shared_ptr<const LinkReadings> readings = news.find<LinkReadings>();
+    if (!readings || readings->changes.empty()) {
       return {.unchanged = true};
     }
-    Collected collected{.results = ResultSet(current_)};
-    const TopologyLabels labels = context_.labels.of(current_->topology);
-    add_topology_metrics(current_, labels, collected.snapshot);
-    add_link_metrics(*current_, labels, collected.snapshot);
-    if (const std::optional<uint64_t> changes = source_->link_changes()) {
-      collected.snapshot.add(kLinkChanges, {}, *changes);
+    const std::lock_guard lock(mutex_);
+    if (!current_) {
+      return {.unchanged = true};
     }
-    current_is_published_ = true;
-    return collected;
+    if (walking_) {
+      changes_during_walk_.push_back(readings);
+    }
+    adopt(with_link_changes(*current_->topology, *readings));
+    return unpublished();
   }
 
   std::vector<std::string> reload() override {
@@ -123,6 +143,21 @@ class TopologyCollector final : public Collector {
     return errors;
   }
 
+  Collected unpublished() {
+    if (current_is_published_) {
+      return {.unchanged = true};
+    }
+    Collected collected{.results = ResultSet(current_), .revision = ++revision_};
+    const TopologyLabels labels = context_.labels.of(current_->topology);
+    add_topology_metrics(current_, labels, collected.snapshot);
+    add_link_metrics(*current_, labels, collected.snapshot);
+    if (const std::optional<uint64_t> changes = source_->link_changes()) {
+      collected.snapshot.add(kLinkChanges, {}, *changes);
+    }
+    current_is_published_ = true;
+    return collected;
+  }
+
   const Topology* current_topology() const { return current_ ? current_->topology.get() : nullptr; }
 
   // Names and analyses the topology, unless neither it nor the operator's files have changed.
@@ -145,9 +180,13 @@ class TopologyCollector final : public Collector {
   const HostRule host_rule_;
   const std::unique_ptr<TopologySource> source_;
   Latest<SiteFiles> files_;
+  std::mutex mutex_;  // Guards all that follows. It is not held during a walk.
   std::shared_ptr<const SiteFiles> files_of_current_;
   std::shared_ptr<const AnalysedTopology> current_;
   bool current_is_published_ = false;
+  uint64_t revision_ = 0;
+  bool walking_ = false;
+  std::vector<std::shared_ptr<const LinkReadings>> changes_during_walk_;
 };
 
 Flag host_pattern_flag(std::string& pattern) {

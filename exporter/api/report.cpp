@@ -19,6 +19,7 @@ void write_report_fields(JsonWriter& json, const health::Report& report) {
       json.field("port", finding.port);
     });
   });
+  json.field("links_age_seconds", report.links_age_seconds);
   json.key("checked").array(report.checked);
   json.key("skipped").array(report.skipped, [&](const health::SkippedCheck& skipped) {
     json.object([&] {

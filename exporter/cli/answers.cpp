@@ -155,6 +155,10 @@ health::Report report_from(const Document& document) {
          .port = member(finding, "port").is_null() ? std::nullopt : std::optional(count_in(finding, "port")),
          .display_name = text_in(finding, "display_name")});
   }
+  // An older exporter does not give the age.
+  if (const auto age = document.find("links_age_seconds"); age != document.end() && age->is_number()) {
+    report.links_age_seconds = age->get<double>();
+  }
   for (const Document& check : list_in(document, "checked")) {
     report.checked.push_back(printable(check.get_ref<const std::string&>()));
   }

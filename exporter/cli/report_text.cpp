@@ -49,6 +49,9 @@ Lines draw_report(const health::Report& report, size_t width) {
   if (!report.checked.empty()) {
     ending.push_back({fmt::format("Checked: {}.", fmt::join(report.checked, ", "))});
   }
+  if (report.links_age_seconds) {
+    ending.push_back({fmt::format("Links as of {:.0f} s ago.", *report.links_age_seconds)});
+  }
   for (const health::SkippedCheck& skipped : report.skipped) {
     ending.push_back({fmt::format("Not checked: {} ({}).", skipped.check, skipped.reason)});
   }

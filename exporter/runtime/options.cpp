@@ -197,11 +197,22 @@ std::vector<CollectorSetup> choose_collectors(const Options& options, const RawF
     if (choice->asked_for == true && !obstacle.empty()) {
       throw Error(fmt::format("--collector.{} cannot be used with {}", setup.spec.name, obstacle));
     }
-    const bool wanted = (setup.spec.on_by_default && !raw_flags.disable_defaults) || setup.spec.implied();
+    const bool wanted =
+        (setup.spec.on_by_default && !raw_flags.disable_defaults && setup.spec.amends.empty()) ||
+        setup.spec.implied();
     setup.served = choice->asked_for.value_or(wanted && obstacle.empty());
     if (setup.served || std::find(inputs.begin(), inputs.end(), setup.spec.name) != inputs.end()) {
       inputs.push_back(setup.input);
       setups.insert(setups.begin(), std::move(setup));
+    }
+  }
+  for (const CollectorChoice& choice : raw_flags.collectors) {
+    const auto input = std::find_if(setups.begin(), setups.end(), [&](const CollectorSetup& setup) {
+      return setup.spec.name == choice.setup.input;
+    });
+    if (!choice.setup.spec.amends.empty() && !choice.asked_for && !options.once && input != setups.end() &&
+        flag_that_rules_out(choice.setup.spec, options).empty()) {
+      setups.insert(input + 1, choice.setup)->served = !raw_flags.disable_defaults;
     }
   }
   return setups;

@@ -41,6 +41,9 @@ Scheduler::Scheduler(const std::vector<CollectorSetup>& setups, collectors::Cont
       if (earlier.setup.spec.name == setup.input) {
         slot.input = &earlier;
       }
+      if (earlier.setup.spec.name == setup.spec.amends) {
+        slot.amended = &earlier;
+      }
     }
     if (collectors::Schedule& schedule = slot.setup.spec.schedule;
         schedule.trigger == collectors::Trigger::kInput && slot.input != nullptr) {
@@ -131,7 +134,7 @@ TimePoint Scheduler::due_time(const Slot& slot) const {
 
 void Scheduler::run(Slot& slot, const std::stop_token& stop) {
   const collectors::CollectorSpec& spec = slot.setup.spec;
-  RunRecord outcome{.started = clock_.now(), .finished = {}};
+  RunRecord outcome{.started = clock_.now(), .finished = {}, .duration_before = slot.last_success_took};
   std::string failure;
   std::string input_failure;
   {
@@ -154,13 +157,16 @@ void Scheduler::run(Slot& slot, const std::stop_token& stop) {
           !input_failure.empty()) {
         failure = input_failure;
       }
-      const TimePoint now = clock_.now();
-      const Duration max_age = slot.setup.max_age > 0s
-                                   ? slot.setup.max_age
-                                   : default_max_age(spec.schedule, now - outcome.started);
+      outcome.finished = clock_.now();
+      const Duration max_age =
+          slot.setup.max_age > 0s ? slot.setup.max_age : default_max_age(spec.schedule, outcome);
       // A run that a stop has cut short may have read only a part of the fabric.
       if (!stop.stop_requested()) {
-        publish(slot, std::move(collected), now + max_age);
+        // The amendment goes first, so that no reader takes the old results for confirmed by the new.
+        if (slot.amended != nullptr) {
+          publish(*slot.amended, slot.amended->runner->amend(collected.results), std::nullopt);
+        }
+        publish(slot, std::move(collected), outcome.finished + max_age);
       }
     }
   } catch (const std::exception& error) {
@@ -174,12 +180,16 @@ void Scheduler::run(Slot& slot, const std::stop_token& stop) {
   }
 }
 
-void Scheduler::publish(Slot& slot, collectors::Collected collected, TimePoint expires) {
-  slot.runner->publish(collected, expires);
+void Scheduler::publish(Slot& slot, collectors::Collected collected, std::optional<TimePoint> expires) {
+  const std::lock_guard lock(publishing_);
+  slot.expires = expires.value_or(slot.expires);
+  collected.unchanged = collected.unchanged || collected.revision < slot.revision;
+  slot.revision = std::max(slot.revision, collected.revision);
+  slot.runner->publish(collected, slot.expires);
   if (collected.unchanged) {
-    registry_.renew(slot.setup.spec.name, expires);
+    registry_.renew(slot.setup.spec.name, slot.expires);
   } else {
-    registry_.publish(slot.setup.spec.name, std::move(collected.snapshot), expires);
+    registry_.publish(slot.setup.spec.name, std::move(collected.snapshot), slot.expires);
   }
 }
 
@@ -197,6 +207,7 @@ void Scheduler::record(Slot& slot, RunRecord run, std::string failure) {
   if (run.succeeded) {
     ++slot.successes;
     slot.last_success = run.finished;
+    slot.last_success_took = run.duration();
     slot.last_success_wall_time = clock_.wall_time();
   } else if (run.reached_fabric) {
     run.failures_in_a_row = (slot.last_run ? slot.last_run->failures_in_a_row : 0) + 1;
@@ -283,6 +294,7 @@ std::vector<health::CollectorStatus> Scheduler::statuses() const {
                                    .runs = slot.runs,
                                    .fresh = !registry_.gather({name}, now).empty(),
                                    .failure = slot.failure};
+    status.interval = slot.setup.spec.schedule.interval;
     status.hung = slot.running_since &&
                   now - *slot.running_since >= slot.setup.spec.schedule.timeout + kGraceAfterTimeout;
     if (slot.last_run) {
@@ -290,6 +302,7 @@ std::vector<health::CollectorStatus> Scheduler::statuses() const {
     }
     if (slot.last_success) {
       status.age = now - *slot.last_success;
+      status.last_success_took = slot.last_success_took;
       status.last_success = slot.last_success_wall_time;
     }
     statuses.push_back(std::move(status));

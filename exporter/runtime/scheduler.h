@@ -53,6 +53,10 @@ class Scheduler {
     CollectorSetup setup;
     std::unique_ptr<collectors::Runner> runner;
     Slot* input = nullptr;
+    Slot* amended = nullptr;
+    TimePoint expires = TimePoint::min();  // This and the next are guarded by `publishing_`.
+    uint64_t revision = 0;
+    Duration last_success_took = Duration::max();
 
     std::optional<RunRecord> last_run = {};
     std::optional<TimePoint> running_since = {};
@@ -70,7 +74,8 @@ class Scheduler {
   bool wait_until_due(Slot& slot, const std::stop_token& stop);
   TimePoint due_time(const Slot& slot) const;
   void run(Slot& slot, const std::stop_token& stop);
-  void publish(Slot& slot, collectors::Collected collected, TimePoint expires);
+  // Without `expires`, the expiry time stays as it is.
+  void publish(Slot& slot, collectors::Collected collected, std::optional<TimePoint> expires);
   void record(Slot& slot, RunRecord run, std::string failure);
   void let_work_between_runs(Slot& slot, const Deadline& until);
 
@@ -81,6 +86,7 @@ class Scheduler {
   // Taken before `mutex_` to record a run, so that its holder can read every slot's `failure`.
   std::mutex record_mutex_;
   mutable std::timed_mutex mutex_;
+  std::mutex publishing_;
   std::condition_variable_any changed_;
   std::vector<std::jthread> threads_;
 };

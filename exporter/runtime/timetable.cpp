@@ -13,10 +13,11 @@ constexpr Duration kLeastGapBeforeEarlyRun = 10s;
 constexpr Duration kLongestBackOff = 10min;
 constexpr Duration kLeastMaxAge = 10s;
 
-Duration shortest_period(const collectors::Schedule& schedule, Duration run_duration) {
+Duration shortest_period(const collectors::Schedule& schedule, const RunRecord& run) {
   return schedule.max_time_share > 0
-             ? std::chrono::duration_cast<Duration>(run_duration / schedule.max_time_share)
-             : run_duration;
+             ? std::max(run.duration(),
+                        std::chrono::duration_cast<Duration>(run.cost() / schedule.max_time_share))
+             : run.duration();
 }
 
 }  // namespace
@@ -31,11 +32,11 @@ TimePoint next_run(const collectors::Schedule& schedule, const RunRecord& last, 
   } else if (early_run_requested) {
     period = std::min(period, kLeastGapBeforeEarlyRun);
   }
-  return last.started + std::max(period, shortest_period(schedule, last.duration()));
+  return last.started + std::max(period, shortest_period(schedule, last));
 }
 
-Duration default_max_age(const collectors::Schedule& schedule, Duration run_duration) {
-  return std::max(kLeastMaxAge, 3 * std::max(schedule.interval, shortest_period(schedule, run_duration)));
+Duration default_max_age(const collectors::Schedule& schedule, const RunRecord& run) {
+  return std::max(kLeastMaxAge, 3 * std::max(schedule.interval, shortest_period(schedule, run)));
 }
 
 }  // namespace ibscope::runtime

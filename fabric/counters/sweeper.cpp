@@ -62,12 +62,13 @@ Sweep Sweeper::sweep(std::shared_ptr<const Topology> topology, const Deadline& d
 
   SweepReads reads(endpoints_, engines.perf, sweep);
   reads.read_counters(deadline);
-  // Even a sweep that ran out of time gets one more retry cycle, to verify what it has read.
-  const Deadline settling{std::max(deadline.time, clock_.now() + access_.settings().retry_cycle()),
-                          deadline.stop};
+  // Even a sweep that ran out of time gets a retry cycle for each step of verifying what it has read.
+  const auto settling = [&] {
+    return Deadline{std::max(deadline.time, clock_.now() + access_.settings().retry_cycle()), deadline.stop};
+  };
   const std::vector<SweptEndpoint*> trusted = keep_trusted_readings(
       endpoints_, reads, sweep, access_.settings().allow_smps ? &engines.smp : nullptr, clock_, settling);
-  reads.read_ticks(trusted, settling);
+  reads.read_ticks(trusted, settling());
   for (SweptEndpoint* endpoint : trusted) {
     accumulate(*endpoint, sweep);
   }

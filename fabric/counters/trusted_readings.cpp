@@ -70,7 +70,8 @@ void discard_readings(SweptEndpoint& endpoint, Sweep& sweep) {
 }  // namespace
 
 std::vector<SweptEndpoint*> keep_trusted_readings(EndpointTable& endpoints, SweepReads& reads, Sweep& sweep,
-                                                  Engine* smp, const Clock& clock, const Deadline& deadline) {
+                                                  Engine* smp, const Clock& clock,
+                                                  const std::function<Deadline()>& deadline) {
   Endpoints read;
   Endpoints in_doubt;
   // The endpoints on probation are kept apart: a LID that is known to be wrong says nothing new of the
@@ -95,20 +96,20 @@ std::vector<SweptEndpoint*> keep_trusted_readings(EndpointTable& endpoints, Swee
   }
 
   if (smp != nullptr) {
-    verify_identities(on_probation, *smp, deadline);
-    bool moved = verify_identities(others, *smp, deadline);
+    verify_identities(on_probation, *smp, deadline());
+    bool moved = verify_identities(others, *smp, deadline());
     std::erase_if(others, is_unverified);
     // If our own port alone answered, the fault is at our end.
     if (!moved && read.size() > 1 && has_any_fallen_silent(endpoints, reads)) {
-      moved = has_any_lid_moved(others, *smp,
-                                {std::min(deadline.time, clock.now() + kLongestPrecaution), deadline.stop});
+      moved = has_any_lid_moved(
+          others, *smp, {std::min(deadline().time, clock.now() + kLongestPrecaution), deadline().stop});
     }
     if (moved) {
-      verify_afresh(others, *smp, deadline);
+      verify_afresh(others, *smp, deadline());
     }
     std::erase_if(in_doubt, is_unverified);
-    reads.read_ports(in_doubt, deadline);
-    sweep.topology_suspect |= verify_afresh(in_doubt, *smp, deadline) || moved;
+    reads.read_ports(in_doubt, deadline());
+    sweep.topology_suspect |= verify_afresh(in_doubt, *smp, deadline()) || moved;
   }
 
   for (SweptEndpoint* endpoint : read) {

@@ -139,10 +139,10 @@ constexpr const CounterSpec& spec_of(Counter counter) {
 }
 
 // Whether a 64-bit reading is too high to be a count. NDR hardware has shown 2^64 - 40, which is a negative
-// number. No link has errors or waits enough to get half way there.
+// number. No link has errors or waits enough to come near that.
 constexpr bool is_no_count(const CounterSpec& spec, uint64_t reading) {
-  return (spec.group == CounterGroup::kError || spec.group == CounterGroup::kWait) && reading >= uint64_t{1}
-                                                                                                     << 63;
+  return (spec.group == CounterGroup::kError || spec.group == CounterGroup::kWait) &&
+         reading >= uint64_t{0xFFFF} << 48;
 }
 
 class CounterSet {

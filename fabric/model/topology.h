@@ -13,7 +13,7 @@ namespace ibscope {
 
 enum class Presence : uint8_t {
   kSeen,    // It answered the last walk.
-  kUnseen,  // The last walk missed it, but it may still be there, so it is still polled.
+  kUnseen,  // The last walk missed it, but it may be there, so it is still polled.
   kLeft,    // Every way to it is down.
 };
 
@@ -42,7 +42,7 @@ enum class PortState : uint8_t { kUnknown = 0, kDown = 1, kInit = 2, kArmed = 3,
 
 enum class LinkStatus : uint8_t {
   kNone,    // No link, now or remembered.
-  kUp,      // The last walk found it physically up. The peer is unknown if it has never answered.
+  kUp,      // It was physically up when last asked. The peer is unknown if it has never answered.
   kUnseen,  // Remembered; the last walk reached neither end. Still polled, unless the node has left.
   kDown,    // Remembered; an end that answers says that it is gone.
 };
@@ -59,6 +59,7 @@ struct Port {
   std::optional<LinkRate> rate = {};  // Likewise.
   EnabledRates enabled = {};
   bool runs_subnet_manager = false;
+  bool awaits_walk = false;  // The link came up after the last walk, so its peer has not been looked for.
   std::optional<WallTime> missing_since = {};  // When the link stopped being kUp.
 
   bool operator==(const Port&) const = default;

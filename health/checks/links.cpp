@@ -8,6 +8,7 @@
 #include "fabric/analysis/links.h"
 #include "fabric/counters/analysed_sweep.h"
 #include "fabric/model/display_names.h"
+#include "health/link_knowledge.h"
 #include "health/subject.h"
 #include "support/words.h"
 
@@ -41,6 +42,14 @@ class LinkCheck {
       if (!is_reported_elsewhere(mismatch)) {
         check_cabling(mismatch);
       }
+    }
+    if (!has_link_states(topology_)) {
+      findings_.push_back(
+          {.severity = Severity::kNote,
+           .kind = "links_from_file",
+           .summary = "The topology comes from a file, so no link's state is known.",
+           .advice =
+               "A link that fails shows only by its error counters, or by a node that stops answering."});
     }
     return std::move(findings_);
   }
@@ -104,6 +113,9 @@ class LinkCheck {
       reported_.insert({port.id, port.peer.value_or(port.id)});
     } else if (is_up_but_not_active(port) || (peer && is_up_but_not_active(topology_.ports()[*peer]))) {
       report(index, "link_not_active", "is up but not Active, and carries no data", kInactiveAdvice);
+    } else if (port.awaits_walk) {
+      report(index, "link_new", "has come up", "The next walk finds out where it leads.");
+      findings_.back().severity = Severity::kNote;
     } else if (port.link == LinkStatus::kUp && !port.peer) {
       report(index, "peer_silent", "is up, but its far end does not answer",
              "Check the node on that cable, and --fabric.mkey-file if the fabric has an M_Key.");
@@ -214,7 +226,10 @@ Findings judge_links(const AnalysedTopology& fabric, const FabricState& state) {
 }  // namespace
 
 Check links_check() {
-  return {.name = "links", .collector = "topology", .run = judging(judge_links)};
+  return {.name = "links",
+          .collector = "topology",
+          .run = judging(judge_links),
+          .why_stale = why_links_are_stale};
 }
 
 }  // namespace ibscope::health

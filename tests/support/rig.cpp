@@ -45,6 +45,14 @@ void Rig::start(const collectors::CollectorSpec& spec, const FlagValues& flags) 
 collectors::Collected Rig::collect(const std::string& name) {
   Running& running = process_->collectors.at(name);
   collectors::Collected collected = running.runner->collect({clock.now() + running.spec.schedule.timeout});
+  if (const auto amended = process_->collectors.find(running.spec.amends);
+      amended != process_->collectors.end()) {
+    publish_run(amended->second, amended->second.runner->amend(collected.results));
+  }
+  return publish_run(running, std::move(collected));
+}
+
+collectors::Collected Rig::publish_run(Running& running, collectors::Collected collected) const {
   running.runner->publish(collected, clock.now() + max_age);
   if (collected.unchanged) {
     collected.snapshot = running.last_snapshot;

@@ -53,6 +53,8 @@ class Rig {
   collectors::Collected collect(const std::string& name);
   // Likewise, and expects success.
   Scrape scrape(const std::string& name);
+  // Returns what the collector serves at present, without running it.
+  Scrape served(const std::string& name) { return Scrape(process_->collectors.at(name).last_snapshot); }
   std::vector<std::string> reload(const std::string& name) {
     return process_->collectors.at(name).runner->collector().reload();
   }
@@ -94,6 +96,7 @@ class Rig {
   };
 
   Process& process();
+  collectors::Collected publish_run(Running& running, collectors::Collected collected) const;
 
   std::unique_ptr<Process> process_;
 };

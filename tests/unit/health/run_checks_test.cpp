@@ -32,7 +32,7 @@ TEST_F(RunChecks, OneCauseIsOneFindingHoweverManyChecksItStops) {
   state.collectors.push_back({.name = "congestion", .runs = 1, .failure = "there is no sweep to diagnose"});
 
   EXPECT_EQ(report().finding_count, 1);
-  EXPECT_EQ(report().summary, "Cannot check congestion, errors, counters: the port is down.");
+  EXPECT_EQ(report().summary, "Cannot check congestion, links, errors, counters: the port is down.");
 }
 
 TEST_F(RunChecks, CheckingNothingIsNotOk) {

@@ -38,9 +38,20 @@ TEST(Timetable, FailedWalksBackOffUnlessNothingWasSent) {
 }
 
 TEST(Timetable, ResultsLastThreePeriods) {
-  EXPECT_EQ(default_max_age(kSweeps, 1s), 30s);
-  EXPECT_EQ(std::chrono::round<std::chrono::seconds>(default_max_age(kWalks, 30s)), 15min);
-  EXPECT_EQ(default_max_age({.interval = 100ms}, 1ms), 10s);
+  const auto took = [](Duration duration) {
+    return RunRecord{.started = {}, .finished = TimePoint(duration)};
+  };
+  EXPECT_EQ(default_max_age(kSweeps, took(1s)), 30s);
+  EXPECT_EQ(std::chrono::round<std::chrono::seconds>(default_max_age(kWalks, took(30s))), 15min);
+  EXPECT_EQ(default_max_age({.interval = 100ms}, took(1ms)), 10s);
+}
+
+TEST(Timetable, OneStalledWalkPutsOffNeitherTheNextNorTheExpiryOfItsResults) {
+  const RunRecord stalled{
+      .started = {}, .finished = TimePoint(30s), .succeeded = true, .duration_before = 100ms};
+  EXPECT_EQ(next_run(kWalks, stalled, false), TimePoint(1min));
+  EXPECT_EQ(next_run(kWalks, stalled, true), TimePoint(30s));
+  EXPECT_EQ(default_max_age(kWalks, stalled), 3min);
 }
 
 }  // namespace

@@ -55,12 +55,13 @@ class AccumulationRun : public FabricFixture {
       if (clear && chance(roughness_)) {
         clear_from_outside();
       }
-      if (chance(0.1)) {
-        restart_and_account();
-      }
       if (step > 0 && chance(lid_moves_)) {
         move_lid();
       }
+      if (chance(0.1)) {
+        restart_and_account();
+      }
+
       check(Scrape(try_sweep().snapshot));
     }
   }

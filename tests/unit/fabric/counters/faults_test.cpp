@@ -54,6 +54,8 @@ TEST_F(FaultsTest, ANodeThatAnswersSmpsIsReachableThoughItHasNoCounters) {
 TEST_F(FaultsTest, BacksOffFromASilentNodeYetHasItBackWithinFiveMinutes) {
   sweep();
   fabric.node(kHostB.guid).silent = true;
+  sweep();
+  mads = {};
   for (int repeat = 0; repeat < 360; ++repeat) {
     try_sweep();
   }
@@ -98,7 +100,7 @@ TEST_F(FaultsTest, ARiseFasterThanTheLinkIsCheckedAndPublishedOnlyIfItIsTheNodes
   sweep();
   fabric.port(kHostC).count(Counter::kXmitData, uint64_t{1} << 50);
   EXPECT_EQ(sweep().count("port_transmit_bytes_total", at(kHostC)), 1U);
-  EXPECT_EQ(mads.smps, 1U);
+  EXPECT_EQ(mads.smps, 2U);
   fabric.set_lid(kHostC, fabric.port(kHostB).lid);
   EXPECT_EQ(sweep().count("port_transmit_bytes_total", at(kHostB)), 0U);
 }
@@ -169,7 +171,7 @@ TEST_F(FaultsTest, AMultiPlaneAdapterSendsEachClassThroughItsOwnDevice) {
   sweep();
   fabric.port(kHostB).clear_counters();
   EXPECT_EQ(packets(sweep(), kHostB), 0);
-  EXPECT_EQ(mads.smps, 1U);
+  EXPECT_EQ(mads.smps, 2U);
 }
 
 TEST_F(FaultsTest, ASweepThatRunsOutOfTimePublishesWhatItHasAndBlamesNobody) {
