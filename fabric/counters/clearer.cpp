@@ -113,7 +113,7 @@ class Clearer::Round {
     const bool errors_rose = accumulator.shows_more_errors(step.values);
     step.visit->errors_rose = errors_rose || (step.set_sent && step.visit->errors_rose);
     if (!accumulator.is_plausible(reading_of(step), port_of(*step.visit).rate) ||
-        (errors_rose && endpoint.health.identity_confirmed_at() < started_)) {
+        (errors_rose && endpoint.health.identity_confirmed_at() <= started_)) {
       mark_unverified(endpoint);
     }
     // While the identity is unverified, the reply may be from another node's port, which we must not clear.

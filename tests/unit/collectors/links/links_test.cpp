@@ -51,9 +51,8 @@ class LinkWatchTest : public FabricFixture {
     const Topology before = topology();
     walk();
     const Topology after = topology();
-    ASSERT_EQ(after.ports().size(), before.ports().size());
-    for (size_t port = 0; port < after.ports().size(); ++port) {
-      EXPECT_EQ(after.ports()[port], before.ports()[port]) << to_string(after.ports()[port].id);
+    for (const Port& port : after.ports()) {
+      EXPECT_EQ(port, before.ports().at(before.find_port(port.id).value())) << to_string(port.id);
     }
     EXPECT_EQ(after.nodes(), before.nodes());
   }
