@@ -220,6 +220,8 @@ TEST(Tiers, AreRightForRealCaptures) {
   EXPECT_EQ(tiers_of("topograph-ndr"), (SwitchesByTier{{"leaf", 31}, {"spine", 9}}));
   EXPECT_EQ(tiers_of("loginoff-qdr"), (SwitchesByTier{{"leaf", 6}, {"spine", 2}}));
   EXPECT_EQ(tiers_of("ufm-lab"), (SwitchesByTier{{"leaf", 2}}));
+  EXPECT_EQ(switches_by_tier(load_saved_topology(*folder + "/../routes/avakas/ports.txt")),
+            (SwitchesByTier{{"leaf", 16}, {"spine", 9}}));
 }
 
 }  // namespace
