@@ -211,7 +211,7 @@ CollectorSpec topology_collector() {
           .flags = {text_flag("node-name-map", "FILE", settings->node_name_map,
                               "Names for nodes, one 'GUID \"name\"' to a line"),
                     text_flag("topology.expected", "FILE", settings->expected,
-                              "A saved ibnetdiscover output to compare the cabling with"),
+                              "Saved ibnetdiscover or iblinkinfo output to compare the cabling with"),
                     host_pattern_flag(settings->host_pattern),
                     duration_flag("collector.topology.forget-after", settings->forget_after,
                                   "How long a link that is down, or a node that has left, is remembered")},

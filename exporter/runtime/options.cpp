@@ -123,7 +123,7 @@ FlagGroup fabric_flags(Options& options, RawFlags& raw_flags) {
            number_flag("fabric.rate-limit", mad.mads_per_second, 0, 10'000'000,
                        "Most MADs per second, walks aside; 0 is no limit"),
            text_flag("topology.file", "FILE", options.topology_file,
-                     "Take nodes and LIDs from a saved ibnetdiscover output, and send no SMP")}};
+                     "Take nodes and LIDs from saved ibnetdiscover or iblinkinfo output, and send no SMP")}};
 }
 
 FlagGroup counter_flags(Options& options) {

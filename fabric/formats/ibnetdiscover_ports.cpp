@@ -27,7 +27,8 @@ std::optional<NodeKind> take_typed_end(std::string_view& text, RowEnd& end) {
 // ( 'leaf-1' - 'node-1 HCA-1' )
 bool read_both_descriptions(std::string_view text, RowEnd& near, RowEnd& far) {
   constexpr std::string_view kBetween = "' - '";
-  if (!take_prefix(text, "(") || !text.starts_with('\'') || !text.ends_with(')')) {
+  text = text.substr(0, text.rfind(')') + 1);
+  if (!take_prefix(text, "(") || !text.starts_with('\'')) {
     return false;
   }
   text = trim(text.substr(1, text.size() - 2));
@@ -53,8 +54,8 @@ std::optional<PortRow> read_ports_row(std::string_view text, const LineReader& l
   row.kind = *kind;
   const std::string width(take_word(text));
   row.rate = parse_link_rate(width + std::string(take_word(text)));
-  if (text.size() > 1 && text.starts_with('\'') && text.ends_with('\'')) {
-    row.near.description = clean_description(text.substr(1, text.size() - 2));
+  if (const size_t last = text.rfind('\''); text.starts_with('\'') && last > 0) {
+    row.near.description = clean_description(text.substr(1, last - 1));
     return row;
   }
   RowEnd& far = row.far.emplace();

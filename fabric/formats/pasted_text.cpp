@@ -33,6 +33,30 @@ size_t escape_sequence_length(std::string_view text) {
   return std::min(end + 1, text.size());
 }
 
+// A word processor curls every quote. Where a straight one has survived, or there is just an apostrophe, the
+// curly ones are part of a name.
+bool was_autocorrected(std::string_view line) {
+  const auto holds = [&](std::string_view text) { return line.find(text) != std::string_view::npos; };
+  return !holds("\"") && (holds("\u201c") || holds("\u201d") || holds("\u2018") ||
+                          line.find("\u2019") != line.rfind("\u2019"));
+}
+
+// Returns NUL for a character that autocorrection does not make.
+char typed_as(utf8proc_int32_t code_point) {
+  switch (code_point) {
+    case 0x2013:
+      return '-';
+    case 0x2018:
+    case 0x2019:
+      return '\'';
+    case 0x201C:
+    case 0x201D:
+      return '"';
+    default:
+      return '\0';
+  }
+}
+
 struct FileSignature {
   size_t offset;
   std::string_view bytes;
@@ -57,8 +81,7 @@ std::optional<std::string> restore_pasted_line(std::string_view line) {
       std::none_of(line.begin(), line.end(), [](unsigned char c) { return c == kEscape || c > 0x7f; })) {
     return std::nullopt;
   }
-  // Where straight quotes have survived, curly ones are part of a name.
-  const bool quotes_were_curled = line.find('"') == std::string_view::npos;
+  const bool autocorrected = was_autocorrected(line);
   std::string text;
   while (!line.empty()) {
     if (line.starts_with(kEscape)) {
@@ -77,8 +100,8 @@ std::optional<std::string> restore_pasted_line(std::string_view line) {
     // A lone 0xA0 is the no-break space of Latin-1.
     if (length > 0 ? utf8proc_category(code_point) == UTF8PROC_CATEGORY_ZS : line.starts_with('\xa0')) {
       text += ' ';
-    } else if (quotes_were_curled && (code_point == 0x201C || code_point == 0x201D)) {
-      text += '"';
+    } else if (const char typed = autocorrected ? typed_as(code_point) : '\0'; typed != '\0') {
+      text += typed;
     } else if (code_point != 0x200B && code_point != 0xFEFF) {
       text += line.substr(0, used);
     }

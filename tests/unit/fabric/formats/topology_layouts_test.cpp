@@ -129,6 +129,12 @@ TEST(TopologyLayouts, EachSurvivesATerminalLog) {
   }
 }
 
+TEST(TopologyLayouts, APortListSurvivesAutocorrectionAndNotes) {
+  const std::string clean = swapped(layout("ports"), "\"", "");
+  EXPECT_EQ(read_layout(swapped(swapped(clean, "'", "\u2019"), " - ", " \u2013 ")), read_layout(clean));
+  EXPECT_EQ(read_layout(swapped(clean, "\n", " checked\n")), read_layout(clean));
+}
+
 TEST(TopologyLayouts, ALinkThatIsCommentedOutStaysOut) {
   for (const char* mark : {"#", "// ", "09:00:00 # "}) {
     const std::string text = with_each_line(layout("plain"), [&](const std::string& line) {
@@ -185,7 +191,7 @@ TEST(TopologyLayouts, RowsCutOffAtAnyByteAreRefused) {
 }
 
 TEST(TopologyLayouts, ARefusalSaysWhatTheFileIs) {
-  for (const auto& [text, problem] : std::initializer_list<std::pair<std::string, const char*>>{
+  for (const auto& refused : std::initializer_list<std::pair<std::string, const char*>>{
            {" \n", "saved:1: the file is empty"},
            {"Dear all,\n", "saved:1: the file has no links"},
            {"$ ibhosts\nCa\t: 0x0000000000000b00 ports 1 \"node\"\n", "saved:2: the file is a list of nodes"},
@@ -208,7 +214,7 @@ TEST(TopologyLayouts, ARefusalSaysWhatTheFileIs) {
            {std::string(257, 'x') + "ustar\0"s + layout("plain"), "a tar archive"},
            {"#\0\n\0"s, "UTF-16 without a byte-order mark"},
        }) {
-    EXPECT_ERROR(read_layout(text), problem);
+    EXPECT_ERROR(read_layout(refused.first), refused.second);
   }
 }
 
