@@ -231,7 +231,7 @@ groups:
         keep_firing_for: 2m
         labels: {severity: warning}
         annotations:
-          summary: The counter {{ $labels.counter }} is stuck at its maximum, so its alerts are blind
+          summary: The counter {{ $labels.counter }} is stuck or holds no count, so its alerts are blind
           description: *local_link
           runbook: docs/runbook.md#infinibandlocalcounterstuck
 

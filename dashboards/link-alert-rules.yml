@@ -234,6 +234,6 @@ groups:
         keep_firing_for: 5m
         labels: {severity: warning}
         annotations:
-          summary: The counter {{ $labels.counter }} is stuck at its maximum, so its alerts are blind
+          summary: The counter {{ $labels.counter }} is stuck or holds no count, so its alerts are blind
           description: *link
           runbook: docs/runbook.md#infinibandcounterstuck

@@ -221,7 +221,7 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, instance: n1, device: mlx5_0, port: "1", guid: h, counter: link_downed}
             exp_annotations:
-              summary: The counter link_downed is stuck at its maximum, so its alerts are blind
+              summary: The counter link_downed is stuck or holds no count, so its alerts are blind
               description: mlx5_0 port 1 on n1
               runbook: docs/runbook.md#infinibandlocalcounterstuck
 

@@ -356,7 +356,7 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, guid: a, port: "1", counter: port_xmit_wait}
             exp_annotations:
-              summary: The counter port_xmit_wait is stuck at its maximum, so its alerts are blind
+              summary: The counter port_xmit_wait is stuck or holds no count, so its alerts are blind
               description: leaf a port 1, linked to node1 h port 7
               runbook: docs/runbook.md#infinibandcounterstuck
 

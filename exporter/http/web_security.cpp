@@ -5,6 +5,7 @@
 
 #include "support/error.h"
 #include "support/file.h"
+#include "support/log.h"
 
 namespace ibscope::http {
 
@@ -14,6 +15,9 @@ WebSecurity::WebSecurity(std::string path) : path_(std::move(path)) {
     OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, nullptr);
   }
   reload();
+  if (!path_.empty() && !rules_.get()->tls && rules_.get()->users.empty()) {
+    log::warn("{} asks for neither TLS nor passwords", path_);
+  }
 }
 
 void WebSecurity::reload() {

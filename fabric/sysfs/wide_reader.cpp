@@ -68,16 +68,19 @@ class WideReader::Query {
   }
 
   void on_reply(const Request& request, const Reply& reply) {
-    if (reply.outcome == Outcome::kUnsupported) {
-      own.probe.note_refusal();
-    } else if (!reply.ok()) {
+    if (!reply.ok() && reply.outcome != Outcome::kUnsupported) {
       return;
-    } else if (request.attribute == perf_attribute::kPortCountersExtended) {
+    }
+    if (reply.ok() && request.attribute == perf_attribute::kClassPortInfo) {
+      own.wide = wide_errors_and_wait(reply.data);
+      if (!own.wide->empty()) {
+        ask(perf_attribute::kPortCountersExtended);
+        return;
+      }
+    }
+    if (reply.ok() && request.attribute == perf_attribute::kPortCountersExtended) {
       decode_port_counters_extended(reply.data, *own.wide, values);
       own.probe.note_answer();
-    } else if (own.wide = wide_errors_and_wait(reply.data); !own.wide->empty()) {
-      ask(perf_attribute::kPortCountersExtended);
-      return;
     } else {
       own.probe.note_refusal();
     }
