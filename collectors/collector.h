@@ -24,7 +24,8 @@ struct Collected {
   ResultSet raw_results = {};
   // If set, the run counts as failed, and the snapshot and the results are published all the same.
   std::string failure = {};
-  // If true, nothing new is published, and the last snapshot and results get a later expiry time.
+  // If true, the last snapshot, and the last results of the types that are missing here, get a later expiry
+  // time.
   bool unchanged = false;
   // Only for a collector that is amended: of a run and an amendment that overlap, the higher number is
   // published.

@@ -48,7 +48,7 @@ void Runner::publish(const Collected& collected, TimePoint expires) {
     }
   }
   for (const std::type_index type : gives_) {
-    if (collected.unchanged) {
+    if (collected.unchanged && !results.contains(type)) {
       store_.renew(type, expires);
     } else {
       store_.publish(type, results.contains(type) ? results.at(type) : nullptr, expires);

@@ -116,6 +116,20 @@ groups:
           description: The others have links, and do not answer for their counters.
           runbook: docs/runbook.md#infinibandportsunread
 
+      # Where the fabric is walked, such a port is not Active, and has an alert for that.
+      - alert: InfinibandPortsWithoutLid
+        expr: |
+          min by (fabric) (infiniband_exporter_ports_without_lid) > 0
+          unless on (fabric) infiniband_port_not_active
+        for: 30m
+        keep_firing_for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: Some ports have no LID, so their alerts are blind
+          description: >-
+            {{ $value }} linked ports cannot be read.
+          runbook: docs/runbook.md#infinibandportswithoutlid
+
       - alert: InfinibandStateNotSaved
         expr: max by (fabric, instance) (infiniband_exporter_state_write_success) == 0
         for: 30m

@@ -19,7 +19,7 @@ struct CollectorStatus {
   bool hung = false;                 // A run is under way, and well past its timeout.
   std::optional<Duration> last_duration = {};
   std::optional<WallTime> last_success = {};
-  Duration last_success_took = {};
+
   Duration interval = {};  // As configured; for a collector that follows another, that one's.
 };
 

@@ -14,21 +14,14 @@ constexpr std::chrono::seconds kLeastAgeOfOldLinks{10};
 
 }  // namespace
 
-bool has_link_states(const Topology& topology) {
-  return std::any_of(topology.ports().begin(), topology.ports().end(),
-                     [](const Port& port) { return port.state != PortState::kUnknown; });
-}
-
 std::optional<Duration> age_of_links(const FabricState& state) {
-  const CollectorStatus* walks = state.status_of("topology");
-  const auto fabric = state.results.find<AnalysedTopology>();
-  if (walks == nullptr || !walks->age || (fabric && !has_link_states(*fabric->topology))) {
+  const auto walk = state.results.find<LastWalk>();
+  if (!walk) {
     return std::nullopt;
   }
-  const Duration since_walk = *walks->age + walks->last_success_took;
   const auto readings = state.results.find<LinkReadings>();
-  return readings && readings->confirmed ? std::min(since_walk, state.now - *readings->confirmed)
-                                         : since_walk;
+  return state.now -
+         std::max(walk->started, readings ? readings->confirmed.value_or(walk->started) : walk->started);
 }
 
 std::string why_links_are_stale(const FabricState& state) {
@@ -36,15 +29,24 @@ std::string why_links_are_stale(const FabricState& state) {
   if (state.status_of("perf") != nullptr && !state.results.find<AnalysedSweep>()) {
     return state.why_missing("perf");
   }
-  if (const CollectorStatus* watch = state.status_of("links")) {
-    return watch->failure.empty() && state.results.find<LinkReadings>() ? "" : state.why_missing("links");
+  const CollectorStatus* watch = state.status_of("links");
+  if (watch != nullptr && (!watch->failure.empty() || !state.results.find<LinkReadings>())) {
+    return state.why_missing("links");
   }
-  // The limit follows the configured interval, and not how rare slow walks have become.
   const CollectorStatus* walks = state.status_of("topology");
-  const Duration age = walks != nullptr ? walks->age.value_or(Duration()) : Duration();
-  return walks != nullptr && age > std::max<Duration>(kLeastAgeOfOldLinks, 3 * walks->interval)
-             ? fmt::format("the last walk was {:.0f} s ago, and the links collector is off", to_seconds(age))
-             : "";
+  const std::optional<Duration> age = age_of_links(state);
+  if (walks == nullptr || !age) {
+    return "";
+  }
+  // The limit follows the configured interval, and not how rare slow walks have become. It counts from the
+  // walk's end, so that a slow walk is not stale on arrival.
+  const Duration limit = std::max<Duration>(
+      kLeastAgeOfOldLinks, 3 * std::max(walks->interval, watch != nullptr ? watch->interval : Duration()));
+  if (std::min(*age, walks->age.value_or(*age)) <= limit) {
+    return "";
+  }
+  return fmt::format("they were last seen {:.0f} s ago, and {}", to_seconds(*age),
+                     watch != nullptr ? "sweeps do not reach every switch" : "the links collector is off");
 }
 
 }  // namespace ibscope::health

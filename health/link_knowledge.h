@@ -1,6 +1,5 @@
 #pragma once
 
-#include "fabric/model/topology.h"
 #include "health/fabric_state.h"
 
 namespace ibscope::health {
@@ -11,7 +10,5 @@ std::optional<Duration> age_of_links(const FabricState& state);
 
 // Returns why the links may no longer be as the topology has them, or "" if they have been seen lately.
 std::string why_links_are_stale(const FabricState& state);
-
-bool has_link_states(const Topology& topology);
 
 }  // namespace ibscope::health

@@ -28,11 +28,13 @@ class LinksCollector final : public Collector {
     const LocalPortPair own_ports = context_.fabric.own_ports();
     LinkReadings readings{.own_node = own_ports.gsi.node_guid, .time = context_.clock.wall_time()};
     LinkWatch::Result result =
-        watch_.look(sweep, context_.fabric.engines(own_ports), context_.clock.now(), deadline);
+        watch_.look(sweep, inputs.find<LastWalk>().get(), context_.fabric.engines(own_ports),
+                    context_.clock.now(), deadline);
 
-    // Only a walk can tell for sure what is at the far end of a link that has come up.
-    if (std::any_of(result.changes.begin(), result.changes.end(),
-                    [](const LinkReading& one) { return one.physically_up; })) {
+    // Only a walk can tell for sure what is at the far end of a link that has come up, or settle a suspect
+    // whose switch is silent.
+    if (!result.unanswered.empty() || std::any_of(result.changes.begin(), result.changes.end(),
+                                                  [](const LinkReading& one) { return one.physically_up; })) {
       context_.request_run("topology");
     }
     Collected collected;
@@ -42,7 +44,7 @@ class LinksCollector final : public Collector {
       collected.failure = fmt::format("{} may have changed, and no PortInfo came for {}",
                                       count_of(result.unanswered.size(), "link"),
                                       port_words(*sweep.topology, result.unanswered.front()));
-    } else {
+    } else if (result.read_every_switch) {
       confirmed_ = sweep.started;
     }
     readings.changes = std::move(result.changes);
@@ -67,6 +69,7 @@ CollectorSpec links_collector() {
           .activity = "Asking about the links",
           .reach = Reach::kFabricBySmp,
           .needs = current<AnalysedSweep>(),
+          .uses = {latest<LastWalk>()},
           .gives = {typeid(LinkReadings)},
           .amends = "topology",
           .schedule = {.trigger = Trigger::kInput, .timeout = std::chrono::seconds(30)},

@@ -24,6 +24,8 @@ constexpr Metric kSweepClock{"infiniband_exporter_sweep_clock_seconds_total", Ty
                              "Time from the first sweep to the one whose counters are being served.", true};
 constexpr Metric kPortsRead{"infiniband_exporter_ports_read_ratio", Type::kGauge,
                             "Share of the linked ports that the last sweep read.", true};
+constexpr Metric kPortsWithoutLid{"infiniband_exporter_ports_without_lid", Type::kGauge,
+                                  "Linked ports that cannot be read, because they have no usable LID.", true};
 
 void add_port_counters(const std::shared_ptr<const metrics::LabelRows>& rows, const CounterColumns& columns,
                        metrics::Snapshot& snapshot) {
@@ -66,6 +68,11 @@ metrics::Snapshot sweep_metrics(const Sweep& sweep, const CounterColumns& column
   snapshot.add(kFabricClears, {{"by", "ibscope"}}, sweep.clears.by_us);
   snapshot.add(kFabricClears, {{"by", "other"}}, sweep.clears.by_others);
   snapshot.add(kSweepClock, {}, to_seconds(sweep.started - first_sweep));
+  size_t without_lid = 0;
+  for (size_t port = 0; port < sweep.ports.size(); ++port) {
+    without_lid += sweep.was_to_read(port) && !is_unicast(sweep.topology->ports()[port].lid) ? 1 : 0;
+  }
+  snapshot.add(kPortsWithoutLid, {}, without_lid);
   if (sweep.ports_wanted > 0) {
     snapshot.add(kPortsRead, {},
                  static_cast<double>(sweep.ports_read) / static_cast<double>(sweep.ports_wanted));

@@ -74,6 +74,7 @@ class TopologyCollector final : public Collector {
     changes_during_walk_.clear();
     walking_ = true;
     lock.unlock();
+    const TimePoint started = context_.clock.now();
     Topology topology = source_->read(previous ? previous->topology.get() : nullptr, deadline);
     lock.lock();
     walking_ = false;
@@ -82,6 +83,9 @@ class TopologyCollector final : public Collector {
       topology = with_link_changes(topology, *readings);
     }
     adopt(std::move(topology));
+    if (source_->is_live()) {
+      last_walk_ = std::make_shared<const LastWalk>(LastWalk{started});
+    }
     return_free_memory();
     return unpublished();
   }
@@ -145,9 +149,9 @@ class TopologyCollector final : public Collector {
 
   Collected unpublished() {
     if (current_is_published_) {
-      return {.unchanged = true};
+      return {.results = ResultSet(last_walk_), .unchanged = true};
     }
-    Collected collected{.results = ResultSet(current_), .revision = ++revision_};
+    Collected collected{.results = ResultSet(current_, last_walk_), .revision = ++revision_};
     const TopologyLabels labels = context_.labels.of(current_->topology);
     add_topology_metrics(current_, labels, collected.snapshot);
     add_link_metrics(*current_, labels, collected.snapshot);
@@ -185,6 +189,7 @@ class TopologyCollector final : public Collector {
   std::shared_ptr<const AnalysedTopology> current_;
   bool current_is_published_ = false;
   uint64_t revision_ = 0;
+  std::shared_ptr<const LastWalk> last_walk_;
   bool walking_ = false;
   std::vector<std::shared_ptr<const LinkReadings>> changes_during_walk_;
 };
@@ -206,7 +211,7 @@ CollectorSpec topology_collector() {
   auto settings = std::make_shared<TopologySettings>();
   return {.name = "topology",
           .summary = "Nodes, links and their health, from a walk of the fabric",
-          .gives = {typeid(AnalysedTopology)},
+          .gives = {typeid(AnalysedTopology), typeid(LastWalk)},
           .schedule = {.interval = 1min, .timeout = 5min, .max_time_share = 0.1},
           .flags = {text_flag("node-name-map", "FILE", settings->node_name_map,
                               "Names for nodes, one 'GUID \"name\"' to a line"),

@@ -224,6 +224,28 @@ tests:
               description: The others have links, and do not answer for their counters.
               runbook: docs/runbook.md#infinibandportsunread
 
+  - name: ports without a LID in a saved topology, and on a fabric where they are known not to be Active
+    interval: 1m
+    input_series:
+      - series: 'infiniband_exporter_ports_without_lid{fabric="east", instance="x"}'
+        values: 631x30
+      - series: 'infiniband_exporter_ports_without_lid{fabric="west", instance="y"}'
+        values: 1x30
+      - series: 'infiniband_port_not_active{fabric="west", instance="y", guid="0x1", port="1", state="init"}'
+        values: 1x30
+      - series: 'infiniband_exporter_ports_without_lid{fabric="north", instance="z"}'
+        values: 0x30
+    alert_rule_test:
+      - {eval_time: 29m, alertname: InfinibandPortsWithoutLid, exp_alerts: []}
+      - eval_time: 30m
+        alertname: InfinibandPortsWithoutLid
+        exp_alerts:
+          - exp_labels: {severity: warning, fabric: east}
+            exp_annotations:
+              summary: Some ports have no LID, so their alerts are blind
+              description: 631 linked ports cannot be read.
+              runbook: docs/runbook.md#infinibandportswithoutlid
+
   - name: a reload fails, and only one exporter's file is corrected
     interval: 1m
     input_series:

@@ -183,7 +183,9 @@ void Scheduler::run(Slot& slot, const std::stop_token& stop) {
 void Scheduler::publish(Slot& slot, collectors::Collected collected, std::optional<TimePoint> expires) {
   const std::lock_guard lock(publishing_);
   slot.expires = expires.value_or(slot.expires);
-  collected.unchanged = collected.unchanged || collected.revision < slot.revision;
+  if (!collected.unchanged && collected.revision < slot.revision) {
+    collected = {.unchanged = true};
+  }
   slot.revision = std::max(slot.revision, collected.revision);
   slot.runner->publish(collected, slot.expires);
   if (collected.unchanged) {
@@ -302,7 +304,7 @@ std::vector<health::CollectorStatus> Scheduler::statuses() const {
     }
     if (slot.last_success) {
       status.age = now - *slot.last_success;
-      status.last_success_took = slot.last_success_took;
+
       status.last_success = slot.last_success_wall_time;
     }
     statuses.push_back(std::move(status));

@@ -23,7 +23,8 @@ struct SweptEndpoint : Endpoint {
   bool shares_lid = false;
   // The device is asked for these once, so that no series ever changes its source.
   std::optional<PerfCapabilities> capabilities = {};
-  AttributeProbe extended = {};  // Some devices advertise PortCountersExtended and never answer it.
+  AttributeProbe extended = {};   // Some devices advertise PortCountersExtended and never answer it.
+  AttributeProbe node_info = {};  // Some fabrics answer a walk, but no SMP that is sent to a LID.
   std::vector<Tick> ticks = {};
 };
 

@@ -5,7 +5,8 @@
 //  1. An endpoint must confirm its identity if its errors rose, its link bounced, a counter fell or rose
 //  faster
 //     than the link can run, it is back from silence, or it shares its LID.
-//  2. An endpoint that fell silent may have taken another's LID, so all the others are asked as a precaution.
+//  2. An endpoint that fell silent may have taken another's LID, so all the others are asked as a precaution,
+//     and silence counts for nothing. Errors call for no more than that where no SMP was ever answered.
 //  3. Once one LID is known to have moved, every endpoint must confirm: LIDs move in groups.
 //  4. An endpoint that was in doubt may have got its LID back only after it was read. It is read again, and
 //     must confirm again.
@@ -38,9 +39,9 @@ bool is_plausible(const SweptEndpoint& endpoint, EndpointTable& table, const Swe
 
 bool shows_errors_or_a_bounce(const SweptEndpoint& endpoint, EndpointTable& table, const Sweep& sweep) {
   return std::any_of(endpoint.ports.begin(), endpoint.ports.end(), [&](size_t port) {
-    const std::optional<size_t> peer = endpoint.id.number == 0 ? std::nullopt : sweep.topology->peer_of(port);
+    const size_t facing = endpoint.id.number == 0 ? port : sweep.topology->peer_of(port).value_or(port);
     return table.accumulator(port).shows_more_errors(sweep.ports[port].totals) ||
-           (peer && table.accumulator(*peer).shows_link_change(sweep.ports[*peer].totals, LinkStatus::kUp));
+           table.accumulator(facing).shows_link_change(sweep.ports[facing].totals, LinkStatus::kUp);
   });
 }
 
@@ -58,12 +59,22 @@ bool verify_afresh(const Endpoints& endpoints, Engine& smp, const Deadline& dead
   return verify_identities(endpoints, smp, deadline);
 }
 
-void discard_readings(SweptEndpoint& endpoint, Sweep& sweep) {
+// Asks the longest unconfirmed first, since the time may not suffice for all.
+bool ask_as_a_precaution(Endpoints endpoints, const Sweep& sweep, Engine& smp, const Deadline& deadline) {
+  std::erase_if(endpoints, [&](const SweptEndpoint* endpoint) {
+    return is_unverified(endpoint) || endpoint->health.identity_confirmed_at() > sweep.started ||
+           !endpoint->node_info.is_due(sweep.started);
+  });
+  std::stable_sort(endpoints.begin(), endpoints.end(),
+                   [](const SweptEndpoint* one, const SweptEndpoint* other) {
+                     return one->health.identity_confirmed_at() < other->health.identity_confirmed_at();
+                   });
+  return ask_identities(endpoints, smp, deadline);
+}
+
+void discard_readings(const SweptEndpoint& endpoint, Sweep& sweep) {
   for (const size_t port : endpoint.ports) {
     sweep.ports[port] = {};
-  }
-  if (!endpoint.health.has_been_read()) {
-    endpoint.capabilities.reset();
   }
 }
 
@@ -74,6 +85,7 @@ std::vector<SweptEndpoint*> keep_trusted_readings(EndpointTable& endpoints, Swee
                                                   const std::function<Deadline()>& deadline) {
   Endpoints read;
   Endpoints in_doubt;
+  Endpoints with_errors;
   // The endpoints on probation are kept apart: a LID that is known to be wrong says nothing new of the
   // others.
   Endpoints on_probation;
@@ -90,24 +102,31 @@ std::vector<SweptEndpoint*> keep_trusted_readings(EndpointTable& endpoints, Swee
     if (doubt) {
       in_doubt.push_back(&endpoint);
     }
+    const bool errors = smp != nullptr && shows_errors_or_a_bounce(endpoint, endpoints, sweep);
+    if (errors) {
+      with_errors.push_back(&endpoint);
+    }
     endpoint.health.set_identity_unverified(
         doubt || endpoint.shares_lid ||
-        (smp != nullptr && shows_errors_or_a_bounce(endpoint, endpoints, sweep)));
+        (errors && endpoint.node_info.state() == AttributeProbe::State::kPresent));
   }
 
   if (smp != nullptr) {
     verify_identities(on_probation, *smp, deadline());
     bool moved = verify_identities(others, *smp, deadline());
-    std::erase_if(others, is_unverified);
     // If our own port alone answered, the fault is at our end.
-    if (!moved && read.size() > 1 && has_any_fallen_silent(endpoints, reads)) {
-      moved = has_any_lid_moved(
-          others, *smp, {std::min(deadline().time, clock.now() + kLongestPrecaution), deadline().stop});
-    }
+    const bool ask_all = read.size() > 1 && has_any_fallen_silent(endpoints, reads);
+    moved = moved || ask_as_a_precaution(
+                         ask_all ? read : with_errors, sweep, *smp,
+                         {std::min(deadline().time, clock.now() + kLongestPrecaution), deadline().stop});
+    std::erase_if(others, is_unverified);
     if (moved) {
       verify_afresh(others, *smp, deadline());
     }
     std::erase_if(in_doubt, is_unverified);
+    for (const SweptEndpoint* endpoint : in_doubt) {
+      discard_readings(*endpoint, sweep);
+    }
     reads.read_ports(in_doubt, deadline());
     sweep.topology_suspect |= verify_afresh(in_doubt, *smp, deadline()) || moved;
   }
@@ -115,6 +134,9 @@ std::vector<SweptEndpoint*> keep_trusted_readings(EndpointTable& endpoints, Swee
   for (SweptEndpoint* endpoint : read) {
     if (is_unverified(endpoint)) {
       discard_readings(*endpoint, sweep);
+      if (!endpoint->health.has_been_read()) {
+        endpoint->capabilities.reset();
+      }
     }
   }
   std::erase_if(read, is_unverified);

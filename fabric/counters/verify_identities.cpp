@@ -6,14 +6,28 @@
 
 namespace ibscope {
 
-bool verify_identities(const std::vector<SweptEndpoint*>& endpoints, Engine& smp, const Deadline& deadline) {
+namespace {
+
+// On a fabric with keys, every SMP that is ignored raises a trap.
+constexpr Backoff::Policy kIgnoredNodeInfoBackoff{
+    .first = std::chrono::minutes(10), .longest = std::chrono::minutes(10), .failures_forgiven = 1};
+
+}  // namespace
+
+bool ask_identities(const std::vector<SweptEndpoint*>& endpoints, Engine& smp, const Deadline& deadline) {
   bool lid_changed_hands = false;
   Batch batch([&](const Request& request, const Reply& reply) {
     SweptEndpoint& endpoint = *endpoints[request.tag];
     const Identity identity = identity_in(reply, endpoint);
+    if (identity == Identity::kNoAnswer) {
+      endpoint.node_info.note_failure(reply.time, kIgnoredNodeInfoBackoff);
+      return;
+    }
+    endpoint.node_info.note_answer();
     if (identity == Identity::kConfirmed) {
       endpoint.health.confirm_identity(reply.time);
-    } else if (identity == Identity::kWrongNode) {
+    } else {
+      endpoint.health.set_identity_unverified(true);
       lid_changed_hands = true;
       log::warn("LID {} belongs to {} and not to {}, whose counters are withheld until its LID is known",
                 endpoint.lid, format_guid(NodeInfo::decode(reply.data).node_guid),
@@ -21,24 +35,16 @@ bool verify_identities(const std::vector<SweptEndpoint*>& endpoints, Engine& smp
     }
   });
   for (size_t index = 0; index < endpoints.size(); ++index) {
-    if (endpoints[index]->health.identity_unverified()) {
-      batch.add(identity_request(*endpoints[index], index));
-    }
+    batch.add(identity_request(*endpoints[index], index));
   }
   smp.run(batch, deadline);
   return lid_changed_hands;
 }
 
-bool has_any_lid_moved(const std::vector<SweptEndpoint*>& endpoints, Engine& smp, const Deadline& deadline) {
-  bool moved = false;
-  Batch batch([&](const Request& request, const Reply& reply) {
-    moved = moved || identity_in(reply, *endpoints[request.tag]) == Identity::kWrongNode;
-  });
-  for (size_t index = 0; index < endpoints.size(); ++index) {
-    batch.add(identity_request(*endpoints[index], index));
-  }
-  smp.run(batch, deadline);
-  return moved;
+bool verify_identities(std::vector<SweptEndpoint*> endpoints, Engine& smp, const Deadline& deadline) {
+  std::erase_if(endpoints,
+                [](const SweptEndpoint* endpoint) { return !endpoint->health.identity_unverified(); });
+  return ask_identities(endpoints, smp, deadline);
 }
 
 }  // namespace ibscope

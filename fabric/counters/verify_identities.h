@@ -5,12 +5,11 @@
 
 namespace ibscope {
 
-// Sends NodeInfo to each of these endpoints whose identity is unverified, and confirms those that answer with
-// the expected GUID. Returns true if some LID turned out to be another node's.
-bool verify_identities(const std::vector<SweptEndpoint*>& endpoints, Engine& smp, const Deadline& deadline);
+// Sends NodeInfo to each of these endpoints. The expected GUID confirms an endpoint, another makes it
+// unverified, and silence leaves it as it is. Returns true if some LID turned out to be another node's.
+bool ask_identities(const std::vector<SweptEndpoint*>& endpoints, Engine& smp, const Deadline& deadline);
 
-// Returns true if another node answers NodeInfo at the LID of one of these endpoints. Silence proves nothing,
-// so no endpoint is changed.
-bool has_any_lid_moved(const std::vector<SweptEndpoint*>& endpoints, Engine& smp, const Deadline& deadline);
+// Likewise, for those of the endpoints whose identity is unverified.
+bool verify_identities(std::vector<SweptEndpoint*> endpoints, Engine& smp, const Deadline& deadline);
 
 }  // namespace ibscope

@@ -14,12 +14,17 @@ struct LinkReading {
   std::optional<LinkRate> rate = {};
 };
 
+// A result of the topology collector, if it walks.
+struct LastWalk {
+  TimePoint started;
+};
+
 // The links collector's result.
 struct LinkReadings {
   std::vector<LinkReading> changes = {};  // Of the links that are not as the sweep's topology has them.
   Guid own_node = 0;
   WallTime time = {};
-  // The start of the last sweep whose suspect links all got an answer.
+  // The start of the last sweep that read every switch, and whose suspect links were all settled.
   std::optional<TimePoint> confirmed = {};
 };
 

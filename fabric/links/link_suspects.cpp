@@ -46,13 +46,23 @@ void LinkSuspects::adopt(std::shared_ptr<const Topology> topology) {
   auto old = ports_.begin();
   for (const Port& port : topology->ports()) {
     old = std::find_if(old, ports_.end(), [&](const Evidence& evidence) { return evidence.id >= port.id; });
-    ports.push_back(old != ports_.end() && old->id == port.id ? *old : Evidence{.id = port.id});
+    if (old == ports_.end() || old->id != port.id) {
+      ports.push_back({.id = port.id});
+      continue;
+    }
+    ports.push_back(*old);
+    // A walk may have caught a link in the middle of a flap, whose counters have been dealt with since.
+    if (const Port& before = topology_->ports()[old - ports_.begin()];
+        before.link != port.link || before.rate != port.rate) {
+      ports.back().suspect_since = sweep_started_;
+    }
   }
   ports_ = std::move(ports);
   topology_ = std::move(topology);
 }
 
 void LinkSuspects::note_sweep(const Sweep& sweep) {
+  sweep_started_ = sweep.started;
   if (sweep.topology != topology_) {
     adopt(sweep.topology);
   }
@@ -74,7 +84,7 @@ void LinkSuspects::note_port(const Sweep& sweep, size_t port) {
 
   Evidence& far = ports_[far_end(port)];
   if (fell_silent || (down && received) || (evidence.has_been_read && link_downs != evidence.link_downs)) {
-    evidence.suspect = far.suspect = true;
+    evidence.suspect_since = far.suspect_since = sweep_started_;
   }
   if (received) {
     evidence.confirmed_in = far.confirmed_in = sweeps_;
@@ -86,6 +96,14 @@ void LinkSuspects::note_port(const Sweep& sweep, size_t port) {
   evidence.read_last_time = read;
   evidence.counts_link_downs =
       sample.totals.known().has(Counter::kLinkDowned) && !sample.saturated.has(Counter::kLinkDowned);
+}
+
+void LinkSuspects::note_walk(TimePoint started) {
+  for (size_t port = 0; port < ports_.size(); ++port) {
+    if (ports_[port].suspect_since < started && topology_->node_of(port).presence == Presence::kSeen) {
+      ports_[port].suspect_since = kNotSuspect;
+    }
+  }
 }
 
 std::vector<size_t> LinkSuspects::free_ports_due() const {
@@ -102,7 +120,9 @@ std::vector<size_t> LinkSuspects::free_ports_due() const {
 
 void LinkSuspects::note_free_port(size_t port, uint64_t packets_received) {
   Evidence& evidence = ports_[port];
-  evidence.suspect = evidence.suspect || packets_received != evidence.packets;
+  if (packets_received != evidence.packets) {
+    evidence.suspect_since = sweep_started_;
+  }
   evidence.packets = packets_received;
 }
 
@@ -124,7 +144,7 @@ LinkSuspects::Choice LinkSuspects::choose(const std::function<bool(size_t)>& can
     }
     const unsigned activity = evidence.activity | ports_[far].activity;
     const bool still = (activity & 1U) == 0;
-    if (evidence.suspect) {
+    if (evidence.suspect_since != kNotSuspect) {
       choice.suspect.push_back(port);
     } else if (known.link == LinkStatus::kDown) {
       down.emplace_back(evidence.confirmed_in, port);
@@ -145,7 +165,7 @@ LinkSuspects::Choice LinkSuspects::choose(const std::function<bool(size_t)>& can
 
 void LinkSuspects::note_answer(size_t port) {
   for (const size_t end : {port, far_end(port)}) {
-    ports_[end].suspect = false;
+    ports_[end].suspect_since = kNotSuspect;
     ports_[end].confirmed_in = sweeps_;
   }
 }

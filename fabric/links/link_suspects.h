@@ -12,11 +12,13 @@ namespace ibscope {
 class LinkSuspects {
  public:
   struct Choice {
-    std::vector<size_t> suspect;  // The counters say that the link has changed. They stay so until answered.
+    std::vector<size_t> suspect;  // The counters say that the link has changed. They stay so until settled.
     std::vector<size_t> quiet;    // The counters do not vouch for the link.
   };
 
   void note_sweep(const Sweep& sweep);
+  // A walk settles the suspicions that arose before it started, at the nodes that answered it.
+  void note_walk(TimePoint started);
 
   // Returns the unlinked switch ports whose turn it is to have their PortRcvPkts read. Sweeps leave them out.
   std::vector<size_t> free_ports_due() const;
@@ -27,16 +29,18 @@ class LinkSuspects {
   void note_answer(size_t port);
 
  private:
+  static constexpr TimePoint kNotSuspect = TimePoint::min();
+
   struct Evidence {
     PortId id;
     uint64_t packets = 0;
     uint64_t link_downs = 0;
+    TimePoint suspect_since = kNotSuspect;
     uint32_t confirmed_in = 0;  // The last sweep in which the link carried packets or was asked about.
     uint8_t activity = 0;       // Bit n is set if the port received packets n sweeps ago.
     bool has_been_read = false;
     bool read_last_time = false;
     bool counts_link_downs = false;
-    bool suspect = false;
   };
 
   void adopt(std::shared_ptr<const Topology> topology);
@@ -46,6 +50,7 @@ class LinkSuspects {
   std::shared_ptr<const Topology> topology_;
   std::vector<Evidence> ports_;
   uint32_t sweeps_ = 0;
+  TimePoint sweep_started_;
 };
 
 }  // namespace ibscope

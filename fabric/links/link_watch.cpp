@@ -14,10 +14,14 @@ using namespace std::chrono_literals;
 // On a fabric with keys, every SMP that is ignored raises a trap.
 constexpr Backoff::Policy kSilentSwitchBackoff{.first = 10s, .longest = 10min, .failures_forgiven = 2};
 
+// Without this bit of the modifier, some switches leave out speeds from FDR on.
+constexpr uint32_t kAskForExtendedSpeeds = 1U << 31;
+
 LinkReading decode_reading(const Port& known, Bytes port_info, PortCapabilities capabilities) {
   const PortLinkInfo info = PortLinkInfo::decode(port_info, capabilities, SmpData{});
-  LinkReading reading{known.id, info.physically_up, info.state, info.rate};
-  // FDR10 reads as QDR, and so does any higher speed on a switch that withholds it. Only a walk can tell.
+  LinkReading reading{known.id, info.physically_up, info.state, info.rate ? info.rate : known.rate};
+  // FDR10 reads as QDR, and so does any higher speed on a switch that has no field for it. Only a walk can
+  // tell.
   if (reading.rate && known.rate && reading.rate->speed == Speed::kQdr &&
       (known.rate->speed == Speed::kFdr10 || (capabilities.mask & port_capability::kExtendedSpeeds) == 0)) {
     reading.rate->speed = std::max(known.rate->speed, Speed::kQdr);
@@ -86,31 +90,43 @@ class LinkWatch::Round {
   std::map<size_t, LinkReading> read_port_info(const std::vector<size_t>& ports, Engine& smp) {
     std::map<size_t, LinkReading> readings;
     std::map<Guid, bool> responded;
-    Batch batch(
-        [&](const Request& request, const Reply& reply) {
-          responded[topology_.node_of(request.tag).guid] |= reply.ok();
-          std::optional<PortCapabilities>& capabilities = memory_of(request.tag).capabilities;
-          if (reply.ok() && request.modifier == 0) {
-            capabilities = PortCapabilities::decode(reply.data);
-          } else if (reply.ok() && capabilities) {
-            readings.emplace(request.tag,
-                             decode_reading(topology_.ports()[request.tag], reply.data, *capabilities));
-          }
-        },
-        Priority::kBackground);
-    std::set<size_t> asked_for_capabilities;
+    const auto on_reply = [&](const Request& request, const Reply& reply) {
+      responded[topology_.node_of(request.tag).guid] |= reply.ok();
+      std::optional<PortCapabilities>& capabilities = memory_of(request.tag).capabilities;
+      if (reply.ok() && capabilities) {
+        readings.emplace(request.tag,
+                         decode_reading(topology_.ports()[request.tag], reply.data, *capabilities));
+      } else if (reply.ok()) {
+        capabilities = PortCapabilities::decode(reply.data);
+      }
+    };
+    const auto request_for = [&](size_t port, uint32_t modifier) {
+      return Request{.lid = topology_.ports()[port].lid,
+                     .attribute = smp_attribute::kPortInfo,
+                     .modifier = modifier,
+                     .tag = port};
+    };
+
+    // Only port 0 says which speed fields are valid.
+    Batch port0(on_reply, Priority::kBackground);
+    std::set<size_t> asked;
     for (const size_t port : ports) {
-      if (!memory_of(port).port_info.is_due(now_)) {
-        continue;
+      if (const SwitchMemory& memory = memory_of(port); !memory.capabilities &&
+                                                        memory.port_info.is_due(now_) &&
+                                                        asked.insert(topology_.node_index_of(port)).second) {
+        port0.add(request_for(port, 0));
       }
-      Request request{.lid = topology_.ports()[port].lid, .attribute = smp_attribute::kPortInfo, .tag = port};
-      // Only port 0 says which speed fields are valid. A node's SMPs go one at a time, so it answers first.
-      if (!memory_of(port).capabilities &&
-          asked_for_capabilities.insert(topology_.node_index_of(port)).second) {
-        batch.add(request);
+    }
+    smp.run(port0, deadline_);
+
+    Batch batch(on_reply, Priority::kBackground);
+    for (const size_t port : ports) {
+      if (const SwitchMemory& memory = memory_of(port);
+          memory.capabilities && memory.port_info.is_due(now_)) {
+        const bool extended = (memory.capabilities->mask & port_capability::kExtendedSpeeds) != 0;
+        batch.add(
+            request_for(port, topology_.ports()[port].id.number | (extended ? kAskForExtendedSpeeds : 0)));
       }
-      request.modifier = topology_.ports()[port].id.number;
-      batch.add(request);
     }
     smp.run(batch, deadline_);
     note_responses(responded, &SwitchMemory::port_info);
@@ -164,11 +180,14 @@ class LinkWatch::Round {
   std::vector<std::optional<PerfCapabilities>> answered_;  // For each switch that the sweep has read.
 };
 
-LinkWatch::Result LinkWatch::look(const Sweep& sweep, Engines engines, TimePoint now,
-                                  const Deadline& deadline) {
+LinkWatch::Result LinkWatch::look(const Sweep& sweep, const LastWalk* last_walk, Engines engines,
+                                  TimePoint now, const Deadline& deadline) {
   const Topology& topology = *sweep.topology;
   std::erase_if(switches_, [&](const auto& entry) { return !topology.find_node(entry.first); });
   suspects_.note_sweep(sweep);
+  if (last_walk != nullptr) {
+    suspects_.note_walk(last_walk->started);
+  }
   Round round(*this, sweep, now, deadline);
   round.read_free_ports(engines.perf);
 
@@ -180,6 +199,12 @@ LinkWatch::Result LinkWatch::look(const Sweep& sweep, Engines engines, TimePoint
   round.drop_unverified(readings, engines.smp);
 
   Result result;
+  for (size_t node = 0; node < topology.nodes().size(); ++node) {
+    if (topology.nodes()[node].is_switch() && topology.nodes()[node].presence != Presence::kLeft &&
+        !round.answered_the_sweep(node)) {
+      result.read_every_switch = false;
+    }
+  }
   const auto has_changed = [&](size_t port) {
     return readings.contains(port) && differs(readings.at(port), topology.ports()[port]);
   };

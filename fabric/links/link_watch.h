@@ -17,9 +17,12 @@ class LinkWatch {
   struct Result {
     std::vector<LinkReading> changes;
     std::vector<size_t> unanswered;  // The suspect ports whose switch gave no PortInfo.
+    bool read_every_switch = true;
   };
 
-  Result look(const Sweep& sweep, Engines engines, TimePoint now, const Deadline& deadline);
+  // `last_walk` may be null.
+  Result look(const Sweep& sweep, const LastWalk* last_walk, Engines engines, TimePoint now,
+              const Deadline& deadline);
 
  private:
   class Round;

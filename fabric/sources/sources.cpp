@@ -33,6 +33,7 @@ class WalkedTopology final : public TopologySource {
     state_.save(current);
   }
 
+  bool is_live() const override { return true; }
   std::optional<uint64_t> link_changes() const override { return link_changes_; }
 
  private:

@@ -22,6 +22,8 @@ class TopologySource {
   virtual Topology read(const Topology* previous, const Deadline& deadline) = 0;
   // Called when what read() returned differs from `previous`, before it is published.
   virtual void note_change(const Topology* /*previous*/, const Topology& /*current*/) {}
+  // Whether read() sees the links as they are now.
+  virtual bool is_live() const { return false; }
   // Returns how many links have come, gone or changed their rate, if this source can see that.
   virtual std::optional<uint64_t> link_changes() const { return std::nullopt; }
 };

@@ -43,7 +43,8 @@ class LinkCheck {
         check_cabling(mismatch);
       }
     }
-    if (!has_link_states(topology_)) {
+    if (std::all_of(topology_.ports().begin(), topology_.ports().end(),
+                    [](const Port& port) { return port.state == PortState::kUnknown; })) {
       findings_.push_back(
           {.severity = Severity::kNote,
            .kind = "links_from_file",

@@ -43,7 +43,9 @@ def test_a_link_that_was_down_at_the_start_is_seen_to_come_up(tree, fabric):
         assert exporter.scrape_after("links", 2).get("port_up", **port.labels) is None
         fabric.simulator.relink(port)
         wait_for_port(exporter, port, 1)
-        exporter.scrape_when(lambda scrape: scrape.samples("link_info", **port.labels), "the walk that it asks for")
+        exporter.scrape_when(
+            lambda scrape: scrape.samples("link_info", **port.labels), "the walk that it asks for"
+        )
 
 
 def test_a_walk_that_stalled_does_not_put_off_the_next(tree, fabric):
@@ -52,7 +54,8 @@ def test_a_walk_that_stalled_does_not_put_off_the_next(tree, fabric):
         exporter.scrape_after("topology", 2)
         with fabric.simulator.frozen():
             exporter.scrape_when(
-                lambda scrape: scrape.get("exporter_collector_age_seconds", collector="topology") > 8, "a stall"
+                lambda scrape: scrape.get("exporter_collector_age_seconds", collector="topology") > 8,
+                "a stall",
             )
         exporter.scrape_after("topology", 1)
         # Ten times the stall is longer than this waits.

@@ -12,8 +12,13 @@ class LinkKnowledge : public StagedState {
   LinkKnowledge() {
     give_topology(sketch.topology());
     walks().interval = 1min;
-    walks().age = 20s;
-    walks().last_success_took = 5s;
+    walked(20s);
+  }
+
+  // A walk of five seconds ended this long ago.
+  void walked(Duration ago) {
+    walks().age = ago;
+    give("topology", LastWalk{state.now - ago - 5s});
   }
 
   health::CollectorStatus& walks() { return state.collectors.front(); }
@@ -29,17 +34,21 @@ TEST_F(LinkKnowledge, IsAsOldAsTheStartOfTheWalkOrOfTheLastSweepThatConfirmedIt)
 
 TEST_F(LinkKnowledge, AWalkOlderThanThreeIntervalsIsNotOkHoweverLongItsResultIsKept) {
   EXPECT_EQ(report().status, Severity::kNote);
-  walks().age = 181s;
+  walked(181s);
   EXPECT_EQ(report().status, Severity::kUnknown);
   EXPECT_EQ(report().summary,
-            "Cannot check links: the last walk was 181 s ago, and the links collector is off.");
+            "Cannot check links: they were last seen 186 s ago, and the links collector is off.");
 }
 
 TEST_F(LinkKnowledge, AnOldWalkIsOkWhileTheLinksAreFollowed) {
-  walks().age = 1h;
+  walked(1h);
   give_sweep();
   give("links", LinkReadings{.confirmed = state.now});
   EXPECT_EQ(links_alone().status, Severity::kNote);
+
+  give("links", LinkReadings{.confirmed = state.now - 10min});
+  EXPECT_EQ(links_alone().summary,
+            "Cannot check links: they were last seen 600 s ago, and sweeps do not reach every switch.");
 
   state.collectors.back().failure = "a switch is silent";
   EXPECT_EQ(links_alone().summary, "Cannot check links: a switch is silent.");
@@ -51,6 +60,7 @@ TEST_F(LinkKnowledge, ATopologyFromAFileHasNoAgeAndTheReportSaysSo) {
     port.state = PortState::kUnknown;
   }
   give_topology({sketch.topology().nodes(), ports});
+  state.results.put(typeid(LastWalk), nullptr);
 
   EXPECT_EQ(report().links_age_seconds, std::nullopt);
   EXPECT_EQ(kinds(), Kinds{"links_from_file"});

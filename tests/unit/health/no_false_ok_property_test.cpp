@@ -86,6 +86,8 @@ class RandomFaults : public StagedState {
       sketch.unlink(uplink);
     }
     give_topology(sketch.after(before));
+    give("topology", LastWalk{state.now - (fault() ? 1h : 0h)});
+    state.collectors.front().interval = 1min;
     const bool silent_switch = fault();
     const bool errors = fault();
     const bool stuck = fault();

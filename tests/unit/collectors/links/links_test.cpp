@@ -228,6 +228,60 @@ TEST_F(LinkWatchTest, ASuspectThatGetsNoAnswerFailsTheRunIsAskedSeldomAndIsNotFo
   EXPECT_EQ(pass(), "");
 }
 
+TEST_F(LinkWatchTest, AWalkSettlesASuspectThatGetsNoAnswer) {
+  pass();
+  fabric.on_request = [](fake::Exchange& exchange) {
+    exchange.lost = exchange.mad_class() == MadClass::kSubnet;
+  };
+  fabric.port(kSpare).count(Counter::kLinkDowned, 1);
+  EXPECT_NE(pass(), "");
+  walk();
+  EXPECT_EQ(pass(), "");
+}
+
+TEST_F(LinkWatchTest, ALinkThatAWalkCaughtInAFlapIsAskedAboutAgain) {
+  // These idle links would have their turns first.
+  fabric.add_switch(0x10, "idle", 201);
+  fabric.link({0x10, 201}, {kLeft, 3});
+  for (uint8_t number = 1; number < 200; number += 2) {
+    fabric.link({0x10, number}, {0x10, static_cast<uint8_t>(number + 1)});
+  }
+  busy = false;
+  pass();
+  pull(kSpare);
+  pass();
+  pass();
+  fabric.link(kSpare, kSpareFar);
+  walk();
+  fabric.unlink(kSpare);
+  pass();
+  EXPECT_EQ(up(kSpare), 0);
+}
+
+TEST_F(LinkWatchTest, TheLinksOfASwitchThatGivesNoCountersAreNotConfirmed) {
+  pass();
+  const std::optional<TimePoint> confirmed = result<LinkReadings>()->confirmed;
+  fabric.on_request = [](fake::Exchange& exchange) {
+    exchange.lost = exchange.node->guid == kRight && exchange.mad_class() == MadClass::kPerf;
+  };
+  pass();
+  pass();
+  EXPECT_EQ(result<LinkReadings>()->confirmed, confirmed);
+}
+
+TEST_F(LinkWatchTest, ASwitchThatGivesItsExtendedSpeedsOnlyOnRequestIsAskedForThem) {
+  fabric.on_reply = [](fake::Exchange& exchange) {
+    if (exchange.mad_class() == MadClass::kSubnet && exchange.attribute() == smp_attribute::kPortInfo &&
+        exchange.modifier() >> 31 == 0) {
+      exchange.reply_data()[62] = 0;
+    }
+  };
+  pass();
+  pass(kSpare);
+  EXPECT_GT(mads.smps, 0U);
+  EXPECT_EQ(known(kSpare).rate, (LinkRate{Speed::kHdr, 4}));
+}
+
 class SlowLinkWatchTest : public LinkWatchTest {
  protected:
   static constexpr PortId kUplink{0x3000000 + 399, 40};

@@ -29,6 +29,7 @@ struct Findings {
   size_t exact_after_clears = 0;
   size_t bounded = 0;
   size_t lid_moves = 0;
+  size_t unattributed = 0;
   size_t read_after_a_move = 0;
 };
 
@@ -140,8 +141,12 @@ class AccumulationRun : public FabricFixture {
   }
 
   void on_request(fake::Exchange& exchange) {
-    if (exchange.node == nullptr || exchange.node->guid != kHostB.guid ||
-        exchange.mad_class() != MadClass::kPerf) {
+    if (exchange.node == nullptr || exchange.node->guid != kHostB.guid) {
+      return;
+    }
+    if (exchange.mad_class() != MadClass::kPerf) {
+      // Nobody can tell whose a reading is that shows a fall, unless another gets through after the SMP.
+      awaiting_second_reading_ = std::exchange(fall_delivered_, false) || awaiting_second_reading_;
       return;
     }
     exchange.lost = chance(loss_);
@@ -170,13 +175,22 @@ class AccumulationRun : public FabricFixture {
       const bool in_sight = hardware(counter) < account.last_delivered && !hidden_by_restart;
       account.knowable &= !account.unseen_clear || in_sight;
       account.ever_cleared_in_sight |= in_sight;
+      fall_delivered_ |= in_sight;
       account.last_delivered = hardware(counter);
       account.unread_events = account.unseen_clear = false;
     }
-    awaiting_first_reading_ = false;
+    awaiting_first_reading_ = awaiting_second_reading_ = false;
   }
 
   void check(const Scrape& scrape) {
+    const bool unattributed = std::exchange(awaiting_second_reading_, false) &&
+                              scrape.count("port_transmit_wait_ticks_total", at(kHostB)) == 0;
+    findings_.unattributed += unattributed ? 1 : 0;
+    fall_delivered_ = false;
+    for (auto& [counter, account] : accounts_) {
+      account.knowable &= !unattributed;
+    }
+
     for (const Counter counter : kTracked) {
       const CounterSpec& spec = spec_of(counter);
       const std::optional<std::string> text =
@@ -214,6 +228,8 @@ class AccumulationRun : public FabricFixture {
   LogCapture logged_;
   double roughness_ = 0;
   bool awaiting_first_reading_ = false;
+  bool fall_delivered_ = false;
+  bool awaiting_second_reading_ = false;
   std::map<Counter, Account> accounts_;
 };
 
@@ -228,8 +244,11 @@ TEST(SlowAccumulationProperty, NeverFallsNeverExceedsTheTruthAndEqualsItWhenItCa
   EXPECT_GT(findings.exact_after_clears, 1000U);
   EXPECT_GT(findings.bounded, 1000U);
   EXPECT_GT(findings.lid_moves, 100U);
+  EXPECT_LT(findings.unattributed, 30U);
   EXPECT_GT(findings.read_after_a_move, 500U);
   RecordProperty("exact", static_cast<int>(findings.exact + findings.exact_after_clears));
+  RecordProperty("unattributed", static_cast<int>(findings.unattributed));
+  RecordProperty("lid_moves", static_cast<int>(findings.lid_moves));
   RecordProperty("bounded", static_cast<int>(findings.bounded));
 }
 

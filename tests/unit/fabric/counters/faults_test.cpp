@@ -260,7 +260,9 @@ TEST_F(FaultsTest, APortWithoutAUsableLidCountsAsUnreadAndIsNotAsked) {
   fabric.set_lid(kHostB, 65535);
   fabric.set_lid(kHostC, 0);
   fabric.on_request = [](fake::Exchange& exchange) { EXPECT_TRUE(is_unicast(exchange.address.lid)); };
-  EXPECT_EQ(sweep().value("exporter_ports_read_ratio"), 6.0 / 8);
+  const Scrape scrape = sweep();
+  EXPECT_EQ(scrape.value("exporter_ports_read_ratio"), 6.0 / 8);
+  EXPECT_EQ(scrape.value("exporter_ports_without_lid"), 2);
 }
 
 TEST_F(FaultsTest, AnErrorCounterJustUnderTwoToThe64IsFlaggedAndIsNeitherATotalNorARise) {

@@ -121,5 +121,42 @@ TEST_F(LidMovesTest, ErrorsThatRiseCostOneSmpForTheNodeAndNoneOnceTheyStop) {
   EXPECT_EQ(mads.perf_gets - gets, 3 * gets_in_a_sweep);
 }
 
+TEST_F(LidMovesTest, ErrorsAreServedOnAFabricThatAnswersWalksAndNoOtherSmp) {
+  fabric.on_request = [](fake::Exchange& exchange) {
+    exchange.lost = exchange.mad_class() == MadClass::kSubnet;
+  };
+  for (int errors = 1; errors <= 20; ++errors) {
+    fabric.port(kTrunk).count(Counter::kSymbolError, 1);
+    EXPECT_EQ(symbol_errors(sweep(), kTrunk), errors);
+  }
+  EXPECT_LE(mads.smps, 2U * 3);
+}
+
+TEST_F(LidMovesTest, ANodeThatHasAnsweredSmpsMustGoOnDoingSoForItsErrorsToBeBelieved) {
+  fabric.port(kHostB).count(Counter::kSymbolError, 1);
+  sweep();
+  const PortId newcomer = add_newcomer();
+  fabric.node(newcomer.guid).m_key = 0x77;
+  fabric.port(newcomer).count(Counter::kSymbolError, 5000);
+  give_lid_of_b_to(newcomer);
+  EXPECT_EQ(symbol_errors(sweep(), kHostB), std::nullopt);
+}
+
+TEST_F(LidMovesTest, AReadingInDoubtDoesNotStandInForASecondThatIsLost) {
+  fabric.port(kHostC).count(Counter::kSymbolError, 7000);
+  fabric.port(kHostC).count(Counter::kXmitData, uint64_t{1} << 50);
+  sweep();
+  bool confirmed = false;
+  fabric.on_request = [&](fake::Exchange& exchange) {
+    if (exchange.node->guid == kHostB.guid) {
+      confirmed = confirmed || exchange.mad_class() == MadClass::kSubnet;
+      exchange.lost = confirmed && exchange.mad_class() == MadClass::kPerf;
+      exchange.node = confirmed ? exchange.node : &fabric.node(kHostC.guid);
+    }
+  };
+  EXPECT_EQ(symbol_errors(sweep(), kHostB), std::nullopt);
+  EXPECT_TRUE(confirmed);
+}
+
 }  // namespace
 }  // namespace ibscope::test
