@@ -144,7 +144,7 @@ Report run_checks(const FabricState& state, const CheckRequest& request, std::sp
   }
   Report report = std::move(runner).conclude(request.findings_of_a_kind);
   const auto local = state.results.find<sysfs::LocalSweep>();
-  if (scope == Scope::kThisHost && local) {
+  if (scope == Scope::kThisHost && local && !local->ports.empty()) {
     report.links_age_seconds = to_seconds(state.now - local->time);
   } else if (const std::optional<Duration> age = age_of_links(state); age && scope == Scope::kFabric) {
     report.links_age_seconds = to_seconds(*age);

@@ -78,57 +78,68 @@ void discard_readings(const SweptEndpoint& endpoint, Sweep& sweep) {
   }
 }
 
+// The endpoints that a sweep has read, by what must be done to believe them.
+struct Cases {
+  Endpoints in_doubt;
+  Endpoints with_errors;
+  // These two hold all between them. A LID that is known to be wrong says nothing new of the others.
+  Endpoints on_probation;
+  Endpoints others;
+};
+
+// Also marks the endpoints that must confirm their identity.
+Cases sort_into_cases(const Endpoints& read, EndpointTable& table, const Sweep& sweep) {
+  Cases cases;
+  for (SweptEndpoint* endpoint : read) {
+    EndpointHealth& health = endpoint->health;
+    (health.state() == EndpointHealth::State::kOnProbation ? cases.on_probation : cases.others)
+        .push_back(endpoint);
+    if (is_unverified(endpoint) || !is_plausible(*endpoint, table, sweep)) {
+      cases.in_doubt.push_back(endpoint);
+      health.set_identity_unverified(true);
+    } else if (shows_errors_or_a_bounce(*endpoint, table, sweep)) {
+      cases.with_errors.push_back(endpoint);
+      health.set_identity_unverified(endpoint->node_info.state() == AttributeProbe::State::kPresent);
+    }
+    health.set_identity_unverified(health.identity_unverified() || endpoint->shares_lid);
+  }
+  return cases;
+}
+
 }  // namespace
 
 std::vector<SweptEndpoint*> keep_trusted_readings(EndpointTable& endpoints, SweepReads& reads, Sweep& sweep,
                                                   Engine* smp, const Clock& clock,
                                                   const std::function<Deadline()>& deadline) {
   Endpoints read;
-  Endpoints in_doubt;
-  Endpoints with_errors;
-  // The endpoints on probation are kept apart: a LID that is known to be wrong says nothing new of the
-  // others.
-  Endpoints on_probation;
-  Endpoints others;
   for (SweptEndpoint& endpoint : endpoints.all()) {
-    if (!sweep.has_readings(endpoint)) {
-      continue;
+    if (sweep.has_readings(endpoint)) {
+      read.push_back(&endpoint);
+      if (smp == nullptr) {
+        endpoint.health.set_identity_unverified(endpoint.shares_lid);
+      }
     }
-    read.push_back(&endpoint);
-    (endpoint.health.state() == EndpointHealth::State::kOnProbation ? on_probation : others)
-        .push_back(&endpoint);
-    const bool doubt =
-        smp != nullptr && (is_unverified(&endpoint) || !is_plausible(endpoint, endpoints, sweep));
-    if (doubt) {
-      in_doubt.push_back(&endpoint);
-    }
-    const bool errors = smp != nullptr && shows_errors_or_a_bounce(endpoint, endpoints, sweep);
-    if (errors) {
-      with_errors.push_back(&endpoint);
-    }
-    endpoint.health.set_identity_unverified(
-        doubt || endpoint.shares_lid ||
-        (errors && endpoint.node_info.state() == AttributeProbe::State::kPresent));
   }
 
   if (smp != nullptr) {
-    verify_identities(on_probation, *smp, deadline());
-    bool moved = verify_identities(others, *smp, deadline());
+    Cases cases = sort_into_cases(read, endpoints, sweep);
+    verify_identities(cases.on_probation, *smp, deadline());
+    bool moved = verify_identities(cases.others, *smp, deadline());
     // If our own port alone answered, the fault is at our end.
     const bool ask_all = read.size() > 1 && has_any_fallen_silent(endpoints, reads);
     moved = moved || ask_as_a_precaution(
-                         ask_all ? read : with_errors, sweep, *smp,
+                         ask_all ? read : cases.with_errors, sweep, *smp,
                          {std::min(deadline().time, clock.now() + kLongestPrecaution), deadline().stop});
-    std::erase_if(others, is_unverified);
+    std::erase_if(cases.others, is_unverified);
     if (moved) {
-      verify_afresh(others, *smp, deadline());
+      verify_afresh(cases.others, *smp, deadline());
     }
-    std::erase_if(in_doubt, is_unverified);
-    for (const SweptEndpoint* endpoint : in_doubt) {
+    std::erase_if(cases.in_doubt, is_unverified);
+    for (const SweptEndpoint* endpoint : cases.in_doubt) {
       discard_readings(*endpoint, sweep);
     }
-    reads.read_ports(in_doubt, deadline());
-    sweep.topology_suspect |= verify_afresh(in_doubt, *smp, deadline()) || moved;
+    reads.read_ports(cases.in_doubt, deadline());
+    sweep.topology_suspect |= verify_afresh(cases.in_doubt, *smp, deadline()) || moved;
   }
 
   for (SweptEndpoint* endpoint : read) {

@@ -201,7 +201,7 @@ std::optional<TimePoint> Fabric::carry_out(Exchange& exchange) {
 
 RawTopology Fabric::walk(const LocalPort& /*from*/, const MadSettings& settings,
                          const Deadline& /*deadline*/) {
-  const auto held = lock();
+  auto held = lock();
   RawTopology raw;
   const auto add_port = [&](PortId id, std::optional<PortId> peer) {
     raw.ports.push_back({.node_guid = id.guid,
@@ -236,8 +236,11 @@ RawTopology Fabric::walk(const LocalPort& /*from*/, const MadSettings& settings,
       exits.push_back({reached.guid, static_cast<uint8_t>(number)});
     }
   }
-  if (on_walk) {
-    on_walk(raw);
+  // The lock is let go first, so that a test can run other collectors in the middle of a walk.
+  const std::function<void(RawTopology&)> meddle = on_walk;
+  held.unlock();
+  if (meddle) {
+    meddle(raw);
   }
   return raw;
 }

@@ -2,6 +2,8 @@
 
 #include "exporter/http/message.h"
 #include "fabric/formats/key_file.h"
+#include "fabric/model/identity.h"
+#include "fabric/model/link_rate.h"
 #include "support/error.h"
 #include "support/text.h"
 
