@@ -87,9 +87,15 @@ class IbnetdiscoverReader {
                          });
       if (!known) {
         refuse_end_of_wrapped_line();
+        if (!nodes_.empty() && first_bad_link_line_ == 0 && lines_.line().starts_with('[')) {
+          first_bad_link_line_ = lines_.number();
+        }
       }
     }
     if (ports_.empty()) {
+      if (first_bad_link_line_ != 0) {
+        fail_as_cut_off(first_bad_link_line_);
+      }
       return std::nullopt;
     }
     Topology topology(std::move(nodes_), ports_);
@@ -292,6 +298,7 @@ class IbnetdiscoverReader {
   std::unordered_map<Guid, size_t> node_lines_;
   std::vector<size_t> port_lines_;
   size_t unterminated_line_ = 0;
+  size_t first_bad_link_line_ = 0;
   std::string end_of_link_line_;
   Preamble preamble_;
   // These two belong to the node being read.

@@ -41,7 +41,7 @@ constexpr auto kOtherFiles = std::to_array<OtherFile>({
     {"IB#", "Neighbor", "is ibdiagnet's net_dump", kUseIbdiagnetFile},
     {"-I- Discover", "", "is ibdiagnet's log", kUseIbdiagnetFile},
     {": 0x", " ports ",
-     "is a list of nodes without their links, as from ibswitches, ibhosts, ibnodes or ibnetdiscover --list"},
+     "has no links, only a list of nodes as from ibswitches, ibhosts, ibnodes or ibnetdiscover --list"},
     {"CA '", "", "is the output of ibstat, which shows only one host"},
     {"Infiniband device '", "", "is the output of ibstatus, which shows only one host"},
     {"hca_id:", "", "is the output of ibv_devinfo, which shows only one host"},

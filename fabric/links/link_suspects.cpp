@@ -70,6 +70,27 @@ void LinkSuspects::note_sweep(const Sweep& sweep) {
   for (size_t port = 0; port < ports_.size(); ++port) {
     note_port(sweep, port);
   }
+  if (may_have_been_swept_by_manager()) {
+    read_free_ports_until_ = sweeps_ + 1;
+  }
+}
+
+// A new link makes the subnet manager send packets over every link, so there is none while the idle links
+// between switches stay idle. Its sweep may span several of ours.
+bool LinkSuspects::may_have_been_swept_by_manager() const {
+  size_t were_idle = 0;
+  size_t woke = 0;
+  for (size_t port = 0; port < ports_.size(); ++port) {
+    const size_t far = far_end(port);
+    const unsigned activity = ports_[port].activity | ports_[far].activity;
+    if (port < far && (activity & 2U) == 0 && ports_[port].counts_packets && ports_[far].counts_packets &&
+        topology_->ports()[port].link == LinkStatus::kUp && topology_->node_of(port).is_switch() &&
+        topology_->node_of(far).is_switch()) {
+      ++were_idle;
+      woke += activity & 1U;
+    }
+  }
+  return sweeps_ == 1 || 8 * woke >= were_idle;
 }
 
 void LinkSuspects::note_port(const Sweep& sweep, size_t port) {
@@ -94,6 +115,7 @@ void LinkSuspects::note_port(const Sweep& sweep, size_t port) {
   evidence.activity = static_cast<uint8_t>(evidence.activity << 1 | (received ? 1 : 0));
   evidence.has_been_read = evidence.has_been_read || read;
   evidence.read_last_time = read;
+  evidence.counts_packets = read && !sample.saturated.has(Counter::kRcvPackets);
   evidence.counts_link_downs =
       sample.totals.known().has(Counter::kLinkDowned) && !sample.saturated.has(Counter::kLinkDowned);
 }
@@ -108,7 +130,7 @@ void LinkSuspects::note_walk(TimePoint started) {
 
 std::vector<size_t> LinkSuspects::free_ports_due() const {
   std::vector<size_t> due;
-  for (size_t port = 0; port < ports_.size(); ++port) {
+  for (size_t port = 0; port < ports_.size() && sweeps_ <= read_free_ports_until_; ++port) {
     // Half of them after each sweep is enough to see a new link within two.
     if (topology_->ports()[port].link == LinkStatus::kNone && topology_->node_of(port).is_switch() &&
         (ports_[port].id.number + sweeps_) % 2 == 0) {

@@ -40,16 +40,19 @@ class LinkSuspects {
     uint8_t activity = 0;       // Bit n is set if the port received packets n sweeps ago.
     bool has_been_read = false;
     bool read_last_time = false;
+    bool counts_packets = false;
     bool counts_link_downs = false;
   };
 
   void adopt(std::shared_ptr<const Topology> topology);
   void note_port(const Sweep& sweep, size_t port);
   size_t far_end(size_t port) const;
+  bool may_have_been_swept_by_manager() const;
 
   std::shared_ptr<const Topology> topology_;
   std::vector<Evidence> ports_;
   uint32_t sweeps_ = 0;
+  uint32_t read_free_ports_until_ = 0;  // A sweep's number.
   TimePoint sweep_started_;
 };
 

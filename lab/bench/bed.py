@@ -32,10 +32,10 @@ class Bed(NamedTuple):
     sweep_interval_seconds: float
 
     @contextmanager
-    def exporter(self, state_file: Path) -> Iterator[Exporter]:
+    def exporter(self, state_file: Path, *flags: str) -> Iterator[Exporter]:
         """With the default collectors, all of which have run."""
         interval = f"--collector.perf.interval={round(1000 * self.sweep_interval_seconds)}ms"
-        with watch(self.fabric, interval, f"--state.file={state_file}") as exporter:
+        with watch(self.fabric, interval, f"--state.file={state_file}", *flags) as exporter:
             exporter.wait_until(
                 lambda: all(runs.value for runs in status(exporter).samples("exporter_collector_runs_total")),
                 "every collector's first run",

@@ -48,7 +48,8 @@ def measure(bed: Bed, round_count: int) -> Timings:
     for _ in range(round_count):
         cold_starts.append((_time_ibqueryerrors(bed), _time_once(bed)))
         print(".", end="", flush=True)
-    with bed.exporter(bed.new_state_file()) as exporter:
+    # The links collector's queries follow a sweep, and would fall into the bare loop's time.
+    with bed.exporter(bed.new_state_file(), "--no-collector.links") as exporter:
         rounds = _run_rounds(bed, exporter, cold_starts)
         rounds_apart = []
         if len(os.sched_getaffinity(0)) > 1:

@@ -15,6 +15,7 @@ from lab.exporter import watch
 from lab.fabric import simulate
 from lab.fat_tree import two_level
 from lab.process import PATIENCE_SECONDS
+from lab.scrape import Scrape
 
 SCRAPE = b"GET /metrics HTTP/1.1\r\nHost: x\r\n\r\n"
 DROPPED = "exporter_http_clients_dropped_total"
@@ -104,15 +105,21 @@ def test_hundreds_of_idle_connections_make_room(patient, connect):
     assert own_metrics(patient).value(DROPPED, reason="idle") >= 300 - 128
 
 
+def stalled_so_far(exporter):
+    response = exporter.get("/metrics?shard=255/256")
+    return response.status == 200 and Scrape(response.body.decode()).value(DROPPED, reason="stalled")
+
+
 def test_hundreds_of_stopped_readers_make_room(patient, connect):
     connections = [connect(patient, SCRAPE) for _ in range(300)]
     assert patient.get("/-/healthy").status == 200
     # The newest request may be one of theirs until all have been read.
     patient.wait_until(lambda: patient.get("/metrics").status == 200, "a turn")
+    # That may have been one of the turns that slow readers add, before any of them has stalled.
+    patient.wait_until(lambda: stalled_so_far(patient), "a stalled reader to be cut")
     for connection in connections:
         connection.close()
     scrape = own_metrics(patient)
-    assert scrape.value(DROPPED, reason="stalled") > 0
     assert scrape.value(DROPPED, reason="busy") >= 300 - 128
     assert_still_works(patient)
 

@@ -123,7 +123,7 @@ def test_an_expected_topology_without_links_stops_the_start(fabric, tmp_path):
     flags = "--once", "--topology.expected=list"
     result = run_ibscope(tmp_path, *flags, environment=fabric.client_environment())
     assert result.returncode != 0
-    assert re.fullmatch(r".*list:12: the file has no links.*\n", result.stderr)
+    assert re.fullmatch(r".*list:1: the file has no links.*\n", result.stderr)
 
 
 def test_every_form_of_ibnetdiscovers_output_matches_the_fabric(tree, tmp_path):

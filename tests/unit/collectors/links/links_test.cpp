@@ -173,6 +173,24 @@ TEST_F(LinkWatchTest, ANewCableShowsWithinTwoSweepsAndItsFarEndAfterTheWalkThatI
   EXPECT_EQ(known({kLeft, 3}).peer, (PortId{kRight, 4}));
 }
 
+TEST_F(LinkWatchTest, UnlinkedPortsAreReadOnlyOnceIdleLinksWake) {
+  size_t reads_of_free_ports = 0;
+  fabric.on_request = [&](fake::Exchange& exchange) {
+    reads_of_free_ports += exchange.attribute() == perf_attribute::kPortCountersExtended &&
+                                   exchange.node->guid == kLeft && exchange.port_select() == 3
+                               ? 1
+                               : 0;
+  };
+  for (int repeat = 0; repeat < 10; ++repeat) {
+    pass(kSpare);
+  }
+  EXPECT_LE(reads_of_free_ports, 2U);
+  fabric.link({kLeft, 3}, {kRight, 4});
+  pass();
+  pass();
+  EXPECT_EQ(up({kLeft, 3}), 1);
+}
+
 TEST_F(LinkWatchTest, ACableThatMovesDoesNotBringItsOldFarEndUp) {
   pass();
   pull(kSpare);
