@@ -94,6 +94,8 @@ Answer Asker::wait_for(std::function<Answer()> question) {
   while (answer.wait_for(kPollingPause) != std::future_status::ready) {
     events_.wait(system_clock().now());
   }
+  // The thread ends first, so that an exception is freed by the thread that catches it.
+  asking_.join();
   return answer.get();
 }
 
