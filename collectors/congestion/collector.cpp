@@ -4,6 +4,7 @@
 
 #include "collectors/congestion/metrics.h"
 #include "collectors/context.h"
+#include "fabric/congestion/burst_suspects.h"
 #include "fabric/congestion/tracker.h"
 #include "fabric/counters/analysed_sweep.h"
 #include "fabric/qos/fabric_qos.h"
@@ -66,7 +67,9 @@ class CongestionCollector final : public Collector {
       }
     }
     roots = tracker_.update(rates.topology, std::move(roots));
-    return {swept.fabric, swept.rates, std::move(roots), settings_.thresholds, swept.sweep->started};
+    return {swept.fabric,         swept.rates,
+            std::move(roots),     settings_.thresholds,
+            swept.sweep->started, find_burst_suspects(rates, settings_.thresholds, &swept.fabric->analysis)};
   }
 
   Context& context_;

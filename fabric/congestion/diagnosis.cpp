@@ -67,6 +67,9 @@ struct RootDescriber {
       victim.stall_share = pressures[victim.port].stall_share;
       victim.lost_bytes_per_second = loss_at(victim.port);
       victim.end_nodes = senders_through(victim.port);
+      if (!graph.on_switch(victim.port)) {
+        root.held_senders.push_back({victim.port, victim.stall_share});
+      }
       lost += victim.lost_bytes_per_second.value_or(0);
       root.evidence.tick_rule_wrong =
           root.evidence.tick_rule_wrong || rates.ports[victim.port].tick_rule_wrong;
@@ -92,7 +95,7 @@ size_t Root::stalled_victims() const {
 }
 
 std::vector<Root> diagnose(const FabricRates& rates, const CongestionThresholds& thresholds,
-                           const TopologyAnalysis* analysis) {
+                           const TopologyAnalysis* analysis, const BurstReport* /*bursts*/) {
   const FlowGraph graph(*rates.topology, analysis);
   const std::vector<Pressure> pressures = read_pressures(graph, rates, thresholds);
   std::vector<Root> roots = find_bottlenecks(graph, pressures, thresholds);

@@ -11,6 +11,7 @@
 // Ports and nodes are indices into the topology of the rates that were diagnosed.
 namespace ibscope {
 
+struct BurstReport;
 struct TopologyAnalysis;
 
 struct CongestionThresholds {
@@ -44,8 +45,17 @@ struct Victim {
   bool suspected = false;
   std::optional<double> stall_share = {};
   std::optional<double> lost_bytes_per_second = {};
-  // The senders affected: the port's own node or, for a switch, the end nodes on it that are sending.
+  // The senders held up: the port's own node or, for a switch, those of its end nodes that wait.
   std::vector<size_t> end_nodes = {};
+};
+
+// An adapter's port whose own waits show that it is held up.
+struct HeldSender {
+  size_t port = 0;
+  // The share of the time for which the root held it up. If the length of its ticks is unknown, this is
+  // estimated from the waits of the switch ports before it, and is empty where none of them waits.
+  std::optional<double> share = {};
+  bool share_estimated = false;
 };
 
 struct Evidence {
@@ -66,6 +76,9 @@ struct Evidence {
   bool next_switch_silent = false;
   std::vector<size_t> blind_ports = {};
 
+  // From a fast reading: how busy the port was in the moments when its feeders waited.
+  std::optional<double> utilisation_in_bursts = {};
+
   std::optional<unsigned> virtual_lanes = {};  // How many VLs the port's SLs map to.
   bool tick_rule_wrong = false;                // PortRates says so of the root or a victim.
 };
@@ -76,8 +89,10 @@ struct Root {
   Cause cause = Cause::kUnknown;
   bool suspected = false;  // It rests only on waits of unknown length. Never page for it.
   bool fading = false;     // The last sweep did not show it like this; the figures are from the one before.
+  bool intermittent = false;  // It holds traffic up for only part of the time.
   Evidence evidence = {};
-  std::vector<Victim> victims = {};  // The greatest loss first, the suspected ones last.
+  std::vector<Victim> victims = {};           // The greatest loss first, the suspected ones last.
+  std::vector<HeldSender> held_senders = {};  // The longest wait first.
   // Link capacity spent waiting, at the root and its victims. Unknown for a suspected root.
   std::optional<double> lost_bytes_per_second = {};
   // The end node that the port faces, else the end nodes that send or receive at the lower end of its link.
@@ -88,9 +103,9 @@ struct Root {
 };
 
 // Follows stalls downstream to their roots. The greatest loss comes first, and suspected roots last. If
-// `analysis` is null it is computed here, without any expected cabling.
+// `analysis` is null it is computed here, without any expected cabling. `bursts` may be null.
 std::vector<Root> diagnose(const FabricRates& rates, const CongestionThresholds& thresholds = {},
-                           const TopologyAnalysis* analysis = nullptr);
+                           const TopologyAnalysis* analysis = nullptr, const BurstReport* bursts = nullptr);
 
 // Returns what is wrong and what to do about it. The text includes node names, which come from the fabric.
 std::string advice(const Topology& topology, const Root& root);

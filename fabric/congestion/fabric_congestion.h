@@ -1,6 +1,7 @@
 #pragma once
 
 #include "fabric/analysis/analysed_topology.h"
+#include "fabric/bursts/burst_report.h"
 #include "fabric/congestion/diagnosis.h"
 
 namespace ibscope {
@@ -12,6 +13,7 @@ struct FabricCongestion {
   std::vector<Root> roots;  // All that RootTracker reports, however few are exported.
   CongestionThresholds thresholds = {};
   TimePoint time = {};  // When the later sweep started.
+  std::vector<BurstSuspect> burst_suspects = {};
 };
 
 }  // namespace ibscope

@@ -8,8 +8,6 @@ namespace {
 constexpr double kLongestTickBytesPerLane = 32;
 // Nearly every port in use waits now and then.
 constexpr double kTrickleOfWaits = 0.001;
-constexpr double kLeastTraffic = 0.01;
-constexpr double kFullFrom = 0.97;
 // Timeouts let a little through a deadlock.
 constexpr double kFrozenBelow = 0.02;
 
@@ -29,8 +27,7 @@ Pressure pressure_of(const PortRates& own, const PortRates& peer, LinkRate rate,
     pressure.stall_share = std::min(*own.stall_share, not_sending);
     pressure.waiting = *pressure.stall_share >= thresholds.stalled ? Waiting::kStalled : Waiting::kNo;
   } else if (own.wait_ticks_per_second) {
-    pressure.stall_share_at_most =
-        *own.wait_ticks_per_second * kLongestTickBytesPerLane * rate.lanes / rate.bytes_per_second();
+    pressure.stall_share_at_most = *own.wait_ticks_per_second * longest_tick_seconds(rate);
     pressure.waiting = pressure.stall_share_at_most >= kTrickleOfWaits ? Waiting::kPerhaps : Waiting::kNo;
   } else if (own.wait_stuck) {
     pressure.waiting = Waiting::kPerhaps;
@@ -43,6 +40,10 @@ Pressure pressure_of(const PortRates& own, const PortRates& peer, LinkRate rate,
 }
 
 }  // namespace
+
+double longest_tick_seconds(LinkRate rate) {
+  return kLongestTickBytesPerLane * rate.lanes / rate.bytes_per_second();
+}
 
 bool Pressure::carries_traffic() const {
   return utilisation.value_or(0) >= kLeastTraffic || stalled() || stall_share_at_most >= kTrickleOfWaits;

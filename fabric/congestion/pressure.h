@@ -7,6 +7,13 @@
 
 namespace ibscope {
 
+// Utilisations from which a port carries traffic, and from which it sends practically all the time.
+constexpr double kLeastTraffic = 0.01;
+constexpr double kFullFrom = 0.97;
+
+// The longest tick of PortXmitWait that any device is known to have.
+double longest_tick_seconds(LinkRate rate);
+
 enum class Waiting : uint8_t {
   kNo,
   kUnread,

@@ -38,6 +38,10 @@ struct Renumbering {
     apply(root.end_nodes, &Renumbering::node);
     apply(root.evidence.loop, &Renumbering::port);
     apply(root.evidence.blind_ports, &Renumbering::port);
+    std::erase_if(root.held_senders, [this](const HeldSender& sender) { return !port(sender.port); });
+    for (HeldSender& sender : root.held_senders) {
+      sender.port = port(sender.port).value();
+    }
     std::erase_if(root.victims, [this](const Victim& victim) { return !port(victim.port); });
     for (Victim& victim : root.victims) {
       victim.port = port(victim.port).value();
