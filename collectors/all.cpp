@@ -1,5 +1,6 @@
 #include "collectors/all.h"
 
+#include "collectors/bursts/collector.h"
 #include "collectors/congestion/collector.h"
 #include "collectors/details/collector.h"
 #include "collectors/jobs/collector.h"
@@ -19,6 +20,7 @@ std::vector<CollectorSpec> all_collectors() {
   all.push_back(perf_collector());
   all.push_back(links_collector());
   all.push_back(congestion_collector());
+  all.push_back(bursts_collector());
   all.push_back(details_collector());
   all.push_back(sm_collector());
   all.push_back(qos_collector());

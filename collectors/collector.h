@@ -86,6 +86,10 @@ struct CollectorSpec {
   // The collector whose Collector::amend() gets this one's results. A collector that amends another is on
   // whenever its input runs anyway, and never in --once.
   std::string amends = {};
+  // If true, being on by default does not start the collector that it needs, and does not hold in --once.
+  bool only_beside_input = false;
+  // A run's deadline comes no later than the next run of this collector, which is listed earlier.
+  std::string yields_to = {};
   // Whether a run that throws withdraws the results at once.
   bool failure_withdraws_results = false;
   Schedule schedule;

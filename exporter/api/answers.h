@@ -13,6 +13,7 @@ inline constexpr std::array<std::string_view, 8> kPortOrders{"guid",        "nam
 
 Answer answer_ports(const View& view, const http::NamedValues& query);
 Answer answer_congestion(const View& view, const http::NamedValues& query);
+Answer answer_bursts(const View& view, const http::NamedValues& query);
 Answer answer_topology(const View& view, const http::NamedValues& query);
 Answer answer_search(const View& view, const http::NamedValues& query);
 Answer answer_check(const View& view, const http::NamedValues& query);

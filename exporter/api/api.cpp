@@ -16,8 +16,9 @@ struct Route {
   Answer (*answer)(const View&, const http::NamedValues&);
 };
 
-constexpr std::array<Route, 5> kRoutes{{{"/api/v1/ports", answer_ports},
+constexpr std::array<Route, 6> kRoutes{{{"/api/v1/ports", answer_ports},
                                         {"/api/v1/congestion", answer_congestion},
+                                        {"/api/v1/bursts", answer_bursts},
                                         {"/api/v1/topology", answer_topology},
                                         {"/api/v1/search", answer_search},
                                         {"/api/v1/check", answer_check}}};
@@ -70,7 +71,8 @@ http::HttpResponse plain_response(View view, const http::HttpRequest& request) {
                                    [&](const Route& known) { return known.path == request.path; });
   if (route == kRoutes.end()) {
     return json_response(
-        404, held, refusal("no such route; there are /api/v1/ports, congestion, topology, search and check"));
+        404, held,
+        refusal("no such route; there are /api/v1/ports, congestion, bursts, topology, search and check"));
   }
   try {
     return json_response(200, held, route->answer(*held, request.query));

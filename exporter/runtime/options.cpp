@@ -188,6 +188,10 @@ std::string_view flag_that_rules_out(const collectors::CollectorSpec& spec, cons
   return !options.mad.allow_smps && spec.reach == collectors::Reach::kFabricBySmp ? "--topology.file" : "";
 }
 
+bool runs_beside_input(const collectors::CollectorSpec& spec) {
+  return spec.only_beside_input || !spec.amends.empty();
+}
+
 std::vector<CollectorSetup> choose_collectors(const Options& options, const RawFlags& raw_flags) {
   std::vector<CollectorSetup> setups;
   std::vector<std::string> inputs;
@@ -198,7 +202,7 @@ std::vector<CollectorSetup> choose_collectors(const Options& options, const RawF
       throw Error(fmt::format("--collector.{} cannot be used with {}", setup.spec.name, obstacle));
     }
     const bool wanted =
-        (setup.spec.on_by_default && !raw_flags.disable_defaults && setup.spec.amends.empty()) ||
+        (setup.spec.on_by_default && !raw_flags.disable_defaults && !runs_beside_input(setup.spec)) ||
         setup.spec.implied();
     setup.served = choice->asked_for.value_or(wanted && obstacle.empty());
     if (setup.served || std::find(inputs.begin(), inputs.end(), setup.spec.name) != inputs.end()) {
@@ -210,8 +214,11 @@ std::vector<CollectorSetup> choose_collectors(const Options& options, const RawF
     const auto input = std::find_if(setups.begin(), setups.end(), [&](const CollectorSetup& setup) {
       return setup.spec.name == choice.setup.input;
     });
-    if (!choice.setup.spec.amends.empty() && !choice.asked_for && !options.once && input != setups.end() &&
-        flag_that_rules_out(choice.setup.spec, options).empty()) {
+    const collectors::CollectorSpec& spec = choice.setup.spec;
+    // An amendment is part of the other collector's work, so it outlasts --collector.disable-defaults.
+    const bool wanted = runs_beside_input(spec) && (!raw_flags.disable_defaults || !spec.amends.empty());
+    if (wanted && !choice.asked_for && !options.once && input != setups.end() &&
+        flag_that_rules_out(spec, options).empty()) {
       setups.insert(input + 1, choice.setup)->served = !raw_flags.disable_defaults;
     }
   }

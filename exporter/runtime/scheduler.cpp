@@ -44,6 +44,9 @@ Scheduler::Scheduler(const std::vector<CollectorSetup>& setups, collectors::Cont
       if (earlier.setup.spec.name == setup.spec.amends) {
         slot.amended = &earlier;
       }
+      if (earlier.setup.spec.name == setup.spec.yields_to) {
+        slot.yields_to = &earlier;
+      }
     }
     if (collectors::Schedule& schedule = slot.setup.spec.schedule;
         schedule.trigger == collectors::Trigger::kInput && slot.input != nullptr) {
@@ -70,6 +73,10 @@ void Scheduler::run_each_once(Duration time_between_runs) {
   std::vector<Slot*> comparing;
   for (Slot& slot : slots_) {
     slot.setup.max_age = 24h;
+    if (std::find(comparing.begin(), comparing.end(), slot.input) != comparing.end()) {
+      comparing.push_back(&slot);
+      continue;
+    }
     run(slot, {});
     if (time_between_runs > 0s) {
       let_work_between_runs(slot, {clock_.now() + time_between_runs});
@@ -82,7 +89,8 @@ void Scheduler::run_each_once(Duration time_between_runs) {
       comparing.push_back(&slot);
     }
   }
-  // The comparing collectors run last, so that they can use what the others found.
+  // The comparing collectors run last, so that they can use what the others found, and after them those that
+  // need them.
   for (Slot* slot : comparing) {
     run(*slot, {});
   }
@@ -137,8 +145,12 @@ void Scheduler::run(Slot& slot, const std::stop_token& stop) {
   RunRecord outcome{.started = clock_.now(), .finished = {}, .duration_before = slot.last_success_took};
   std::string failure;
   std::string input_failure;
+  Deadline deadline{outcome.started + spec.schedule.timeout, stop};
   {
     const std::lock_guard lock(mutex_);
+    if (slot.yields_to != nullptr) {
+      deadline.time = std::clamp(due_time(*slot.yields_to), outcome.started, deadline.time);
+    }
     slot.running_since = outcome.started;
     slot.run_requested = false;
     if (slot.input != nullptr) {
@@ -151,7 +163,7 @@ void Scheduler::run(Slot& slot, const std::stop_token& stop) {
   outcome.reached_fabric = failure.empty();
   try {
     if (failure.empty()) {
-      collectors::Collected collected = slot.runner->collect({outcome.started + spec.schedule.timeout, stop});
+      collectors::Collected collected = slot.runner->collect(deadline);
       failure = std::move(collected.failure);
       if (spec.schedule.trigger == collectors::Trigger::kInput && !failure.empty() &&
           !input_failure.empty()) {

@@ -54,6 +54,7 @@ class Scheduler {
     std::unique_ptr<collectors::Runner> runner;
     Slot* input = nullptr;
     Slot* amended = nullptr;
+    const Slot* yields_to = nullptr;
     TimePoint expires = TimePoint::min();  // This and the next are guarded by `publishing_`.
     uint64_t revision = 0;
     Duration last_success_took = Duration::max();

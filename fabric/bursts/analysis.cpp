@@ -5,12 +5,11 @@
 
 #include "fabric/bursts/slow_refresh.h"
 #include "fabric/bursts/steps.h"
+#include "fabric/bursts/watch_pace.h"
 
 namespace ibscope {
 namespace {
 
-// A watch that was cut shorter than this says nothing of a port.
-constexpr size_t kFewestSteps = 10;
 // A feeder that waited less than this share of the watch was watched between its stalls.
 constexpr double kLeastWatchedStall = 0.01;
 
@@ -41,7 +40,7 @@ PortPeaks peaks_of(const PortSteps& port, bool is_exit, double full) {
                   .utilisation = mean_rate(port.sending),
                   .peak_utilisation = peak_rate(port.sending),
                   .full_share = mean_rate(time_full(port.sending, full))};
-  if (port.waiting.size() >= kFewestSteps) {
+  if (port.waiting.size() >= WatchPace::kFewestSteps) {
     peaks.stall_share = mean_rate(port.waiting);
     peaks.peak_stall_share = peak_rate(port.waiting);
   }
@@ -74,7 +73,7 @@ void add_coincidences(const PortSteps& feeder, const std::vector<PortSteps>& exi
   // Ticks of any length serve as weights.
   const bool timed = !feeder.waiting.empty();
   const CounterSteps& waits = timed ? feeder.waiting : feeder.wait_ticks;
-  if (waits.size() < kFewestSteps || (timed && mean_rate(waits) < kLeastWatchedStall)) {
+  if (waits.size() < WatchPace::kFewestSteps || (timed && mean_rate(waits) < kLeastWatchedStall)) {
     return;
   }
   for (const PortSteps& exit : exits) {
@@ -88,7 +87,7 @@ void add_coincidences(const PortSteps& feeder, const std::vector<PortSteps>& exi
 std::vector<PortSteps> steps_of_each(const std::vector<PortTrace>& traces) {
   std::vector<PortSteps> ports(traces.size());
   std::transform(traces.begin(), traces.end(), ports.begin(), steps_of);
-  std::erase_if(ports, [](const PortSteps& port) { return port.sending.size() < kFewestSteps; });
+  std::erase_if(ports, [](const PortSteps& port) { return port.sending.size() < WatchPace::kFewestSteps; });
   return ports;
 }
 

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "fabric/model/identity.h"
+#include "support/clock.h"
 
 // What fast readings of a few ports show. A switch's "exits" are its own ports, and its "feeders" are the
 // ports that send to it.
@@ -16,7 +17,8 @@ struct BurstSuspect {
   std::vector<PortId> exits = {};    // The likeliest first.
 };
 
-// One reading of a port. The first three count seconds from the start of the watch.
+// One reading of a port. The first three count seconds from the start of the watch. A count falls where
+// its counter was cleared.
 struct BurstSample {
   double time = 0;
   double sending = 0;                     // Bytes sent, over the link's capacity.
@@ -65,12 +67,14 @@ struct SwitchBursts {
   // those may be idle or slow.
   std::vector<PortPeaks> ports = {};
   std::vector<Guid> slow_nodes =
-      {};  // The switch or its feeders' nodes, if they refresh counters too slowly.
+      {};               // The switch or its feeders' nodes, if they refresh counters too slowly.
+  TimePoint time = {};  // When the watch ended.
 };
 
 // The bursts collector's result.
 struct BurstReport {
-  std::vector<SwitchBursts> switches;
+  std::vector<SwitchBursts> switches;  // The latest watch first.
+  std::vector<Guid> slow_nodes = {};   // Found by any recent watch, and left alone for now.
 };
 
 }  // namespace ibscope

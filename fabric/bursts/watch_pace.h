@@ -13,6 +13,9 @@ namespace ibscope {
 struct WatchPace {
   // Faster rounds would show little more than the jitter of the replies.
   static constexpr Duration kShortestRound = std::chrono::milliseconds(2);
+  // A port that was read fewer times than this, after the first, shows nothing.
+  static constexpr size_t kFewestSteps = 10;
+  static constexpr unsigned kMostSwitches = 16;
 
   unsigned mads_per_second = 2000;
   Duration duration = std::chrono::seconds(1);  // Of one switch's watch.

@@ -139,6 +139,7 @@ void PortAccumulator::fill(PortSample& sample, std::optional<double> seconds_per
   missed_counts_.remove(sample.totals.known());
   last_swept_ = sample.time;
 
+  sample.seconds_per_tick = seconds_per_tick.value_or(0);
   const std::optional<uint64_t> ticks = sample.totals.get(Counter::kXmitWait);
   if (ticks && seconds_per_tick) {
     const double seconds = wait_.update(*ticks, *seconds_per_tick);

@@ -18,6 +18,7 @@ struct PortSample {
   std::optional<double> wait_seconds;
   TimePoint time;
   PerfCapabilities capabilities;
+  double seconds_per_tick = 0;  // Of PortXmitWait; 0 if unknown.
 };
 
 // In how many readings of a port some counter was found cleared.

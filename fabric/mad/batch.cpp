@@ -97,6 +97,7 @@ Batch::Pending Batch::take() {
   Target& target = target_at(lid);
   target.listed = target.listed && !in_line;
   ++target.in_flight;
+  ++mads_sent_;
   const Pending pending = target.queue[target.head++];
   // The queues of a large batch do not fit the processor's cache.
   __builtin_prefetch(target.queue.data() + std::min(target.head + 1, target.queue.size()));

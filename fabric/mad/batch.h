@@ -35,6 +35,8 @@ class Batch {
   void add_next(const Request& request);
 
   bool done() const { return unfinished_ == 0; }
+  // Counts retries too. Ask only while no engine has the batch.
+  size_t mads_sent() const { return mads_sent_; }
 
  private:
   friend class Engine;
@@ -93,6 +95,7 @@ class Batch {
   std::deque<Lid> ready_;
   std::deque<Lid> resting_;
   size_t unfinished_ = 0;
+  size_t mads_sent_ = 0;
   bool urgent_ = false;  // From add_next() until a request is taken.
 };
 

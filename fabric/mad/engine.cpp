@@ -36,6 +36,7 @@ using namespace std::chrono_literals;
 // noticed.
 constexpr Duration kWaitSlice = 10ms;
 constexpr Duration kPacedWaitSlice = 1ms;
+constexpr Duration kHurryAfterJoin = 2 * kWaitSlice;
 constexpr Duration kLongestRefillDelay = 1ms;
 constexpr Duration kOverdueAfter = 20ms;
 // The kernel reports a timeout itself, except after a failed send. We give it this long to do so.
@@ -96,6 +97,9 @@ bool Engine::wait(BatchHandle& handle, const Deadline& deadline) {
   const auto must_wait = [&] {
     return !handle.batch_.done() && handle.failure_.empty() && !deadline.passed(services_.clock);
   };
+  if (driven_) {
+    last_joined_ = services_.clock.now();
+  }
   while (must_wait() && driven_) {
     progress_.wait_for(lock, kWaitSlice);
   }
@@ -119,7 +123,9 @@ void Engine::step(std::unique_lock<std::mutex>& lock, TimePoint until) {
       transport_ = opener_();
     }
     TimePoint now = services_.clock.now();
-    const Duration slice = send_all_that_may_go(now) ? kWaitSlice : kPacedWaitSlice;
+    // A caller that has just joined may be one that asks every moment, and each request waits out a slice.
+    const bool hurried = !send_all_that_may_go(now) || now < last_joined_ + kHurryAfterJoin;
+    const Duration slice = hurried ? kPacedWaitSlice : kWaitSlice;
     const Duration wait = std::clamp<Duration>(std::min(until, first_expiry()) - now, 0ms, slice);
     bool arrived = receive_one(lock, wait, now);
     while (arrived && refill_can_wait(now)) {
@@ -240,7 +246,7 @@ void Engine::on_reply(const Received& received, TimePoint now) {
   }
   Batch& batch = attempt.handle->batch_;
   if (kind == ReplyKind::kOk) {
-    batch.on_answer(attempt.pending, {Outcome::kOk, data_of(class_, received.mad), now});
+    batch.on_answer(attempt.pending, {Outcome::kOk, data_of(class_, received.mad), now, attempt.sent});
   } else if (kind == ReplyKind::kUnsupported || kind == ReplyKind::kRejected) {
     const Outcome outcome = kind == ReplyKind::kUnsupported ? Outcome::kUnsupported : Outcome::kFailed;
     batch.on_answer(attempt.pending, {.outcome = outcome, .time = now});

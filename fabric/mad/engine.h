@@ -92,6 +92,7 @@ class Engine {
   std::mutex mutex_;
   std::condition_variable progress_;
   bool driven_ = false;
+  TimePoint last_joined_ = TimePoint::min();  // When a caller last found another one driving.
   std::unique_ptr<Transport> transport_;
   std::vector<BatchHandle*> handles_;  // Sweeps first.
   Attempts in_flight_;

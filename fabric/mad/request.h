@@ -31,6 +31,7 @@ struct Reply {
   Outcome outcome = Outcome::kSilent;
   Bytes data = {};  // If kOk, the attribute's bytes. Valid only during the handler.
   TimePoint time = {};
+  TimePoint sent = {};  // If kOk, when the attempt that it answers left.
 
   bool ok() const { return outcome == Outcome::kOk; }
 };

@@ -32,14 +32,18 @@ BackgroundScan::Result BackgroundScan::run(const Scope& scope, Reader& reader) {
   return result;
 }
 
+bool BackgroundScan::is_due(const Endpoint& endpoint) const {
+  const auto probe = probes_.find({endpoint.id, endpoint.lid});
+  return probe == probes_.end() || probe->second.is_due(clock_.now());
+}
+
 std::vector<Endpoint> BackgroundScan::due_endpoints(const Scope& scope) {
-  const TimePoint now = clock_.now();
   std::map<ProbeKey, AttributeProbe> probes;
   std::vector<Endpoint> due;
   for (Endpoint& endpoint : pollable_endpoints_of(scope.topology)) {
-    const auto probe = probes.insert(probes_.extract({endpoint.id, endpoint.lid})).position;
-    if ((probe == probes.end() || probe->second.is_due(now)) &&
-        (scope.sweep == nullptr || !scope.sweep->missed(endpoint, scope.topology))) {
+    const bool may_ask = is_due(endpoint);
+    probes.insert(probes_.extract({endpoint.id, endpoint.lid}));
+    if (may_ask && (scope.sweep == nullptr || !scope.sweep->missed(endpoint, scope.topology))) {
       due.push_back(std::move(endpoint));
     }
   }

@@ -43,11 +43,14 @@ class BackgroundScan {
 
   Result run(const Scope& scope, Reader& reader);
 
+  // In place of run(), for a reader that chooses its own group, among the endpoints that are due.
+  bool is_due(const Endpoint& endpoint) const;
+  void visit(std::span<const Endpoint> group, const Scope& scope, Reader& reader, Result& result);
+
  private:
   using ProbeKey = std::pair<PortId, Lid>;  // At a new LID, an endpoint starts afresh.
 
   std::vector<Endpoint> due_endpoints(const Scope& scope);
-  void visit(std::span<const Endpoint> group, const Scope& scope, Reader& reader, Result& result);
   void note_response(const Endpoint& endpoint, Response response);
 
   const Clock& clock_;

@@ -66,6 +66,18 @@ TEST(Options, ChooseCollectorsAndRunTheirInputsUnserved) {
   EXPECT_EQ(is_served(only_perf, "sysfs"), std::nullopt);
 }
 
+TEST(Options, WatchForBurstsByDefaultOnlyBesideARunningDiagnosis) {
+  EXPECT_EQ(is_served({}, "bursts"), true);
+  EXPECT_EQ(is_served({"--topology.file=saved"}, "bursts"), true);
+  for (const std::string flag :
+       {"--no-collector.bursts", "--no-collector.congestion", "--local-only", "--once"}) {
+    EXPECT_EQ(is_served({flag}, "bursts"), std::nullopt) << flag;
+  }
+  EXPECT_EQ(is_served({"--no-collector.congestion"}, "congestion"), std::nullopt);
+  EXPECT_EQ(is_served({"--collector.disable-defaults", "--collector.congestion"}, "bursts"), std::nullopt);
+  EXPECT_EQ(is_served({"--once", "--collector.bursts"}, "bursts"), true);
+}
+
 TEST(Options, SayWhatIsWrong) {
   const std::vector<std::pair<std::vector<std::string>, std::string>> cases{
       {{"--nonsense"}, "unknown flag '--nonsense'"},

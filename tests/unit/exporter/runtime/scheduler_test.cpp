@@ -99,6 +99,30 @@ class SchedulerTest : public testing::Test {
   std::optional<Scheduler> scheduler;
 };
 
+class DeadlineReporter final : public collectors::Collector {
+ public:
+  explicit DeadlineReporter(Duration& time_left) : time_left_(time_left) {}
+  collectors::Collected collect(const collectors::Inputs& /*inputs*/, const Deadline& deadline) override {
+    time_left_ = deadline.time - system_clock().now();
+    return {};
+  }
+
+ private:
+  Duration& time_left_;
+};
+
+TEST_F(SchedulerTest, ARunThatYieldsMustEndBeforeTheOtherCollectorIsDue) {
+  Duration time_left = {};
+  add("sweeps", kSeldom);
+  CollectorSetup& yielding = add("yields", {.interval = 24h, .timeout = 24h});
+  yielding.input = yielding.spec.yields_to = "sweeps";
+  yielding.spec.create = [&](collectors::Context&) { return std::make_unique<DeadlineReporter>(time_left); };
+  start();
+  scrape_after_runs("yields", 1);
+  EXPECT_GT(time_left, 0h);
+  EXPECT_LT(time_left, kSeldom.interval);
+}
+
 TEST_F(SchedulerTest, OneCollectorsFailureOrHangCostsTheOthersNothing) {
   add("throws", kOften, [] { throw std::out_of_range("a bug"); });
   add("hangs", {.interval = 1h, .timeout = 1ms}, [&] { gate.acquire(); });

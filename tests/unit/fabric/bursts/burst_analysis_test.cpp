@@ -3,7 +3,7 @@
 #include <random>
 
 #include "fabric/bursts/analysis.h"
-#include "on_off.h"
+#include "tests/support/on_off.h"
 
 namespace ibscope {
 namespace {
