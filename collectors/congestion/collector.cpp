@@ -33,8 +33,8 @@ class CongestionCollector final : public Collector {
     } else if (swept->sweep->started != last_sweep_) {
       congestion_.reset();
       if (last_sweep_ && swept->rates) {
-        congestion_ =
-            std::make_shared<const FabricCongestion>(diagnose_sweep(*swept, inputs.find<QosReading>().get()));
+        congestion_ = std::make_shared<const FabricCongestion>(
+            diagnose_sweep(*swept, inputs.find<QosReading>().get(), inputs.find<BurstReport>().get()));
       }
       last_sweep_ = swept->sweep->started;
     }
@@ -54,9 +54,10 @@ class CongestionCollector final : public Collector {
   }
 
  private:
-  FabricCongestion diagnose_sweep(const AnalysedSweep& swept, const QosReading* qos) {
+  FabricCongestion diagnose_sweep(const AnalysedSweep& swept, const QosReading* qos,
+                                  const BurstReport* bursts) {
     const FabricRates& rates = *swept.rates;
-    std::vector<Root> roots = diagnose(rates, settings_.thresholds, &swept.fabric->analysis);
+    std::vector<Root> roots = diagnose(rates, settings_.thresholds, &swept.fabric->analysis, bursts);
     for (Root& root : roots) {
       const PortId id = rates.topology->ports()[root.port].id;
       root.evidence.virtual_lanes = qos != nullptr ? qos->virtual_lanes_of(id) : std::nullopt;
@@ -87,7 +88,7 @@ CollectorSpec congestion_collector() {
   return {.name = "congestion",
           .summary = "Where congestion starts, why, and which ports suffer, from each pair of sweeps",
           .needs = current<AnalysedSweep>(),
-          .uses = {latest<AnalysedTopology>(), current<QosReading>()},
+          .uses = {latest<AnalysedTopology>(), current<QosReading>(), current<BurstReport>()},
           .gives = {typeid(FabricCongestion)},
           .schedule = {.trigger = Trigger::kInput, .timeout = std::chrono::seconds(30)},
           .flags = {real_flag("collector.congestion.stalled", settings->thresholds.stalled, 1,
