@@ -12,6 +12,10 @@ using metrics::Type;
 
 constexpr Metric kRoot{"infiniband_congestion_root", Type::kGauge,
                        "1 while this port is where congestion starts."};
+constexpr Metric kRootInfo{"infiniband_congestion_root_info", Type::kGauge,
+                           "1 for each root, with its pattern, its harm and whether it calls for action."};
+constexpr Metric kRootJob{"infiniband_congestion_root_held_job", Type::kGauge,
+                          "1 while this root holds up that job."};
 constexpr Metric kRootSeconds{"infiniband_congestion_root_seconds_total", Type::kCounter,
                               "Time for which this port was found to be where congestion starts."};
 constexpr Metric kRootVictims{"infiniband_congestion_root_victims", Type::kGauge,
@@ -21,6 +25,8 @@ constexpr Metric kRootLoss{"infiniband_congestion_root_lost_bytes_per_second", T
 constexpr Metric kVictim{"infiniband_congestion_victim", Type::kGauge,
                          "1 while this port stalls because of that root."};
 constexpr Metric kRootsFound{"infiniband_congestion_roots", Type::kGauge, "Congestion roots, listed or not."};
+constexpr Metric kActionableRoots{"infiniband_congestion_actionable_roots", Type::kGauge,
+                                  "Roots that call for action, listed or not."};
 constexpr Metric kSuspectedRoots{"infiniband_congestion_suspected_roots", Type::kGauge,
                                  "Roots that rest only on waits of unknown length, which the API lists."};
 constexpr Metric kTickRuleWrong{"infiniband_congestion_tick_rule_wrong", Type::kGauge,
@@ -31,13 +37,25 @@ constexpr Metric kListLimit{"infiniband_congestion_series_limit", Type::kGauge,
                             "The most entries that this list may have."};
 constexpr Metric kLeftOut{"infiniband_congestion_series_omitted", Type::kGauge,
                           "Entries left out of this list because of its limit."};
+constexpr Metric kJobHeld{"infiniband_job_held_seconds_total", Type::kCounter,
+                          "Time for which roots of congestion held up this job's worst host."};
+constexpr Metric kJobHeldByRoot{"infiniband_job_held_by_root_seconds_total", Type::kCounter,
+                                "The part of this job's time held up that is due to that root."};
+constexpr Metric kHeldLeftOut{"infiniband_congestion_omitted_held_seconds_total", Type::kCounter,
+                              "Time held up that is missing from this list because of its limit."};
 
 // A wrong tick length holds for a whole model of switch, so a few examples are enough.
 constexpr size_t kMostTickRuleFlags = 100;
+// Enough for an alert to name. The API has them all.
+constexpr size_t kMostJobsOfRoot = 10;
+
+void add_omitted(std::string_view list, size_t limit, size_t omitted, Snapshot& snapshot) {
+  snapshot.add(kListLimit, {{"list", list}}, limit);
+  snapshot.add(kLeftOut, {{"list", list}}, omitted);
+}
 
 void add_list_limit(std::string_view list, size_t limit, size_t entries, Snapshot& snapshot) {
-  snapshot.add(kListLimit, {{"list", list}}, limit);
-  snapshot.add(kLeftOut, {{"list", list}}, entries - std::min(entries, limit));
+  add_omitted(list, limit, entries - std::min(entries, limit), snapshot);
 }
 
 // The roots take turns, so that one with thousands of victims does not crowd out the others'.
@@ -57,27 +75,50 @@ void add_victims(const Topology& topology, const metrics::LabelRows& rows, std::
   }
 }
 
-void add_roots(const FabricCongestion& congestion, const metrics::LabelRows& rows,
+// Returns how many of its jobs are left out.
+size_t add_root(const AssessedRoot& assessed, const Labels& labels, Snapshot& snapshot) {
+  const Root& root = *assessed.root;
+  snapshot.add(kRoot, labels.with({{"cause", to_string(root.cause)}}), 1);
+  snapshot.add(kRootInfo,
+               labels.with({{"pattern", pattern_name(root.intermittent)},
+                            {"harm", to_string(assessed.harm)},
+                            {"actionable", assessed.actionable() ? "true" : "false"}}),
+               1);
+  snapshot.add(kRootVictims, labels, root.stalled_victims());
+  snapshot.add(kRootLoss, labels, root.lost_bytes_per_second.value());
+  const size_t listed = std::min(assessed.held_jobs.size(), kMostJobsOfRoot);
+  for (const HeldJob& held : std::span(assessed.held_jobs).first(listed)) {
+    snapshot.add(kRootJob, labels.with({{"job_id", held.job->id}}), 1);
+  }
+  return assessed.held_jobs.size() - listed;
+}
+
+void add_roots(const FabricCongestion& congestion, const JobTable* jobs, const metrics::LabelRows& rows,
                const CongestionLimits& limits, Snapshot& snapshot) {
   std::vector<const Root*> listed;
   size_t confirmed = 0;
+  size_t actionable = 0;
   size_t victims = 0;
-  for (const Root& root : congestion.roots) {
+  size_t omitted_jobs = 0;
+  for (const AssessedRoot& assessed : assess_roots(*congestion.fabric, congestion.roots, jobs)) {
+    const Root& root = *assessed.root;
     if (root.suspected) {
       continue;
     }
     victims += root.stalled_victims();
+    actionable += assessed.actionable() ? 1 : 0;
     if (++confirmed <= limits.roots) {
-      const Labels& labels = rows[root.port];
-      snapshot.add(kRoot, labels.with({{"cause", to_string(root.cause)}}), 1);
-      snapshot.add(kRootVictims, labels, root.stalled_victims());
-      snapshot.add(kRootLoss, labels, root.lost_bytes_per_second.value());
+      omitted_jobs += add_root(assessed, rows[root.port], snapshot);
       listed.push_back(&root);
     }
   }
   add_victims(*congestion.fabric->topology, rows, listed, limits.victims, snapshot);
   snapshot.add(kRootsFound, {}, confirmed);
+  snapshot.add(kActionableRoots, {}, actionable);
   snapshot.add(kSuspectedRoots, {}, congestion.roots.size() - confirmed);
+  if (jobs != nullptr) {
+    add_omitted("jobs_of_root", kMostJobsOfRoot, omitted_jobs, snapshot);
+  }
   add_list_limit("roots", limits.roots, confirmed, snapshot);
   add_list_limit("victims", limits.victims, victims, snapshot);
 }
@@ -117,9 +158,10 @@ void add_unmeasured_ports(const FabricCongestion& congestion, const metrics::Lab
 
 }  // namespace
 
-void add_congestion_metrics(const FabricCongestion& congestion, const TopologyLabels& labels,
-                            const CongestionLimits& limits, metrics::Snapshot& snapshot) {
-  add_roots(congestion, *labels.ports, limits, snapshot);
+void add_congestion_metrics(const FabricCongestion& congestion, const JobTable* jobs,
+                            const TopologyLabels& labels, const CongestionLimits& limits,
+                            metrics::Snapshot& snapshot) {
+  add_roots(congestion, jobs, *labels.ports, limits, snapshot);
   add_unmeasured_ports(congestion, *labels.ports, snapshot);
 }
 
@@ -135,6 +177,22 @@ void add_root_seconds(const std::shared_ptr<const Topology>& topology, const Top
     return linked ? std::optional<metrics::Value>(0) : std::nullopt;
   };
   snapshot.add(kRootSeconds, {labels.ports, {}, std::move(value_at)});
+}
+
+void add_held_time(const HeldTime& held, const CongestionLimits& limits, Snapshot& snapshot) {
+  for (const auto& [job, account] : held.accounts()) {
+    snapshot.add(kJobHeld, {{"job_id", job}}, account.seconds);
+    for (const auto& [root, part] : account.by_root) {
+      Labels labels{
+          {"job_id", job}, {"root_guid", format_guid(root.guid)}, {"root_port", std::to_string(root.number)}};
+      snapshot.add(kJobHeldByRoot, std::move(labels).about(root.guid), part.seconds);
+    }
+  }
+  for (const auto& [list, omitted] :
+       {std::pair{"jobs", held.omitted_jobs()}, {"job_roots", held.omitted_parts()}}) {
+    add_omitted(list, limits.jobs, omitted.entries, snapshot);
+    snapshot.add(kHeldLeftOut, {{"list", list}}, omitted.seconds);
+  }
 }
 
 }  // namespace ibscope::collectors

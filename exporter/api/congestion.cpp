@@ -4,6 +4,7 @@
 #include "exporter/api/parameters.h"
 #include "exporter/api/roles.h"
 #include "fabric/congestion/unmeasured.h"
+#include "fabric/jobs/harm.h"
 #include "support/error.h"
 
 namespace ibscope::api {
@@ -13,7 +14,8 @@ struct CongestionAnswer {
   const View& view;
   const FabricCongestion& congestion;
   const AnalysedTopology& fabric;
-  std::vector<const Root*> listed;
+  std::vector<AssessedRoot> listed;
+  size_t actionable;
   size_t victim_limit;
 
   void operator()(JsonWriter& json) const {
@@ -26,7 +28,9 @@ struct CongestionAnswer {
     json.field("root_count", congestion.roots.size());
     json.field("suspected_root_count", std::count_if(congestion.roots.begin(), congestion.roots.end(),
                                                      [](const Root& root) { return root.suspected; }));
-    json.key("roots").array(listed, [&](const Root* root) { json.object([&] { write_root(json, *root); }); });
+    json.field("actionable_root_count", actionable);
+    json.key("roots").array(listed,
+                            [&](const AssessedRoot& root) { json.object([&] { write_root(json, root); }); });
   }
 
   void write_unmeasured(JsonWriter& json) const {
@@ -47,16 +51,21 @@ struct CongestionAnswer {
     json.field("unpolled_port_count", unpolled);
   }
 
-  void write_root(JsonWriter& json, const Root& root) const {
+  void write_root(JsonWriter& json, const AssessedRoot& assessed) const {
+    const Root& root = *assessed.root;
     write_end_fields(json, fabric, root.port);
     write_peer(json, fabric, root.port);
     json.field("cause", to_string(root.cause));
     json.field("suspected", root.suspected);
     json.field("fading", root.fading);
+    json.field("pattern", pattern_name(root.intermittent));
+    json.field("harm", to_string(assessed.harm));
+    json.field("actionable", assessed.actionable());
     json.field("advice", advice(*fabric.topology, root));
     json.field("lost_bytes_per_second", root.lost_bytes_per_second);
     json.key("evidence").object([&] { write_evidence(json, root.evidence); });
-    write_hosts_and_jobs(json, root.end_nodes);
+    write_hosts_and_jobs(json, assessed.end_nodes);
+    write_held(json, assessed);
     json.field("victim_count", root.victims.size());
     json.field("suspected_victim_count", root.victims.size() - root.stalled_victims());
     json.key("victims").array(
@@ -64,10 +73,35 @@ struct CongestionAnswer {
         [&](const Victim& victim) { json.object([&] { write_victim(json, victim); }); });
   }
 
+  void write_held(JsonWriter& json, const AssessedRoot& assessed) const {
+    json.key("held_hosts").array(assessed.held_hosts);
+    if (view.jobs) {
+      json.key("held_jobs").array(assessed.held_jobs, [&](const HeldJob& held) {
+        json.object([&] {
+          write_job_fields(json, *held.job);
+          json.field("held_ratio", held.share);
+        });
+      });
+    } else {
+      json.field("held_jobs", std::nullopt);
+    }
+    const std::span senders(assessed.root->held_senders);
+    json.field("held_sender_count", senders.size());
+    json.key("held_senders")
+        .array(senders.first(std::min(victim_limit, senders.size())), [&](const HeldSender& sender) {
+          json.object([&] {
+            write_end_fields(json, fabric, sender.port);
+            json.field("held_ratio", sender.share);
+            json.field("held_ratio_estimated", sender.share_estimated);
+          });
+        });
+  }
+
   void write_evidence(JsonWriter& json, const Evidence& evidence) const {
     const auto write_end = [&](size_t port) { json.object([&] { write_end_fields(json, fabric, port); }); };
     const std::optional<LinkRate>& proper = evidence.proper_rate;
     json.field("utilisation_ratio", evidence.utilisation);
+    json.field("utilisation_in_bursts_ratio", evidence.utilisation_in_bursts);
     json.field("stall_ratio", evidence.stall_share);
     json.field("stalled_feeder_count", evidence.stalled_feeders);
     json.field("suspected_feeder_count", evidence.suspected_feeders);
@@ -112,15 +146,17 @@ Answer answer_congestion(const View& view, const http::NamedValues& query) {
     throw Unavailable(view.why_missing("congestion"));
   }
   const AnalysedTopology& fabric = *view.congestion->fabric;
-  std::vector<const Root*> listed;
-  for (const Root& root : view.congestion->roots) {
-    const PortId id = fabric.topology->ports()[root.port].id;
+  std::vector<AssessedRoot> listed;
+  size_t actionable = 0;
+  for (AssessedRoot& assessed : assess_roots(fabric, view.congestion->roots, view.jobs.get())) {
+    const PortId id = fabric.topology->ports()[assessed.root->port].id;
+    actionable += assessed.actionable() ? 1 : 0;
     if (listed.size() < limit && (guids.empty() || guids.contains(id.guid)) &&
         (!number || id.number == *number)) {
-      listed.push_back(&root);
+      listed.push_back(std::move(assessed));
     }
   }
-  return CongestionAnswer{view, *view.congestion, fabric, std::move(listed), victims};
+  return CongestionAnswer{view, *view.congestion, fabric, std::move(listed), actionable, victims};
 }
 
 }  // namespace ibscope::api

@@ -26,8 +26,11 @@ class FabricPorts final : public PortList {
       : view_(view),
         fabric_(swept_fabric(view)),
         topology_(*fabric_.topology),
-
-        roles_(congestion_roles(view, topology_)) {}
+        roles_(congestion_roles(view, topology_)),
+        held_(held_senders(view, topology_)),
+        adapter_waits_(view.sweep && view.sweep->rates ? compare_adapter_waits(*view.sweep->rates)
+                                                       : decltype(adapter_waits_)(topology_.ports().size())) {
+  }
 
   size_t size() const override { return topology_.ports().size(); }
 
@@ -51,7 +54,9 @@ class FabricPorts final : public PortList {
         .peer = peer,
         .rates = &current_rates(view_, index),
         .role = roles_[index],
-        .waits_were_seen = waits_were_seen(topology_, index, current_rates(view_, index))};
+        .waits_were_seen = waits_were_seen(topology_, index, current_rates(view_, index)),
+        .held_up = held_[index],
+        .adapter_wait = adapter_waits_[index]};
     if (view_.sweep) {
       facts.sample = &view_.sweep->sweep->ports[index];
       facts.rising_errors = rises_of(view_.sweep->errors, {}, port.id);
@@ -80,8 +85,9 @@ class FabricPorts final : public PortList {
   const View& view_;
   const AnalysedTopology& fabric_;
   const Topology& topology_;
-
   const std::vector<Role> roles_;
+  const std::vector<bool> held_;
+  const std::vector<std::optional<AdapterWait>> adapter_waits_;
 };
 
 class LocalPorts final : public PortList {

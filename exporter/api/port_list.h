@@ -5,6 +5,7 @@
 #include "exporter/api/fields.h"
 #include "exporter/api/parameters.h"
 #include "exporter/api/roles.h"
+#include "fabric/congestion/adapter_waits.h"
 
 namespace ibscope::api {
 
@@ -22,6 +23,8 @@ struct PortFacts {
   const PortSample* sample = nullptr;  // Null without a current sweep.
   Role role = Role::kNone;
   bool waits_were_seen = false;
+  bool held_up = false;
+  std::optional<AdapterWait> adapter_wait = {};  // Only for an adapter whose ticks are of unknown length.
   std::vector<std::pair<Counter, uint64_t>> rising_errors = {};
 };
 

@@ -67,17 +67,64 @@ struct RankedPort {
   }
 };
 
+// Adapters of one model that do the same work differ by less than this.
+constexpr double kOutlierTimesPeers = 10;
+
+// Whether the port's ticks, of unknown length, are enough to make it stalled.
+bool may_be_stalled(const PortFacts& port, double stalled_from) {
+  return port.adapter_wait && port.adapter_wait->stall_share_at_most >= stalled_from;
+}
+
+std::optional<double> times_peers(const PortFacts& port) {
+  return port.adapter_wait ? port.adapter_wait->times_median : std::nullopt;
+}
+
+bool is_wait_outlier(const PortFacts& port, double stalled_from) {
+  return may_be_stalled(port, stalled_from) && times_peers(port).value_or(0) >= kOutlierTimesPeers;
+}
+
+// The classes of the orders hot and stall, the least important first.
+enum WaitClass : uint8_t {
+  kOthers,
+  kWaitsALittle,
+  kMayBeStalled,
+  kHeldUp,
+  kStalled,
+  kOutlier,
+  kConfirmedRoot
+};
+
+// Returns nothing for a port whose waits are too short to matter.
+std::optional<std::pair<int, double>> score_of_waits(const PortFacts& port, double stalled_from) {
+  const double ticks = port.rates->wait_ticks_per_second.value_or(-1);
+  if (is_wait_outlier(port, stalled_from)) {
+    return std::pair(kOutlier, ticks);
+  }
+  if (const double stall = port.rates->stall_share.value_or(-1); stall >= stalled_from) {
+    return std::pair(kStalled, stall);
+  }
+  if (port.held_up && port.adapter_wait) {
+    return std::pair(kHeldUp, ticks);
+  }
+  if (may_be_stalled(port, stalled_from)) {
+    return std::pair(kMayBeStalled, ticks);
+  }
+  return std::nullopt;
+}
+
 std::pair<int, double> score_of(const PortFacts& port, PortOrder order, double stalled_from) {
   const PortRates& rates = *port.rates;
   const double stall = rates.stall_share.value_or(-1);
   switch (order) {
     case PortOrder::kHot:
-      if (port.role >= Role::kSuspectedRoot) {
-        return {static_cast<int>(port.role), stall};
+      if (port.role == Role::kRoot) {
+        return {kConfirmedRoot, stall};
       }
-      return stall >= stalled_from ? std::pair(1, stall) : std::pair(0, rates.utilisation.value_or(-1));
+      return score_of_waits(port, stalled_from).value_or(std::pair(kOthers, rates.utilisation.value_or(-1)));
     case PortOrder::kStall:
-      return stall > 0 ? std::pair(1, stall) : std::pair(0, rates.wait_ticks_per_second.value_or(-1));
+      return score_of_waits(port, stalled_from)
+          .value_or(stall > 0 ? std::pair(kWaitsALittle, stall)
+                              : std::pair(kOthers, rates.wait_ticks_per_second.value_or(-1)));
     case PortOrder::kUtilisation:
       return {0, rates.utilisation.value_or(-1)};
     case PortOrder::kTransmit:
@@ -145,6 +192,7 @@ struct PortsAnswer {
   const View& view;
   bool local;
   bool with_totals;
+  double stalled_from;
   std::shared_ptr<const PortList> list;
   size_t matching = 0;
   std::vector<RankedPort> ports = {};
@@ -163,9 +211,13 @@ struct PortsAnswer {
     write_traffic_fields(json, *port.rates);
     json.field("receive_bytes_per_second", port.rates->receive_bytes_per_second);
     json.field("tick_rule_wrong", port.rates->tick_rule_wrong);
-    json.field("congestion", view.congestion && !local && !port.rates->not_polled
-                                 ? role_name(port.role, port.waits_were_seen)
-                                 : "");
+    json.field("wait_times_peers", times_peers(port));
+    json.field("wait_outlier",
+               times_peers(port) ? std::optional(is_wait_outlier(port, stalled_from)) : std::nullopt);
+    const bool diagnosed = view.congestion && !local && !port.rates->not_polled;
+    json.field("congestion", diagnosed ? role_name(port.role, port.waits_were_seen) : "");
+    const bool judged_sender = diagnosed && port.kind != NodeKind::kSwitch && port.waits_were_seen;
+    json.field("held_up", port.held_up || judged_sender ? std::optional(port.held_up) : std::nullopt);
     write_counters(json, port);
     write_jobs(json, local ? nullptr : view.jobs.get(), {&port.job_host, port.job_host.empty() ? 0U : 1U});
     if (with_totals) {
@@ -183,7 +235,10 @@ Answer answer_ports(const View& view, const http::NamedValues& query) {
   const auto order = static_cast<PortOrder>(parameters.choice("sort", kPortOrders).value_or(0));
   const size_t limit = parameters.number("limit").value_or(SIZE_MAX);
   const bool with_peers = parameters.is_true("with_peers");
-  PortsAnswer answer{view, asks_for_local_scope(parameters, view), parameters.is_true("with_totals"), {}};
+  const double stalled_from =
+      (view.congestion ? view.congestion->thresholds : CongestionThresholds()).stalled;
+  PortsAnswer answer{
+      view, asks_for_local_scope(parameters, view), parameters.is_true("with_totals"), stalled_from, {}};
   if (answer.local && filter.needs_hosts()) {
     throw Error("host and job cannot be used on this host's own ports");
   }
@@ -193,8 +248,6 @@ Answer answer_ports(const View& view, const http::NamedValues& query) {
   answer.list = answer.local ? list_local_ports(view) : list_fabric_ports(view);
 
   const std::vector<bool> selected = select_ports(*answer.list, filter, with_peers, view.jobs.get());
-  const double stalled_from =
-      (view.congestion ? view.congestion->thresholds : CongestionThresholds()).stalled;
   std::vector<RankedPort>& ports = answer.ports;
   for (size_t index = 0; index < selected.size(); ++index) {
     if (const std::optional<PortFacts> port = selected[index] ? answer.list->facts(index) : std::nullopt) {

@@ -4,6 +4,14 @@
 #include <array>
 
 namespace ibscope::api {
+namespace {
+
+// The diagnosis may be of an older topology, so its ports are looked up by id.
+std::optional<size_t> find_diagnosed(const View& view, const Topology& topology, size_t diagnosed) {
+  return topology.find_port(view.congestion->fabric->topology->ports()[diagnosed].id);
+}
+
+}  // namespace
 
 std::string_view role_name(Role role, bool judged) {
   constexpr std::array<std::string_view, 5> kNames{"none", "suspected_victim", "victim", "suspected_root",
@@ -16,9 +24,8 @@ std::vector<Role> congestion_roles(const View& view, const Topology& topology) {
   if (!view.congestion) {
     return roles;
   }
-  // The diagnosis may be of an older topology, so its ports are looked up by id.
   const auto mark = [&](size_t diagnosed, Role role) {
-    if (const auto port = topology.find_port(view.congestion->fabric->topology->ports()[diagnosed].id)) {
+    if (const auto port = find_diagnosed(view, topology, diagnosed)) {
       roles[*port] = std::max(roles[*port], role);
     }
   };
@@ -29,6 +36,21 @@ std::vector<Role> congestion_roles(const View& view, const Topology& topology) {
     }
   }
   return roles;
+}
+
+std::vector<bool> held_senders(const View& view, const Topology& topology) {
+  std::vector<bool> held(topology.ports().size());
+  if (!view.congestion) {
+    return held;
+  }
+  for (const Root& root : view.congestion->roots) {
+    for (const HeldSender& sender : root.held_senders) {
+      if (const auto port = find_diagnosed(view, topology, sender.port); port && !root.suspected) {
+        held[*port] = true;
+      }
+    }
+  }
+  return held;
 }
 
 bool waits_were_seen(const Topology& topology, size_t port, const PortRates& rates) {

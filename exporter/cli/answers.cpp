@@ -34,6 +34,18 @@ unsigned count_in(const Document& object, const char* key) {
   return static_cast<unsigned>(std::clamp<double>(object.at(key).get<double>(), 0, UINT32_MAX));
 }
 
+unsigned count_or_zero_in(const Document& object, const char* key) {
+  return member(object, key).is_null() ? 0 : count_in(object, key);
+}
+
+std::vector<std::string> job_ids_in(const Document& object, const char* key) {
+  std::vector<std::string> ids;
+  for (const Document& job : member(object, key)) {
+    ids.push_back(text_in(job, "id"));
+  }
+  return ids;
+}
+
 const Document::array_t& list_in(const Document& object, const char* key) {
   return object.at(key).get_ref<const Document::array_t&>();
 }
@@ -81,16 +93,18 @@ PortLine port_line_from(const Document& port) {
   line.utilisation = number_in(port, "utilisation_ratio");
   line.stall = number_in(port, "stall_ratio");
   line.wait_ticks = number_in(port, "wait_ticks_per_second");
+  if (member(port, "wait_outlier") == true) {
+    line.times_peers = number_in(port, "wait_times_peers");
+  }
   line.role = text_in(port, "congestion");
+  line.held_up = member(port, "held_up") == true;
   line.down = member(port, "up") == false;
   line.degraded = !member(port, "degraded").empty();
   line.errors_rising = !member(port, "rising_errors").empty();
   for (const Document& counter : member(port, "stuck_counters")) {
     (counter == "port_xmit_wait" ? line.wait_stuck : line.others_stuck) = true;
   }
-  for (const Document& job : member(port, "jobs")) {
-    line.jobs.push_back(text_in(job, "id"));
-  }
+  line.jobs = job_ids_in(port, "jobs");
   return line;
 }
 
@@ -114,20 +128,32 @@ PortTable port_table_from(const Document& document) {
   return table;
 }
 
+RootLine root_line_from(const Document& root) {
+  RootLine line{.place = fmt::format("{} port {}", name_in(root), count_in(root, "port")),
+                .cause = text_in(root, "cause"),
+                .advice = text_in(root, "advice"),
+                .suspected = root.at("suspected").get<bool>(),
+                .actionable = member(root, "actionable") != false,
+                .pattern = text_in(root, "pattern"),
+                .harm = text_in(root, "harm"),
+                .utilisation_in_bursts = number_in(member(root, "evidence"), "utilisation_in_bursts_ratio"),
+                .held_jobs = job_ids_in(root, "held_jobs")};
+  for (const Document& host : member(root, "held_hosts")) {
+    line.held_hosts.push_back(printable(host.get_ref<const std::string&>()));
+  }
+  return line;
+}
+
 RootList root_list_from(const Document& document) {
   RootList list{count_in(document, "root_count"),
+                count_or_zero_in(document, "suspected_root_count"),
                 count_in(document, "unmeasured_port_count"),
                 count_in(document, "unpolled_port_count"),
-                member(document, "unmeasured_adapter_port_count").is_null()
-                    ? 0
-                    : count_in(document, "unmeasured_adapter_port_count"),
+                count_or_zero_in(document, "unmeasured_adapter_port_count"),
                 text_in(member(member(document, "collectors"), "congestion"), "error"),
                 {}};
   for (const Document& root : list_in(document, "roots")) {
-    list.roots.push_back({.place = fmt::format("{} port {}", name_in(root), count_in(root, "port")),
-                          .cause = text_in(root, "cause"),
-                          .advice = text_in(root, "advice"),
-                          .suspected = root.at("suspected").get<bool>()});
+    list.roots.push_back(root_line_from(root));
   }
   return list;
 }

@@ -19,7 +19,9 @@ struct PortLine {
   std::optional<double> utilisation;
   std::optional<double> stall;
   std::optional<double> wait_ticks;
+  std::optional<double> times_peers;  // Only for an adapter that waits far more than its peers.
   std::string role;
+  bool held_up = false;
   bool down = false;
   bool degraded = false;
   bool wait_stuck = false;
@@ -42,10 +44,18 @@ struct RootLine {
   std::string cause;
   std::string advice;
   bool suspected = false;
+  // An exporter of an earlier release gives none of these, and all its confirmed roots are actionable.
+  bool actionable = true;
+  std::string pattern = {};
+  std::string harm = {};
+  std::optional<double> utilisation_in_bursts = {};
+  std::vector<std::string> held_hosts = {};
+  std::vector<std::string> held_jobs = {};
 };
 
 struct RootList {
-  size_t root_count = 0;
+  size_t root_count = 0;  // Includes the suspected roots.
+  size_t suspected_root_count = 0;
   size_t unmeasured_ports = 0;
   size_t unpolled_ports = 0;
   size_t unmeasured_adapter_ports = 0;

@@ -27,7 +27,8 @@ Usage:
   ibscope top --count=1             One table in plain lines, as when piped
 
 BUSY is the share of the link's capacity that a port sends. STALL is the share of the time in which it
-had data and could not send; where a tick's length is unknown, it is PortXmitWait ticks per second.
+had data and could not send; where a tick's length is unknown, it is PortXmitWait ticks per second,
+and an adapter that waits far more than its peers of the same model is marked.
 )";
 
 constexpr std::string_view kKeyLegend =

@@ -11,7 +11,7 @@ namespace {
 
 constexpr size_t kColumnGap = 2;
 constexpr size_t kNarrowestName = 12;
-constexpr size_t kRoomForNotes = 14;
+constexpr size_t kRoomForNotes = 16;
 // A server can send any name, and every row is padded to the longest.
 constexpr size_t kWidestCell = 100;
 
@@ -41,10 +41,24 @@ std::string stall_cell(const PortLine& port) {
   return port.wait_ticks ? format_magnitude(*port.wait_ticks) + "/s" : "-";
 }
 
+std::string role_note(const PortLine& port) {
+  if (port.held_up && port.role != "victim") {
+    return "held up";
+  }
+  // Nearly every busy adapter waits a little, and its ticks say more than this word would.
+  const bool plain = port.role == "none" || (port.role == "suspected_victim" && port.wait_ticks);
+  return plain ? "" : spaced(port.role);
+}
+
 std::string notes_cell(const PortLine& port) {
   std::vector<std::string> notes;
-  if (!port.role.empty() && port.role != "none") {
-    notes.push_back(spaced(port.role));
+  if (port.times_peers) {
+    // Peers that hardly wait make any figure possible.
+    notes.push_back(*port.times_peers < 1000 ? fmt::format("{:.0f}x its peers", *port.times_peers)
+                                             : "1000x+ its peers");
+  }
+  if (std::string role = role_note(port); !role.empty()) {
+    notes.push_back(std::move(role));
   }
   for (const auto& [applies, note] : {std::pair{port.down, "down"},
                                       {port.degraded, "degraded"},
@@ -140,7 +154,7 @@ Style style_of(const PortLine& port) {
     return Style::kAlarm;
   }
   const bool odd =
-      port.role == "victim" || port.role == "suspected_root" || port.degraded || port.errors_rising;
+      port.role == "victim" || port.held_up || port.times_peers || port.degraded || port.errors_rising;
   return odd ? Style::kCaution : Style::kPlain;
 }
 
@@ -153,19 +167,46 @@ std::string title_of(const TopFrame& frame) {
                      count_of(table.port_count, table.local ? "local port" : "port"), rates, frame.order);
 }
 
+std::string root_headline(const RootLine& root) {
+  std::string text = fmt::format("Congestion at {}: {}", root.place, spaced(root.cause));
+  if (!root.pattern.empty()) {
+    text += ", " + root.pattern;
+  }
+  if (root.utilisation_in_bursts) {
+    text += fmt::format(", {:.0f}% busy in bursts", 100 * *root.utilisation_in_bursts);
+  }
+  if (root.harm == "own_traffic") {
+    text += ", a job's own traffic";
+  } else if (root.harm == "other_jobs") {
+    text += ", hurts other jobs";
+  }
+  return text;
+}
+
+void add_root(Lines& lines, const RootLine& root, bool with_advice, size_t width) {
+  add_wrapped(lines, "", root_headline(root), width, root.actionable ? Style::kAlarm : Style::kPlain);
+  if (!root.held_hosts.empty()) {
+    const std::string jobs =
+        fmt::format(", of job{} {}", root.held_jobs.size() == 1 ? "" : "s", first_few(root.held_jobs));
+    lines.push_back(
+        {fmt::format("  Holds up {}{}.", first_few(root.held_hosts), root.held_jobs.empty() ? "" : jobs)});
+  }
+  if (with_advice) {
+    add_wrapped(lines, "  ", root.advice, width, Style::kPlain);
+  }
+}
+
 void add_congestion(Lines& lines, const RootList& list, bool collectors_work, size_t width) {
+  const size_t confirmed = list.root_count - std::min(list.root_count, list.suspected_root_count);
+  size_t shown = 0;
   for (const RootLine& root : list.roots) {
-    lines.push_back({fmt::format("{} at {}: {}", root.suspected ? "Suspected congestion" : "Congestion",
-                                 root.place, spaced(root.cause)),
-                     root.suspected ? Style::kCaution : Style::kAlarm});
-    // Only the first root gets its advice, since more would crowd out the table.
-    if (&root == &list.roots.front()) {
-      add_wrapped(lines, "  ", root.advice, width, Style::kPlain);
+    if (!root.suspected) {
+      // Only the first root gets its advice, since more would crowd out the table.
+      add_root(lines, root, shown++ == 0, width);
     }
   }
-  if (list.root_count > list.roots.size()) {
-    lines.push_back({fmt::format("And {}: see ibscope check.",
-                                 count_of(list.root_count - list.roots.size(), "more root"))});
+  if (confirmed > shown) {
+    lines.push_back({fmt::format("And {}: see ibscope check.", count_of(confirmed - shown, "more root"))});
   }
   if (list.unmeasured_ports > 0) {
     lines.push_back(
@@ -180,12 +221,12 @@ void add_congestion(Lines& lines, const RootList& list, bool collectors_work, si
     add_wrapped(lines, "", "The congestion collector is failing: " + list.failure, width, Style::kAlarm);
     return;
   }
-  if (!collectors_work || list.root_count + list.unmeasured_ports + list.unpolled_ports > 0) {
+  if (!collectors_work || confirmed + list.unmeasured_ports + list.unpolled_ports > 0) {
     return;
   }
-  if (list.unmeasured_adapter_ports == 0) {
+  if (list.unmeasured_adapter_ports + list.suspected_root_count == 0) {
     lines.push_back({"No congestion found.", Style::kGood});
-  } else {
+  } else if (list.unmeasured_adapter_ports > 0) {
     add_wrapped(lines, "",
                 fmt::format("No congestion found at the switches. The stall of {} is unknown.",
                             count_of(list.unmeasured_adapter_ports, "adapter port")),
@@ -202,6 +243,10 @@ Lines draw_top(const TopFrame& frame, size_t width) {
   }
   if (frame.congestion) {
     add_congestion(lines, *frame.congestion, frame.table.troubles.empty(), width);
+    if (const size_t suspected = frame.congestion->suspected_root_count; suspected > 0) {
+      lines.push_back({fmt::format("{}, as heavy traffic often has: see ibscope check.",
+                                   count_of(suspected, "suspected root"))});
+    }
   } else if (!frame.why_no_congestion.empty() && frame.table.troubles.empty()) {
     lines.push_back({fmt::format("Congestion is not known: {}.", frame.why_no_congestion), Style::kCaution});
   }

@@ -4,6 +4,7 @@
 #include "collectors/perf/collector.h"
 #include "fabric/congestion/fabric_congestion.h"
 #include "fabric/counters/analysed_sweep.h"
+#include "fabric/model/job_table.h"
 #include "fabric/qos/fabric_qos.h"
 #include "tests/support/files.h"
 #include "tests/support/rig.h"
@@ -40,6 +41,17 @@ class CongestionCollectorTest : public testing::Test {
     load(kToHostC, 0.25, 0.75);
     load(kRightwards, 0.25, 0.75);
   }
+  // A job on host-b and host-c, of which the first sends to the second. Adapters' ticks are known.
+  void start_with_a_job() {
+    rig.tick_overrides.adapter_bytes = 64;
+    rig.publish(
+        std::make_shared<const JobTable>(std::vector<Job>{{.id = "812", .hosts = {"host-b", "host-c"}}}));
+    start();
+  }
+  void hold_up_host_b() {
+    slow_host_c();
+    load({small::kHostB, 1}, 0.25, 0.75 / 8);
+  }
 
   collectors::Collected sweep_and_collect() {
     due += 10s;
@@ -63,10 +75,10 @@ class CongestionCollectorTest : public testing::Test {
 };
 
 TEST_F(CongestionCollectorTest, ServesTheGoldenScrape) {
-  start();
+  start_with_a_job();
   sweep();
   for (int sweeps = 0; sweeps < 2; ++sweeps) {
-    slow_host_c();
+    hold_up_host_b();
     load(kToHostB, 0.5, 1);
     first = sweep();
   }
@@ -97,6 +109,26 @@ TEST_F(CongestionCollectorTest, DoesNotCountTheSameSweepTwice) {
   const Scrape once = sweep();
   EXPECT_EQ(once.value("congestion_root", at(kToHostC, {{"cause", "slow_receiver"}})), 1);
   EXPECT_EQ(rig.scrape("congestion").text(), once.text());
+}
+
+TEST_F(CongestionCollectorTest, CountsAJobsTimeHeldUpForAsLongAsItIsKnownToRun) {
+  start_with_a_job();
+  EXPECT_EQ(sweep().value("job_held_seconds_total", {{"job_id", "812"}}), 0);
+  hold_up_host_b();
+  const Scrape held = sweep();
+  EXPECT_NEAR(held.value("job_held_seconds_total").value(), 7.5, 0.01);
+  EXPECT_EQ(held.value("job_held_by_root_seconds_total",
+                       {{"root_guid", format_guid(small::kRight)}, {"root_port", "1"}}),
+            held.value("job_held_seconds_total"));
+
+  const std::shared_ptr<const JobTable> running = rig.result<JobTable>();
+  rig.publish<JobTable>(nullptr);
+  EXPECT_EQ(sweep().count("job_held_seconds_total"), 0);
+  rig.publish(running);
+  EXPECT_EQ(sweep().value("job_held_seconds_total"), held.value("job_held_seconds_total"));
+  rig.publish(std::make_shared<const JobTable>(std::vector<Job>()));
+  const Scrape ended = sweep();
+  EXPECT_EQ(ended.count("job_held_seconds_total") + ended.count("job_held_by_root_seconds_total"), 0);
 }
 
 TEST_F(CongestionCollectorTest, KeepsSuspectedRootsOutOfTheRootSeries) {
