@@ -27,7 +27,7 @@ inhibit_rules:
   - source_matchers: ['alertname = "InfinibandCongestionDiscards"']
     target_matchers: ['alertname =~ "Infiniband(CongestionRoot|PortStalled|WaitGrowing|Discards)"']
     equal: [fabric, guid, port]
-  - source_matchers: ['alertname = "InfinibandCongestionRoot"']
+  - source_matchers: ['alertname =~ "Infiniband(CongestionRoot|MinorCongestionRoot)"']
     target_matchers: ['alertname = "InfinibandPortStalled"']
     equal: [fabric, guid, port]
   - source_matchers: ['alertname = "InfinibandPortStalled"']
@@ -47,10 +47,10 @@ inhibit_rules:
     equal: [instance, device, port]
 
   # Victims that have no series to say so: adapters, and those beyond the exporter's limit.
-  - source_matchers: ['alertname = "InfinibandCongestionRoot"']
+  - source_matchers: ['alertname =~ "Infiniband(CongestionRoot|MinorCongestionRoot)"']
     target_matchers: ['alertname =~ "Infiniband(WaitGrowing|LocalWaitGrowing|LocalPortStalled)"']
     equal: [fabric]
-  - source_matchers: ['alertname = "InfinibandCongestionWidespread"']
+  - source_matchers: ['alertname =~ "Infiniband(CongestionWidespread|MinorCongestionWidespread)"']
     target_matchers: ['alertname = "InfinibandPortStalled"']
     equal: [fabric]
 

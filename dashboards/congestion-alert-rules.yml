@@ -27,24 +27,59 @@ groups:
           (root_port:infiniband_congestion_member:since and root_port:infiniband_congestion_member:max)
           or root_port:infiniband_congestion_member:max * time()
 
-      # The ports that InfinibandCongestionRoot speaks for, even if their root is on another shard.
+      # The ports that a root's alert speaks for, even if their root is on another shard.
       - record: port:infiniband_lasting_congestion:seconds
         expr: max by (fabric, guid, port) (time() - root_port:infiniband_congestion_member:since) >= 5 * 60
 
-      - alert: InfinibandCongestionRoot
+      # The roots that called for action at some time in the last minute. An exporter of an earlier release gives
+      # no verdict, so all of its roots do that have a known cause.
+      - record: port:infiniband_actionable_root:max
         expr: |
-          max by (fabric, guid, port) (max_over_time(infiniband_congestion_root[1m]) or infiniband_congestion_root)
+          max by (fabric, guid, port) (
+            max_over_time(infiniband_congestion_root{cause!="unknown"}[1m])
+            or infiniband_congestion_root{cause!="unknown"}
+          )
+          unless on (fabric, guid, port) (
+            (max_over_time(infiniband_congestion_root_info[1m]) or infiniband_congestion_root_info)
+            unless on (fabric, guid, port) (
+              max_over_time(infiniband_congestion_root_info{actionable="true"}[1m])
+              or infiniband_congestion_root_info{actionable="true"}
+            )
+          )
+
+      # The ports that wait for a job's own traffic. Its roots may move about, and so never last.
+      - record: port:infiniband_own_congestion:max
+        expr: |
+          max by (fabric, guid, port) (
+            root_port:infiniband_congestion_member:max
+            and on (fabric, root_guid, root_port) label_replace(
+              label_replace(
+                max_over_time(infiniband_congestion_root_info{harm="own_traffic"}[1m])
+                unless on (fabric, guid, port) port:infiniband_actionable_root:max,
+                "root_guid", "$1", "guid", "(.*)"
+              ),
+              "root_port", "$1", "port", "(.*)"
+            )
+          )
+
+      - alert: InfinibandCongestionRoot
+        expr: port:infiniband_actionable_root:max
         for: 5m
         keep_firing_for: 5m
         labels: {severity: warning}
         annotations:
-          summary: >-
+          summary: &root >-
             {{ $port := printf "{fabric=%q,guid=%q,port=%q}" $labels.fabric $labels.guid $labels.port -}}
             Congestion starts at this port
+            {{- range printf "topk(1, timestamp(infiniband_congestion_root_info%s))" $port | query }}
+            ({{ .Labels.pattern }}, harm: {{ .Labels.harm }}){{ end }}
             {{- range printf "topk(1, timestamp(infiniband_congestion_root%s))" $port | query -}}
             ; cause: {{ .Labels.cause }}{{ end -}}
             {{ range printf "max(infiniband_congestion_root_victims%s)" $port | query -}}
-            ; victims: {{ .Value }}{{ end }}
+            ; victims: {{ .Value }}{{ end -}}
+            {{ $jobs := printf "group by (job_id) (last_over_time(infiniband_congestion_root_held_job%s[1m]))" $port -}}
+            {{ range $index, $job := query $jobs | sortByLabel "job_id" -}}
+            {{ if $index }},{{ else }}; jobs held up:{{ end }} {{ $job.Labels.job_id }}{{ end }}
           description: &link >-
             {{ $shown := "topk(1, timestamp(infiniband_node_display_info{fabric=%q,guid=%q}))" -}}
             {{ $node := printf "fabric=%q,guid=%q" $labels.fabric $labels.guid -}}
@@ -59,8 +94,22 @@ groups:
             {{ $labels.guid }} port {{ $labels.port }}{{ end }}
           runbook: docs/runbook.md#infinibandcongestionroot
 
+      - alert: InfinibandMinorCongestionRoot
+        expr: |
+          max by (fabric, guid, port) (max_over_time(infiniband_congestion_root[1m]) or infiniband_congestion_root)
+          unless port:infiniband_actionable_root:max
+        for: 5m
+        keep_firing_for: 5m
+        labels: {severity: info}
+        annotations:
+          summary: *root
+          description: *link
+          runbook: docs/runbook.md#infinibandminorcongestionroot
+
       - alert: InfinibandCongestionWidespread
-        expr: max by (fabric) (infiniband_congestion_series_omitted{list=~"roots|victims"}) > 0
+        expr: |
+          max by (fabric) (infiniband_congestion_series_omitted{list=~"roots|victims"}) > 0
+          unless max by (fabric) (infiniband_congestion_actionable_roots) == 0
         for: 5m
         keep_firing_for: 10m
         labels: {severity: warning}
@@ -69,6 +118,19 @@ groups:
           description: >-
             {{ $value }} roots or victims have no series of their own.
           runbook: docs/runbook.md#infinibandcongestionwidespread
+
+      - alert: InfinibandMinorCongestionWidespread
+        expr: |
+          max by (fabric) (infiniband_congestion_series_omitted{list=~"roots|victims"}) > 0
+          and max by (fabric) (infiniband_congestion_actionable_roots) == 0
+        for: 5m
+        keep_firing_for: 10m
+        labels: {severity: info}
+        annotations:
+          summary: More ports are congested than the exporter lists, but no root calls for action
+          description: >-
+            {{ $value }} roots or victims have no series of their own.
+          runbook: docs/runbook.md#infinibandminorcongestionwidespread
 
   - name: infiniband-waits
     interval: 1m
@@ -111,6 +173,7 @@ groups:
         expr: |
           max_over_time(port:infiniband_transmit_stall:ratio[2m]) > 0.1
           unless port:infiniband_lasting_congestion:seconds
+          unless port:infiniband_own_congestion:max
         for: 15m
         keep_firing_for: 2m
         labels: {severity: warning}
@@ -124,6 +187,7 @@ groups:
           max_over_time(port:infiniband_notable_wait_ticks:rate2m[2m])
           > 4 * last_over_time(port:infiniband_transmit_wait_ticks:baseline[1h])
           unless port:infiniband_lasting_congestion:seconds
+          unless port:infiniband_own_congestion:max
         for: 20m
         labels: {severity: warning}
         annotations:

@@ -133,6 +133,26 @@ groups:
             * on (fabric, host) group_left () host:infiniband_receive_utilisation:ratio
           )
 
+      - record: job_id:infiniband_held_seconds:rate2m
+        expr: |
+          max by (fabric, job_id) (
+            rate(infiniband_job_held_seconds_total[2m])
+            / ignoring (job_id) group_left () instance:infiniband_job_sweep_clock:rate2m
+          )
+      # `guid` and `port` are the root's.
+      - record: job_id_port:infiniband_held_seconds:rate2m
+        expr: |
+          max by (fabric, job_id, guid, port) (
+            label_replace(
+              label_replace(
+                rate(infiniband_job_held_by_root_seconds_total[2m])
+                / ignoring (job_id, root_guid, root_port) group_left () instance:infiniband_job_sweep_clock:rate2m,
+                "guid", "$1", "root_guid", "(.*)"
+              ),
+              "port", "$1", "root_port", "(.*)"
+            )
+          )
+
       - record: job_id:infiniband_hosts:count
         expr: count by (fabric, job_id) (host_job_id:infiniband_host_job_info:max)
       - record: job_id:infiniband_measured_hosts:count

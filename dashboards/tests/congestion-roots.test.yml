@@ -20,7 +20,7 @@ tests:
         values: 1x40
       - series: 'infiniband_congestion_root{guid="a", port="1", cause="slow_receiver"}'
         values: 1x2 stale
-      - series: 'infiniband_congestion_root{guid="a", port="1", cause="unknown"}'
+      - series: 'infiniband_congestion_root{guid="a", port="1", cause="receiver_link_full"}'
         values: _x3 1x16 stale _ _ 1x7 stale
       - series: 'infiniband_congestion_root_victims{guid="a", port="1"}'
         values: 2x30
@@ -41,7 +41,7 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, guid: a, port: "1"}
             exp_annotations:
-              summary: "Congestion starts at this port; cause: unknown; victims: 2"
+              summary: "Congestion starts at this port; cause: receiver_link_full; victims: 2"
               description: leaf a port 1, linked to node1 h port 7
               runbook: docs/runbook.md#infinibandcongestionroot
       - {eval_time: 38m, alertname: InfinibandCongestionRoot, exp_alerts: []}
@@ -103,7 +103,7 @@ tests:
           infiniband_link_info{guid="a", port="1", name="west", peer_guid="h", peer_port="7",
           peer_name="node1", fabric="west"}
         values: 1x20
-      - series: 'infiniband_congestion_root{guid="a", port="1", cause="unknown", fabric="east"}'
+      - series: 'infiniband_congestion_root{guid="a", port="1", cause="oversubscribed", fabric="east"}'
         values: 1x20
     alert_rule_test:
       - eval_time: 20m
@@ -111,7 +111,7 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, guid: a, port: "1", fabric: east}
             exp_annotations:
-              summary: "Congestion starts at this port; cause: unknown"
+              summary: "Congestion starts at this port; cause: oversubscribed"
               description: east a port 1, linked to node1 h port 7
               runbook: docs/runbook.md#infinibandcongestionroot
       - eval_time: 20m

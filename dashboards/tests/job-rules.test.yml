@@ -333,3 +333,28 @@ tests:
         exp_samples:
           - {labels: '{job_id="7"}', value: 3}
           - {labels: '{job_id="8"}', value: 1}
+
+  - name: the share of time held up counts once with two exporters, and names the root as a port
+    interval: 1m
+    input_series:
+      - series: 'infiniband_exporter_sweep_clock_seconds_total{instance="x"}'
+        values: 0+60x5
+      - series: 'infiniband_job_held_seconds_total{instance="x", job_id="7"}'
+        values: 0+30x5
+      - series: 'infiniband_job_held_by_root_seconds_total{instance="x", job_id="7", root_guid="a", root_port="3"}'
+        values: 0+15x5
+      - series: 'infiniband_exporter_sweep_clock_seconds_total{instance="y"}'
+        values: 0+60x5
+      - series: 'infiniband_job_held_seconds_total{instance="y", job_id="7"}'
+        values: 0+30x5
+      - series: 'infiniband_job_held_by_root_seconds_total{instance="y", job_id="7", root_guid="a", root_port="3"}'
+        values: 0+15x5
+    promql_expr_test:
+      - expr: job_id:infiniband_held_seconds:rate2m
+        eval_time: 5m
+        exp_samples:
+          - {labels: 'job_id:infiniband_held_seconds:rate2m{job_id="7"}', value: 0.5}
+      - expr: job_id_port:infiniband_held_seconds:rate2m
+        eval_time: 5m
+        exp_samples:
+          - {labels: 'job_id_port:infiniband_held_seconds:rate2m{job_id="7", guid="a", port="3"}', value: 0.25}

@@ -65,6 +65,9 @@ interface Port extends End, Traffic {
   degraded: string[] | null;
   receive_bytes_per_second: number | null;
   congestion: Role | null;
+  held_up: boolean | null;
+  wait_times_peers: number | null;
+  wait_outlier: boolean | null;
   stuck_counters: string[] | null;
   rising_errors: Record<string, string> | null;
   tick_rule_wrong: boolean;
@@ -84,8 +87,17 @@ interface Root extends End {
   advice: string;
   suspected: boolean;
   fading: boolean;
+  pattern: "steady" | "intermittent";
+  harm: "fault" | "other_jobs" | "own_traffic" | "unknown";
+  held_hosts: string[];
+  held_jobs: Job[] | null;
   lost_bytes_per_second: number | null;
-  evidence: { utilisation_ratio: number | null; stall_ratio: number | null; tick_rule_wrong: boolean };
+  evidence: {
+    utilisation_ratio: number | null;
+    utilisation_in_bursts_ratio: number | null;
+    stall_ratio: number | null;
+    tick_rule_wrong: boolean;
+  };
   jobs: Job[] | null;
   victim_count: number;
   suspected_victim_count: number;
@@ -122,6 +134,7 @@ interface TopologyAnswer {
 
 interface CongestionAnswer {
   root_count: number;
+  actionable_root_count: number;
   suspected_root_count: number;
   unmeasured_port_count: number;
   unpolled_port_count: number;

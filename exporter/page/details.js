@@ -70,7 +70,11 @@ function tagsOfEnd(port, prefix) {
   const tags = [
     role === "root" && ["◆ root", "root"],
     role === "victim" && ["victim", "victim"],
-    role.startsWith("suspected") && [spaced(role), "note"],
+    port.held_up === true && role !== "victim" && ["held up", "victim"],
+    port.wait_outlier === true && [`${magnitude(port.wait_times_peers ?? 0)}× its peers`, "warning"],
+    role === "suspected_root" && [spaced(role), "note"],
+    // Nearly every busy adapter waits a little, and its ticks say more than this tag would.
+    role === "suspected_victim" && port.wait_ticks_per_second === null && [spaced(role), "note"],
     port.tick_rule_wrong && ["stall overstated", "note"],
   ];
   for (const [name, rise] of Object.entries(port.rising_errors ?? {}))

@@ -10,6 +10,7 @@ import { byteRate, countOf, percent, portWords, sentence, spaced, withShortNames
 /** @import {Snapshot} from "./snapshot.js" */
 
 const MOST_VICTIMS_LISTED = 8;
+const MOST_HOSTS_NAMED = 4;
 
 /** @type {Record<string, string | undefined>} */
 const CAUSES = {
@@ -34,6 +35,10 @@ function figures({ evidence, lost_bytes_per_second: lost, victim_count, suspecte
   const known = [
     evidence.stall_ratio !== null && ["stalled", percent(evidence.stall_ratio)],
     evidence.utilisation_ratio !== null && ["busy", percent(evidence.utilisation_ratio)],
+    evidence.utilisation_in_bursts_ratio !== null && [
+      "in bursts",
+      percent(evidence.utilisation_in_bursts_ratio),
+    ],
     stalled > 0 && ["held up", countOf(stalled, "port")],
     lost !== null && ["lost", byteRate(lost)],
   ];
@@ -45,11 +50,21 @@ function figures({ evidence, lost_bytes_per_second: lost, victim_count, suspecte
 }
 
 /** @param {string} lead @param {ReturnType<typeof jobLinks>} links */
-const jobLine = (lead, links) =>
+const namesLine = (lead, links) =>
   links.length > 0 && html("p", { class: "quiet", "data-key": lead }, lead, links);
 
 /** @param {Place} place @param {Root} root */
-function victimList(place, { victims, victim_count }) {
+function heldLines(place, { suspected, held_hosts: hosts, held_jobs: jobs }) {
+  const names = hosts.slice(0, MOST_HOSTS_NAMED).map((host) => html("bdi", {}, host));
+  const more = hosts.length > names.length && `${hosts.length - names.length} more`;
+  return [
+    namesLine(suspected ? "Hosts that wait: " : "Hosts held up: ", joined([...names, more], ", ")),
+    namesLine(suspected ? "Their jobs: " : "Jobs held up: ", jobLinks(place, [jobs])),
+  ];
+}
+
+/** @param {Place} place @param {Root} root */
+function victimList(place, { victims, victim_count, held_hosts }) {
   const rows = victims
     .slice(0, MOST_VICTIMS_LISTED)
     .map((victim) =>
@@ -73,7 +88,7 @@ function victimList(place, { victims, victim_count }) {
         { class: "quiet" },
         `And ${countOf(victim_count - rows.length, "other")}. The map shows ${lit}.`,
       ),
-    jobLine("Jobs behind it: ", jobLinks(place, behind)),
+    held_hosts.length === 0 && namesLine("Jobs behind it: ", jobLinks(place, behind)),
   );
 }
 
@@ -96,6 +111,11 @@ function rootCard(place, root, chosen) {
       {},
       html("span", { class: "diamond", "aria-hidden": true }, root.suspected ? "◇" : "◆"),
       html("a", toggle, cause),
+      !root.suspected && html("span", { class: "tag" }, root.pattern),
+      !root.suspected && root.harm === "own_traffic" && html("span", { class: "tag" }, "own traffic"),
+      !root.suspected &&
+        root.harm === "other_jobs" &&
+        html("span", { class: "tag", "data-tone": "warning" }, "hurts other jobs"),
       root.evidence.tick_rule_wrong && html("span", { class: "tag" }, "stall overstated"),
       root.fading && html("span", { class: "tag", title: "The last sweep did not show it." }, "fading"),
       html("span", { class: "hint", "aria-hidden": true }, open ? "Hide path" : "Show path"),
@@ -103,7 +123,8 @@ function rootCard(place, root, chosen) {
     html("p", { class: "hop" }, hop(place, root)),
     figures(root),
     html("p", { class: "advice" }, advice, open && html("span", { class: "quiet" }, caveats)),
-    jobLine("Jobs there: ", jobLinks(place, [root.jobs])),
+    ...heldLines(place, root),
+    namesLine("Jobs there: ", jobLinks(place, [root.jobs])),
     open && chosen && victimList(place, chosen),
   );
 }

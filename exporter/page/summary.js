@@ -82,7 +82,7 @@ function verdictOn(snapshot) {
   const { check, congestion } = snapshot;
   const { topology, perf } = check.collectors;
   const text = withShortNames(check.summary);
-  const roots = congestion?.data ? congestion.data.root_count - congestion.data.suspected_root_count : 0;
+  const roots = congestion?.data?.actionable_root_count ?? 0;
   if (roots > 0) {
     const tone = check.status === "critical" ? "critical" : "warning";
     return { tone, title: `Congestion starts at ${countOf(roots, "port")}`, text };

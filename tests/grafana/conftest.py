@@ -61,6 +61,7 @@ _STAGED = [
     "count_over_time(counter:infiniband_errors_served:group[1m]) >= 3",
     "count(infiniband_congestion_victim) >= 2",
     "job_id:infiniband_receive_stall_ratio:max > 0.5",
+    "infiniband_congestion_root_held_job",
     "infiniband_node_reachable == 0",
     "rate(infiniband_port_vl_transmit_wait_ticks_total[1m]) > 0",
     "rate(infiniband_port_receive_error_details_total[1m]) > 0",

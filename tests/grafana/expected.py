@@ -90,6 +90,8 @@ _ROOTS = rows(
         "Port": at(ROOT),
         "Leads to": RECEIVER.description,
         "Cause": "Slow receiver",
+        "Pattern": lambda cell: cell.text in ("steady", "intermittent"),
+        "Harm": "Fault",
         "What to do": lambda cell: "PCIe" in cell.text,
         "Lost": positive,
         "Victims": "2",
@@ -97,6 +99,7 @@ _ROOTS = rows(
         "Utilisation": 0.2,
     }
 )
+_HELD = rows({"Job": "812_3", "Port": at(ROOT), "Leads to": RECEIVER.description})
 _STALLS = lines({_ROOT_LINE: 0.6, f"…port 5 → {staging.HOSTILE_SWITCH}": 0.4}, only=False)
 _ERRORS = lines(
     dict.fromkeys(["symbol_error", "port_rcv_errors", "port_xmit_discards"], positive), only=False
@@ -151,6 +154,7 @@ PANELS = {
         "Stalled ports": figure("3"),
         "Unmeasured ports": figure("1"),
         "Where congestion starts": _ROOTS,
+        "Jobs held up": _HELD,
         "Victims": rows(
             *(
                 {"Port": at(port), "Stall": staging.LOADS[port].stall, "Held up by": at(ROOT)}
@@ -281,10 +285,11 @@ PANELS = {
         "Running jobs": rows(
             {**_JOB, "Stall, in": 0.6, "Stall, out": "unknown", "Sent": 0.2 * LINK, "Hosts": "2"},
             {"Job": "900", "Stall, in": "0.0%", "Received": 0.5 * LINK, "Busiest, in": 0.5},
-            {"Job": "901", "Stall, in": "unknown", "Sent": "unknown", "Measured": "0"},
+            {"Job": "901", "Held up": "unknown", "Stall, in": "unknown", "Sent": "unknown", "Measured": "0"},
         ),
+        "What holds it up": _HELD,
         "Congestion that starts at its hosts": _ROOTS,
-        "Stall": lines({"Inbound": 0.6}),
+        "Stall": lines({"Inbound": 0.6}, only=False),
         "Traffic": lines({"Sent": 0.2 * LINK, "Received": 0.2 * LINK}),
         "Its hosts": rows({"Host": "node0009", "Stall, in": 0.6}, {"Host": on(SENDER), "Sent": 0.2 * LINK}),
     },

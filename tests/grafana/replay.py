@@ -147,6 +147,7 @@ def _findings(port, stall):
     return [
         ("congestion_root_lost_bytes_per_second", port, 1e9 * stall),
         ("congestion_root", {**port, "cause": "oversubscribed"}, 1),
+        *(("congestion_root_held_job", {**port, "job_id": job}, 1) for job in ("0", "9000[1]")),
         ("congestion_tick_rule_wrong", port, 1),
         ("port_degraded", {**port, "reason": "width"}, 1),
         ("port_not_active", {**port, "state": "init"}, 1),

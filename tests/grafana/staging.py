@@ -57,8 +57,9 @@ _RISING = [
     (ROOT, "PortXmitDiscardDetails.PortSwHOQLifetimeLimitDiscards"),
     (TREE.peers[ERRING], "PortRcvErrorDetails.PortLocalPhysicalErrors"),
     (ROOT, "PortVLXmitWaitCounters.PortVLXmitWaitCounters1"),
-    (SENDER.port(), "PortCounters.PortXmitWait"),
 ]
+# In each step of the player: enough for the sender to be held up, and too few to fill the counter in a test.
+_SENDER_WAIT_TICKS = 500_000
 
 
 class Sysfs:
@@ -105,6 +106,7 @@ def playing(fabric, sysfs):
     def count_errors():
         step = next(steps)
         fabric.simulator.set_counters((port, name, step) for port, name in _RISING)
+        fabric.simulator.set_counter(SENDER.port(), "PortCounters.PortXmitWait", step * _SENDER_WAIT_TICKS)
         sysfs.count(step)
 
     return keep_playing(fabric, LOADS, count_errors, pause_seconds=0.05)

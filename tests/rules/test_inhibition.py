@@ -25,6 +25,13 @@ FAULTS = {
         - LocalPortStalled guid=h port=1
         PortStalled guid=a port=2
         WaitGrowing guid=h port=1 fabric=other""",
+    "a job's own traffic": """
+        MinorCongestionRoot guid=a port=1
+        MinorCongestionWidespread
+        - PortStalled guid=b port=1
+        - WaitGrowing guid=h port=1
+        - LocalPortStalled guid=h port=1
+        CongestionDiscards guid=a port=1""",
     "unlisted victims": """
         CongestionWidespread
         - PortStalled guid=a port=1

@@ -87,6 +87,7 @@ def _past_roots() -> Json:
 
 
 def _limits() -> list[Json]:
+    omitted = raw("congestion_series_omitted", 'list!~"job.*"')
     return [
         shared.fabric_stat(
             "Suspected roots",
@@ -110,7 +111,7 @@ def _limits() -> list[Json]:
         shared.fabric_stat(
             "Left off the lists",
             "Roots and victims beyond the exporter's limits on series.",
-            f"sum by (fabric) ({highest('fabric, list', raw('congestion_series_omitted'))})",
+            f"sum by (fabric) ({highest('fabric, list', omitted)})",
             styles.WARNINGS,
         ),
     ]
@@ -143,6 +144,7 @@ def dashboard() -> Json:
         [
             Line(FIGURES, _figures()),
             Line(layout.SHORT, [shared.roots()]),
+            Line(layout.SHORT, [shared.held_jobs("Jobs held up")]),
             Line(MEDIUM, [_victims(), shared.stall_over_time()]),
             Line(TALL, [_heat_map()]),
             Line(TALL, [switches]),

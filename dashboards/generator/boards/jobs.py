@@ -43,6 +43,7 @@ def _jobs() -> Json:
         _most_stalled(recorded("job_id:infiniband_job_info:max"), "job_id"),
         [
             *JOB_LABELS,
+            Number("Held up", styles.STALL_SHARE, recorded("job_id:infiniband_held_seconds:rate2m")),
             *_measures("job_id"),
             Number(
                 "Busiest, in", styles.BUSY_SHARE, recorded("job_id:infiniband_receive_utilisation_ratio:max")
@@ -79,7 +80,11 @@ def dashboard() -> Json:
     adapters = promql.copy_label(_ITS_ADAPTERS, "guid", "peer_guid")
     to_adapters = raw("link_info", 'peer_kind="adapter"')
     facing = f"and on ({PORT}) ({to_adapters} and on (fabric, peer_guid) {adapters})"
-    stalls = {"Inbound": "receive_stall_ratio:max", "Outbound": "transmit_stall_ratio:max"}
+    stalls = {
+        "Inbound": "receive_stall_ratio:max",
+        "Outbound": "transmit_stall_ratio:max",
+        "Held up by roots": "held_seconds:rate2m",
+    }
     traffic = {"Sent": "transmit_bytes:rate2m", "Received": "receive_bytes:rate2m"}
     largest = top(recorded("job_id:infiniband_hosts:count"), variables.MOST_CHOICES)
     linked = recorded("job_id:infiniband_hosts:count", 'job_id="$linked"')
@@ -90,6 +95,7 @@ def dashboard() -> Json:
         [
             Line(MEDIUM, [_jobs()]),
             "Job $job_id",
+            Line(SHORT, [shared.held_jobs("What holds it up", _THIS_JOB)]),
             Line(SHORT, [shared.roots("Congestion that starts at its hosts", facing)]),
             Line(
                 MEDIUM,

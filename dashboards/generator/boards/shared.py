@@ -33,6 +33,13 @@ CAUSE = Label("Cause", "cause", width=170, words={cause: words[0] for cause, wor
 _ADVICE = Label(
     "What to do", "advice", width=310, words={cause: words[1] for cause, words in _CAUSES.items()}
 )
+_PATTERN = Label("Pattern", "pattern", width=105)
+_HARM = Label(
+    "Harm",
+    "harm",
+    width=105,
+    words={"fault": "Fault", "other_jobs": "Other jobs", "own_traffic": "Own traffic", "unknown": "Unknown"},
+)
 
 
 def stall_column(*matchers: str) -> Number:
@@ -106,15 +113,19 @@ def roots(title: str = "Where congestion starts", only: str = "") -> Json:
     lost = highest(PORT, raw("congestion_root_lost_bytes_per_second"))
     chosen = top(f"{lost} {only}".strip())
     causes = one_per(PORT, "name, cause", raw("congestion_root"))
-    rows = with_link(f"{chosen} * on ({PORT}) group_left (name, cause) {causes}", has_names=True)
+    verdicts = one_per(PORT, "pattern, harm", raw("congestion_root_info"))
+    named = f"{chosen} * on ({PORT}) group_left (name, cause) {causes}"
+    rows = with_link(promql.with_labels(named, PORT, "pattern, harm", verdicts), has_names=True)
     return table(
         title,
         "The ports to fix, the costliest first. Lost is the capacity that the port and its victims spend "
-        "waiting. The port at fault need not wait itself.",
+        "waiting. The port at fault need not wait itself, and a job's own traffic needs no repair.",
         promql.copy_label(rows, "cause", "advice"),
         [
             *BOTH_ENDS,
             CAUSE,
+            _PATTERN,
+            _HARM,
             _ADVICE,
             Number("Lost", styles.RATE),
             Number("Victims", styles.COUNT, raw("congestion_root_victims"), 80),
@@ -123,6 +134,27 @@ def roots(title: str = "Where congestion starts", only: str = "") -> Json:
         ],
         selection=chosen,
         sort="Lost",
+    )
+
+
+def held_jobs(title: str, *matchers: str) -> Json:
+    key = f"{PORT}, job_id"
+    held = one_per(key, "name", raw("congestion_root_held_job", *matchers))
+    share = recorded("job_id_port:infiniband_held_seconds:rate2m", *matchers)
+    chosen = top(f"{held} * on ({key}) group_left () {share} or on ({key}) -{held}")
+    return table(
+        title,
+        "Each root with a job whose adapters wait for it, and the share of the job's time that this takes. "
+        "Needs --collector.jobs. The share is estimated unless --wait-tick.adapter-bytes is set.",
+        with_link(chosen, has_names=True),
+        [
+            Label("Job", "job_id", links.to_job(), 100),
+            *BOTH_ENDS,
+            Number("Held up", styles.STALL_SHARE, share),
+        ],
+        key=key,
+        selection=chosen,
+        sort="Held up",
     )
 
 

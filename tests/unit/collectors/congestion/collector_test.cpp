@@ -43,14 +43,14 @@ class CongestionCollectorTest : public testing::Test {
   }
   // A job on host-b and host-c, of which the first sends to the second. Adapters' ticks are known.
   void start_with_a_job() {
-    rig.tick_overrides.adapter_bytes = 64;
+    rig.tick_overrides.adapter_bytes = 128;
     rig.publish(
         std::make_shared<const JobTable>(std::vector<Job>{{.id = "812", .hosts = {"host-b", "host-c"}}}));
     start();
   }
   void hold_up_host_b() {
     slow_host_c();
-    load({small::kHostB, 1}, 0.25, 0.75 / 8);
+    load({small::kHostB, 1}, 0.25, 0.75 / 16);
   }
 
   collectors::Collected sweep_and_collect() {
