@@ -20,7 +20,9 @@ double mean_rate(const CounterSteps& steps) {
 double peak_rate(const CounterSteps& steps) {
   double peak = mean_rate(steps);
   for (const CounterStep& step : steps) {
-    peak = std::max(peak, step.least_rate());
+    if (!step.is_impossible()) {
+      peak = std::max(peak, step.least_rate());
+    }
   }
   return std::min(1.0, peak);
 }
@@ -99,19 +101,19 @@ SwitchBursts analyse_burst(const BurstTrace& trace, double full) {
 
   // Refreshing is a habit of the device, so one port's evidence counts for all of its node's.
   std::set<Guid> slow;
-  std::set<Guid> moving;
+  std::set<Guid> keeping_up;
   for (const std::vector<PortSteps>* ports : {&feeders, &exits}) {
     for (const PortSteps& port : *ports) {
       if (refreshes_slowly(port)) {
         slow.insert(port.port.guid);
       }
-      if (total_rise(port.sending) + total_rise(port.waiting) + total_rise(port.wait_ticks) > 0) {
-        moving.insert(port.port.guid);
+      if (keeps_up(port)) {
+        keeping_up.insert(port.port.guid);
       }
     }
   }
   const auto unusable = [&](const PortSteps& port) {
-    return slow.contains(port.port.guid) || !moving.contains(port.port.guid);
+    return slow.contains(port.port.guid) || !keeping_up.contains(port.port.guid);
   };
   std::erase_if(feeders, unusable);
   std::erase_if(exits, unusable);

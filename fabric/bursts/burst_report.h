@@ -63,8 +63,8 @@ struct SwitchBursts {
   Guid node = 0;
   // Empty if no feeder waited during the watch, or if the counters are refreshed too slowly to tell.
   std::vector<Coincidence> coincidences = {};
-  // The feeders, then the exits. Leaves out the ports of slow nodes, and of nodes whose counters stood still:
-  // those may be idle or slow.
+  // The feeders, then the exits. Leaves out the ports of slow nodes, and of nodes whose counters hardly
+  // moved: those may be idle or slow.
   std::vector<PortPeaks> ports = {};
   std::vector<Guid> slow_nodes =
       {};               // The switch or its feeders' nodes, if they refresh counters too slowly.

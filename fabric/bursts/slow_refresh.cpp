@@ -13,7 +13,6 @@
 namespace ibscope {
 namespace {
 
-constexpr double kImpossibleRate = 1.25;
 // One late reply can explain an excess of about one step.
 constexpr double kStepsOfExcess = 2;
 // The chance that real bursts escape so many expected readings is about e^-10.
@@ -23,7 +22,7 @@ bool outruns_the_clock(const CounterSteps& steps, double usual_length) {
   double in_jumps = 0;
   double excess = 0;
   for (const CounterStep& step : steps) {
-    if (step.least_rate() > kImpossibleRate) {
+    if (step.is_impossible()) {
       in_jumps += step.rise;
       excess += step.rise - step.length() - step.time_error;
     }
@@ -31,22 +30,27 @@ bool outruns_the_clock(const CounterSteps& steps, double usual_length) {
   return in_jumps > total_rise(steps) / 2 && excess > kStepsOfExcess * usual_length;
 }
 
+// Two jumps may well be in adjacent steps where a reading is missing, so such steps do not count as adjacent.
+bool follows_at_once(const CounterStep& before, const CounterStep& step, double usual_length) {
+  return before.to == step.from && step.to - before.from <= 2.5 * usual_length;
+}
+
+bool rises_twice_running(const CounterSteps& steps, double usual_length) {
+  return std::adjacent_find(
+             steps.begin(), steps.end(), [&](const CounterStep& before, const CounterStep& step) {
+               return before.rise > 0 && step.rise > 0 && follows_at_once(before, step, usual_length);
+             }) != steps.end();
+}
+
 bool rises_in_no_time(const CounterSteps& steps, double usual_length) {
   double expected_splits = 0;
   for (size_t index = 1; index < steps.size(); ++index) {
-    const CounterStep& before = steps[index - 1];
-    const CounterStep& step = steps[index];
-    // Two jumps may well be adjacent where a reading is missing.
-    if (before.to < step.from || step.to - before.from > 2.5 * usual_length) {
-      continue;
-    }
-    if (before.rise > 0 && step.rise > 0) {
-      return false;
-    }
     // A burst that fills a share of a step has at least that chance of containing a reading.
-    expected_splits += std::min(1.0, step.least_rate());
+    if (follows_at_once(steps[index - 1], steps[index], usual_length)) {
+      expected_splits += std::min(1.0, steps[index].least_rate());
+    }
   }
-  return expected_splits >= kExpectedSplitBursts;
+  return expected_splits >= kExpectedSplitBursts && !rises_twice_running(steps, usual_length);
 }
 
 }  // namespace
@@ -56,6 +60,12 @@ bool refreshes_slowly(const PortSteps& port) {
     return outruns_the_clock(steps, port.usual_length) || rises_in_no_time(steps, port.usual_length);
   };
   return is_staircase(port.sending) || is_staircase(port.waiting);
+}
+
+bool keeps_up(const PortSteps& port) {
+  return rises_twice_running(port.sending, port.usual_length) ||
+         rises_twice_running(port.waiting, port.usual_length) ||
+         rises_twice_running(port.wait_ticks, port.usual_length);
 }
 
 }  // namespace ibscope

@@ -17,6 +17,8 @@ struct CounterStep {
   double rate() const { return rise / length(); }
   // The rate that the port reached for certain, however late the replies were.
   double least_rate() const { return rise / (length() + time_error); }
+  // For a counter of seconds: it gained well over the time that passed, so the earlier reading was stale.
+  bool is_impossible() const { return least_rate() > 1.25; }
 };
 
 using CounterSteps = std::vector<CounterStep>;  // In order of time, perhaps with gaps.

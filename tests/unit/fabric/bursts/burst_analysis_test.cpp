@@ -118,6 +118,12 @@ TEST_F(BurstAnalysis, CountersThatStandStillShowNothing) {
   EXPECT_EQ(bursts.ports.size(), 1U);
 }
 
+TEST_F(BurstAnalysis, AFewJumpsThatMayBeBurstsOrAStaircaseShowNothing) {
+  const SwitchBursts bursts = analyse_exit({.sending = {0.02}, .refresh = 0.2});
+  EXPECT_TRUE(bursts.ports.empty());
+  EXPECT_TRUE(bursts.slow_nodes.empty());
+}
+
 TEST_F(BurstAnalysis, ASlowFeederDoesNotCostTheOthers) {
   BurstTrace trace = three_exits();
   trace.feeders.push_back(read({3, 1}, {.sending = {0.3}, .waiting = {0.5}, .refresh = 0.1}));
@@ -134,10 +140,20 @@ TEST_F(BurstAnalysis, RealBurstsAreNotTakenForSlowRefreshDespiteJitter) {
         const double period = 0.001 * std::pow(1.19, size);
         const SwitchBursts bursts = analyse_exit({.sending = {1, duty, period}});
         ASSERT_TRUE(bursts.slow_nodes.empty()) << period << " s, duty " << duty << ", jitter " << jitter;
-        EXPECT_LE(bursts.ports.at(0).peak_utilisation, 1);
+        if (duty * period > kStep) {
+          EXPECT_LE(bursts.ports.at(0).peak_utilisation, 1);
+        }
       }
     }
   }
+}
+
+TEST_F(BurstAnalysis, OneStaleSpellMakesNeitherAPeakNorASlowNode) {
+  PortTrace trace = read({kSwitch, 1}, {.sending = {0.4}});
+  for (size_t stale = 100; stale < 105; ++stale) {
+    trace.samples[stale].sending = trace.samples[99].sending;
+  }
+  EXPECT_NEAR(analyse_burst({.node = kSwitch, .exits = {trace}}).ports.at(0).peak_utilisation, 0.4, 1e-6);
 }
 
 TEST_F(BurstAnalysis, SlowRepliesMakeNoPeakOnASteadyPort) {
