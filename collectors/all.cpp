@@ -7,6 +7,7 @@
 #include "collectors/links/collector.h"
 #include "collectors/perf/collector.h"
 #include "collectors/qos/collector.h"
+#include "collectors/routes/collector.h"
 #include "collectors/sm/collector.h"
 #include "collectors/sysfs/collector.h"
 #include "collectors/topology/collector.h"
@@ -24,6 +25,7 @@ std::vector<CollectorSpec> all_collectors() {
   all.push_back(details_collector());
   all.push_back(sm_collector());
   all.push_back(qos_collector());
+  all.push_back(routes_collector());
   all.push_back(jobs_collector());
   return all;
 }

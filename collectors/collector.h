@@ -69,6 +69,8 @@ struct Schedule {
   // If not 0, runs are spaced so that they take no more than this share of the time, and the pause grows with
   // each failure.
   double max_time_share = 0;
+  // If true, the next run comes early whenever the result that the collector needs has changed.
+  bool early_on_new_input = false;
 };
 
 struct CollectorSpec {

@@ -8,6 +8,7 @@
 #include "health/checks/links.h"
 #include "health/checks/local_links.h"
 #include "health/checks/qos.h"
+#include "health/checks/routes.h"
 #include "health/checks/subnet_manager.h"
 
 namespace ibscope::health {
@@ -20,6 +21,7 @@ const std::vector<Check>& all_checks() {
       errors_check(),
       counters_check(),
       qos_check(),
+      routes_check(),
       subnet_manager_check(),
       local_links_check(),
       local_errors_check(),

@@ -16,6 +16,7 @@ Answer answer_congestion(const View& view, const http::NamedValues& query);
 Answer answer_bursts(const View& view, const http::NamedValues& query);
 Answer answer_topology(const View& view, const http::NamedValues& query);
 Answer answer_search(const View& view, const http::NamedValues& query);
+Answer answer_path(const View& view, const http::NamedValues& query);
 Answer answer_check(const View& view, const http::NamedValues& query);
 
 }  // namespace ibscope::api

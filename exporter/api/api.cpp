@@ -16,11 +16,12 @@ struct Route {
   Answer (*answer)(const View&, const http::NamedValues&);
 };
 
-constexpr std::array<Route, 6> kRoutes{{{"/api/v1/ports", answer_ports},
+constexpr std::array<Route, 7> kRoutes{{{"/api/v1/ports", answer_ports},
                                         {"/api/v1/congestion", answer_congestion},
                                         {"/api/v1/bursts", answer_bursts},
                                         {"/api/v1/topology", answer_topology},
                                         {"/api/v1/search", answer_search},
+                                        {"/api/v1/path", answer_path},
                                         {"/api/v1/check", answer_check}}};
 
 std::string_view state_name(const health::CollectorStatus& status) {
@@ -72,7 +73,8 @@ http::HttpResponse plain_response(View view, const http::HttpRequest& request) {
   if (route == kRoutes.end()) {
     return json_response(
         404, held,
-        refusal("no such route; there are /api/v1/ports, congestion, bursts, topology, search and check"));
+        refusal(
+            "no such route; there are /api/v1/ports, congestion, bursts, topology, search, path and check"));
   }
   try {
     return json_response(200, held, route->answer(*held, request.query));

@@ -46,6 +46,12 @@ class PortList {
 std::shared_ptr<const PortList> list_fabric_ports(const View& view);
 std::shared_ptr<const PortList> list_local_ports(const View& view);
 
+// Writes a linked port of the fabric, as /api/v1/ports lists it.
+void write_port_fields(JsonWriter& json, const View& view, const std::shared_ptr<const PortList>& list,
+                       size_t port);
+// Writes each counter's rise as an object, or null for a port that was not read. `port` may be null.
+void write_rising_errors(JsonWriter& json, const PortFacts* port);
+
 // Returns true for scope=local. Without that parameter, returns true if the exporter watches no fabric.
 bool asks_for_local_scope(const Parameters& parameters, const View& view);
 

@@ -171,11 +171,7 @@ void write_counters(JsonWriter& json, const PortFacts& port) {
     }
   }
   json.key("stuck_counters").array(stuck);
-  json.key("rising_errors").object([&] {
-    for (const auto& [counter, count] : port.rising_errors) {
-      json.field(spec_of(counter).label, std::to_string(count));
-    }
-  });
+  write_rising_errors(json.key("rising_errors"), &port);
 }
 
 void write_totals(JsonWriter& json, const PortFacts& port) {
@@ -227,6 +223,23 @@ struct PortsAnswer {
 };
 
 }  // namespace
+
+void write_rising_errors(JsonWriter& json, const PortFacts* port) {
+  if (port == nullptr || port->sample == nullptr || port->sample->totals.known().empty()) {
+    json.value(std::nullopt);
+    return;
+  }
+  json.object([&] {
+    for (const auto& [counter, count] : port->rising_errors) {
+      json.field(spec_of(counter).label, std::to_string(count));
+    }
+  });
+}
+
+void write_port_fields(JsonWriter& json, const View& view, const std::shared_ptr<const PortList>& list,
+                       size_t port) {
+  PortsAnswer{view, false, false, list}.write(json, port);
+}
 
 Answer answer_ports(const View& view, const http::NamedValues& query) {
   const Parameters parameters(query, {"host", "name", "guid", "port", "kind", "tier", "job", "with_peers",

@@ -108,10 +108,10 @@ PortLine port_line_from(const Document& port) {
   return line;
 }
 
-PortTable port_table_from(const Document& document) {
+// Reads the times of the rates, and the troubles of the collectors behind them.
+PortTable table_heading_from(const Document& document) {
   PortTable table;
   table.local = text_in(document, "scope") == "local";
-  table.port_count = count_in(document, "port_count");
   table.interval = number_in(document, "interval_seconds");
   table.age = number_in(document, "age_seconds");
   for (const char* name : table.local ? std::vector{"sysfs"} : std::vector{"topology", "perf"}) {
@@ -122,6 +122,12 @@ PortTable port_table_from(const Document& document) {
           fmt::format("The {} collector is {}{}{}", name, state, error.empty() ? "." : ": ", error));
     }
   }
+  return table;
+}
+
+PortTable port_table_from(const Document& document) {
+  PortTable table = table_heading_from(document);
+  table.port_count = count_in(document, "port_count");
   for (const Document& port : list_in(document, "ports")) {
     table.ports.push_back(port_line_from(port));
   }
@@ -154,6 +160,57 @@ RootList root_list_from(const Document& document) {
                 {}};
   for (const Document& root : list_in(document, "roots")) {
     list.roots.push_back(root_line_from(root));
+  }
+  return list;
+}
+
+void add_hop_errors(const Document& end, const Document& totals, const Document& rises, PathLines& path) {
+  if (totals.is_null()) {
+    path.ports_without_counters += end.is_null() ? 0 : 1;
+    return;
+  }
+  HopErrors errors{fmt::format("{} port {}", name_in(end), count_in(end, "port")), {}, !rises.empty()};
+  for (const auto& [counter, total] : totals.get_ref<const Document::object_t&>()) {
+    const std::string rise = text_in(rises, counter.c_str());
+    errors.counters.push_back(fmt::format("{} {}{}", printable(counter), text_in(totals, counter.c_str()),
+                                          rise.empty() ? "" : fmt::format(" (+{} lately)", rise)));
+  }
+  if (!errors.counters.empty()) {
+    path.errors.push_back(std::move(errors));
+  }
+}
+
+PathLines path_lines_from(const Document& document) {
+  const auto end_words = [](const Document& end) {
+    const std::string port =
+        member(end, "port").is_null() ? "" : fmt::format(" port {}", count_in(end, "port"));
+    return fmt::format("{}{} (LID {})", name_in(end), port, count_in(end, "lid"));
+  };
+  PathLines path;
+  path.from = end_words(document.at("from"));
+  path.to = end_words(document.at("to"));
+  path.lid_count = count_in(document.at("to"), "lid_count");
+  path.problem = text_in(document, "problem");
+  if (const Document& adaptive = member(document, "adaptive_routing"); !adaptive.is_null()) {
+    path.adaptive = adaptive.get<bool>();
+  }
+  for (const Document& hop : list_in(document, "hops")) {
+    path.hops.push_back(port_line_from(hop));
+    add_hop_errors(hop, member(hop, "errors"), member(hop, "rising_errors"), path);
+    add_hop_errors(member(hop, "peer"), member(hop, "peer_errors"), member(hop, "peer_rising_errors"), path);
+  }
+  return path;
+}
+
+PathList path_list_from(const Document& document) {
+  const Document& tables = document.at("tables");
+  PathList list{text_in(tables, "source") == "dump",
+                number_in(tables, "age_seconds").value_or(0),
+                text_in(tables, "mismatch"),
+                table_heading_from(document),
+                {}};
+  for (const Document& path : list_in(document, "paths")) {
+    list.paths.push_back(path_lines_from(path));
   }
   return list;
 }
@@ -202,6 +259,10 @@ PortTable read_ports(const ApiResponse& reply) {
 
 RootList read_roots(const ApiResponse& reply) {
   return read_answer(reply, root_list_from);
+}
+
+PathList read_paths(const ApiResponse& reply) {
+  return read_answer(reply, path_list_from);
 }
 
 health::Report read_report(const ApiResponse& reply) {

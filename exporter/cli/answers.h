@@ -63,9 +63,35 @@ struct RootList {
   std::vector<RootLine> roots;
 };
 
+struct HopErrors {
+  std::string place;                  // The port that counted them.
+  std::vector<std::string> counters;  // "symbol_error 12", and how far it has risen lately.
+  bool rising = false;
+};
+
+struct PathLines {
+  std::string from;
+  std::string to;
+  unsigned lid_count = 1;  // The destination's.
+  std::string problem;     // Empty if the path arrives.
+  std::optional<bool> adaptive;
+  std::vector<PortLine> hops;
+  std::vector<HopErrors> errors;  // At either end of each hop's link.
+  size_t ports_without_counters = 0;
+};
+
+struct PathList {
+  bool from_dump = false;
+  double table_age = 0;
+  std::string dump_mismatch;
+  PortTable figures;  // Without ports.
+  std::vector<PathLines> paths;
+};
+
 // These throw Error, with the server's reason if it gave one, or Unavailable if it has no current data.
 PortTable read_ports(const ApiResponse& reply);
 RootList read_roots(const ApiResponse& reply);
+PathList read_paths(const ApiResponse& reply);
 health::Report read_report(const ApiResponse& reply);
 
 }  // namespace ibscope::cli

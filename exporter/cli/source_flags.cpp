@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "collectors/all.h"
 #include "support/error.h"
 #include "support/log.h"
 
@@ -40,6 +39,32 @@ void require_reading_flags(const std::vector<std::string>& arguments, bool remot
   }
 }
 
+// Whether this is a reading flag whose value is the next argument.
+bool awaits_value(const std::string& argument, const std::vector<collectors::CollectorSpec>& specs) {
+  const auto is_switch = [&](const Flag& flag) {
+    return argument == "--" + flag.name && flag.value_name.empty();
+  };
+  const auto has_switch = [&](const collectors::CollectorSpec& spec) {
+    return argument == "--collector." + spec.name ||
+           std::any_of(spec.flags.begin(), spec.flags.end(), is_switch);
+  };
+  return argument.starts_with("--") && argument.find('=') == std::string::npos &&
+         !argument.starts_with("--no-") && argument != "--collector.disable-defaults" &&
+         std::none_of(specs.begin(), specs.end(), has_switch);
+}
+
+std::vector<std::string> take_operands(std::vector<std::string>& arguments,
+                                       const std::vector<collectors::CollectorSpec>& specs) {
+  std::vector<std::string> operands;
+  std::vector<std::string> others;
+  for (const std::string& argument : arguments) {
+    const bool is_value = !others.empty() && awaits_value(others.back(), specs);
+    (is_value || argument.starts_with('-') ? others : operands).push_back(argument);
+  }
+  arguments = std::move(others);
+  return operands;
+}
+
 void warn_of(const std::vector<std::string>& warnings) {
   for (const std::string& warning : warnings) {
     log::warn("{}", warning);
@@ -71,7 +96,7 @@ void require_sound_access(const RemoteAccess& access, bool remote) {
 }  // namespace
 
 std::optional<std::string> SourceFlags::parse(const std::vector<std::string>& arguments,
-                                              runtime::FlagGroup own) {
+                                              runtime::FlagGroup own, std::vector<std::string>* operands) {
   bool help = false;
   own.flags.push_back(switch_flag("help", help, "Print this text"));
   const runtime::FlagGroup source{
@@ -87,6 +112,9 @@ std::optional<std::string> SourceFlags::parse(const std::vector<std::string>& ar
   arguments_ = runtime::apply_known_arguments(arguments, flags);
   if (help) {
     return runtime::describe_flags({own, source, access}).append(kReadingHelp);
+  }
+  if (operands != nullptr) {
+    *operands = take_operands(arguments_.unknown, specs);
   }
   require_reading_flags(arguments_.unknown, !url.empty());
   require_sound_access(access_, !url.empty());
@@ -109,8 +137,7 @@ runtime::Options SourceFlags::exporter_options(std::vector<std::string> defaults
     defaults.push_back(fmt::format("--collector.perf.interval={}ms", milliseconds));
   }
 
-  runtime::Options options =
-      runtime::parse_command_options(defaults, arguments_.unknown, collectors::all_collectors());
+  runtime::Options options = runtime::parse_command_options(defaults, arguments_.unknown, specs);
   if (options.mad.allow_clears) {
     throw Error("--collector.perf.reset-saturating is for the exporter: this command never clears a counter");
   }

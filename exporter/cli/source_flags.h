@@ -1,17 +1,20 @@
 #pragma once
 
+#include "collectors/all.h"
 #include "exporter/cli/source.h"
 #include "exporter/runtime/command_line.h"
 
 namespace ibscope::cli {
 
-// The flags with which `top` and `check` choose their Source.
+// The flags with which the commands choose their Source.
 class SourceFlags {
  public:
   explicit SourceFlags(Duration usual_interval) : interval(usual_interval) {}
 
   // Sets these flags and the command's own. Returns the help, if that was asked for. Throws Error.
-  std::optional<std::string> parse(const std::vector<std::string>& arguments, runtime::FlagGroup own);
+  // `operands`, for a command that takes any, gets the arguments that are neither flags nor their values.
+  std::optional<std::string> parse(const std::vector<std::string>& arguments, runtime::FlagGroup own,
+                                   std::vector<std::string>* operands = nullptr);
 
   // Returns the options for collectors in this process. `defaults` are flags of the exporter, which the
   // user's flags override. The options never allow a write to the fabric or to a file.
@@ -23,6 +26,7 @@ class SourceFlags {
 
   bool was_given(std::string_view flag) const { return arguments_.has(flag); }
 
+  std::vector<collectors::CollectorSpec> specs = collectors::all_collectors();  // Used without --url.
   std::string url;
   bool local_only = false;
   Duration interval;

@@ -236,6 +236,19 @@ void add_congestion(Lines& lines, const RootList& list, bool collectors_work, si
 
 }  // namespace
 
+Lines draw_port_table(const PortTable& table, size_t width) {
+  Lines lines;
+  std::vector<TopColumn> columns = measure_columns(table);
+  fit_columns(columns, width);
+  lines.push_back(
+      {table_row(columns, [](const TopColumn& column) { return column.heading; }), Style::kHeading});
+  for (const PortLine& port : table.ports) {
+    lines.push_back(
+        {table_row(columns, [&](const TopColumn& column) { return column.cell(port); }), style_of(port)});
+  }
+  return lines;
+}
+
 Lines draw_top(const TopFrame& frame, size_t width) {
   Lines lines{{title_of(frame), Style::kHeading}};
   for (const std::string& trouble : frame.table.troubles) {
@@ -252,14 +265,8 @@ Lines draw_top(const TopFrame& frame, size_t width) {
   }
   lines.emplace_back();
 
-  std::vector<TopColumn> columns = measure_columns(frame.table);
-  fit_columns(columns, width);
-  lines.push_back(
-      {table_row(columns, [](const TopColumn& column) { return column.heading; }), Style::kHeading});
-  for (const PortLine& port : frame.table.ports) {
-    lines.push_back(
-        {table_row(columns, [&](const TopColumn& column) { return column.cell(port); }), style_of(port)});
-  }
+  const Lines rows = draw_port_table(frame.table, width);
+  lines.insert(lines.end(), rows.begin(), rows.end());
   if (frame.table.port_count == 0) {
     lines.push_back({"No ports to show."});
   }

@@ -17,4 +17,7 @@ struct TopFrame {
 // Lays out the frame in lines no wider than `width`.
 Lines draw_top(const TopFrame& frame, size_t width);
 
+// Returns the heading and a row for each port. The last column may reach beyond `width`.
+Lines draw_port_table(const PortTable& table, size_t width);
+
 }  // namespace ibscope::cli

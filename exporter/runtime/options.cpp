@@ -25,8 +25,9 @@ Usage:
   ibscope --once                    Print the metrics and exit
   ibscope top                       Show the busiest and most stalled ports, live
   ibscope check                     Say in plain words what is wrong, with Nagios exit codes
+  ibscope path FROM TO              Show each hop between two hosts, with its load, stall and errors
 
-The last two have flags of their own: see ibscope top --help and ibscope check --help.
+The last three have flags of their own: see ibscope top --help, and so on.
 SIGHUP reloads --web.config.file, --node-name-map and --topology.expected.
 Durations are written 500ms, 10s or 5m. Defaults are in brackets.
 )";

@@ -204,6 +204,11 @@ void Scheduler::publish(Slot& slot, collectors::Collected collected, std::option
     registry_.renew(slot.setup.spec.name, slot.expires);
   } else {
     registry_.publish(slot.setup.spec.name, std::move(collected.snapshot), slot.expires);
+    for (const Slot& other : slots_) {
+      if (other.input == &slot && other.setup.spec.schedule.early_on_new_input) {
+        request_run(other.setup.spec.name);
+      }
+    }
   }
 }
 

@@ -73,7 +73,8 @@ std::optional<Port> decode_port(const RawTopology::PortRecord& record, const Nod
             .state = info.state,
             .rate = info.rate,
             .enabled = info.enabled,
-            .runs_subnet_manager = !node.is_switch() && capabilities.runs_subnet_manager()};
+            .runs_subnet_manager = !node.is_switch() && capabilities.runs_subnet_manager(),
+            .lmc = node.is_switch() ? uint8_t{0} : info.lmc};
   if (info.physically_up && record.peer_number != 0) {
     port.peer = PortId{record.peer_guid, static_cast<uint8_t>(record.peer_number)};
   }

@@ -145,6 +145,17 @@ class IbnetdiscoverReader {
     return 0;
   }
 
+  static uint8_t find_lmc(std::string_view words) {
+    constexpr uint64_t kHighestLmc = 7;
+    while (!words.empty()) {
+      if (take_word(words) == "lmc") {
+        const uint64_t lmc = parse_unsigned(take_word(words)).value_or(0);
+        return static_cast<uint8_t>(lmc <= kHighestLmc ? lmc : 0);
+      }
+    }
+    return 0;
+  }
+
   bool read_setting(std::string_view rest) {
     const std::string_view setting = rest.substr(0, rest.find_first_of(" \t#"));
     std::string_view value = setting.substr(setting.find('=') + 1);
@@ -242,6 +253,7 @@ class IbnetdiscoverReader {
         .state = PortState::kActive,
         .peer = PortId{peer_guid, checked<uint8_t>(far->number, std::to_string(far->number), "a port")},
         .rate = find_saved_rate(comment.after),
+        .lmc = node.is_switch() ? uint8_t{0} : find_lmc(comment.before),
     });
     port_lines_.push_back(lines_.number());
     end_of_link_line_ = rest.substr(rest.find_last_of(" \t") + 1);

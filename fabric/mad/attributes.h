@@ -21,11 +21,15 @@ constexpr uint16_t kPortRcvDataSl = 0x37;
 
 namespace smp_attribute {
 constexpr uint16_t kNodeInfo = 0x11;
+constexpr uint16_t kSwitchInfo = 0x12;
 constexpr uint16_t kPortInfo = 0x15;
 constexpr uint16_t kSlToVlTable = 0x17;
 constexpr uint16_t kVlArbitrationTable = 0x18;
+constexpr uint16_t kLinearForwardingTable = 0x19;
 constexpr uint16_t kSmInfo = 0x20;
 constexpr uint16_t kPortInfoExtended = 0x33;
+constexpr uint16_t kMellanoxGeneralInfo = 0xFF17;
+constexpr uint16_t kMellanoxAdaptiveRoutingInfo = 0xFF20;
 }  // namespace smp_attribute
 
 namespace class_port_info_field {
@@ -65,6 +69,10 @@ constexpr Field<uint8_t> kLocalPortNum{36};
 constexpr Field<uint32_t> kVendorId{36, 8, 24};
 }  // namespace node_info_field
 
+namespace switch_info_field {
+constexpr Field<uint16_t> kLinearFdbTop{6};
+}  // namespace switch_info_field
+
 namespace port_info_field {
 constexpr Field<uint64_t> kMKey{0};  // Only ever overwritten.
 constexpr Field<uint16_t> kLid{16};
@@ -76,6 +84,7 @@ constexpr Field<uint8_t> kWidthActive{31};
 constexpr Field<uint8_t> kSpeedSupported = high_nibble(32);
 constexpr Field<uint8_t> kState = low_nibble(32);
 constexpr Field<uint8_t> kPhysicalState = high_nibble(33);
+constexpr Field<uint8_t> kLmc{34, 5, 3};
 constexpr Field<uint8_t> kSpeedActive = high_nibble(35);
 constexpr Field<uint8_t> kSpeedEnabled = low_nibble(35);
 constexpr Field<uint8_t> kNeighborMtu = high_nibble(36);
@@ -110,6 +119,17 @@ constexpr Field<uint8_t> kSpeedSupported{7};
 constexpr Field<uint8_t> kSpeedEnabled{11};
 constexpr Field<uint8_t> kSpeedActive{15};
 }  // namespace mellanox_port_info_field
+
+// The modifier chooses a part of Mellanox's GeneralInfo.
+namespace general_info_field {
+constexpr uint32_t kCapabilitiesModifier = 4;
+constexpr Field<uint32_t> kAdaptiveRoutingCapabilities{0, 29, 2};
+}  // namespace general_info_field
+
+namespace adaptive_routing_info_field {
+constexpr Field<uint8_t> kEnabled{3, 7, 1};
+constexpr Field<uint8_t> kHashBasedForwardingEnabled{22, 0, 1};
+}  // namespace adaptive_routing_info_field
 
 namespace port_info_extended_field {
 constexpr Field<uint32_t> kCapabilityMask{0};

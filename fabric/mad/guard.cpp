@@ -36,6 +36,10 @@ constexpr std::array kAllowList = std::to_array<AllowedMad>({
     {MadClass::kSubnet, MadMethod::kGet, smp_attribute::kVlArbitrationTable},
     {MadClass::kSubnet, MadMethod::kGet, smp_attribute::kSmInfo},
     {MadClass::kSubnet, MadMethod::kGet, smp_attribute::kPortInfoExtended},
+    {MadClass::kSubnet, MadMethod::kGet, smp_attribute::kSwitchInfo},
+    {MadClass::kSubnet, MadMethod::kGet, smp_attribute::kLinearForwardingTable},
+    {MadClass::kSubnet, MadMethod::kGet, smp_attribute::kMellanoxGeneralInfo},
+    {MadClass::kSubnet, MadMethod::kGet, smp_attribute::kMellanoxAdaptiveRoutingInfo},
 });
 
 }  // namespace

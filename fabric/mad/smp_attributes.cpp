@@ -96,6 +96,7 @@ PortLinkInfo PortLinkInfo::decode(Bytes port_info, PortCapabilities capabilities
 
   PortLinkInfo info;
   info.lid = field::kLid.read(port_info);
+  info.lmc = field::kLmc.read(port_info);
   info.state = state <= PortState::kActive ? state : PortState::kUnknown;
   info.physically_up =
       info.state > PortState::kDown || physical == kPhysicalLinkUp || physical == kPhysicalErrorRecovery;

@@ -36,6 +36,7 @@ struct PortCapabilities {
 // The link's part of PortInfo.
 struct PortLinkInfo {
   Lid lid = 0;
+  uint8_t lmc = 0;
   PortState state = PortState::kUnknown;
   bool physically_up = false;
   std::optional<LinkRate> rate = {};

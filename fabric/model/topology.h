@@ -61,6 +61,8 @@ struct Port {
   bool runs_subnet_manager = false;
   bool awaits_walk = false;  // The link came up after the last walk, so its peer has not been looked for.
   std::optional<WallTime> missing_since = {};  // When the link stopped being kUp.
+  // An end node's port has 2^lmc LIDs, from `lid` on. 0 where a saved file does not say.
+  uint8_t lmc = 0;
 
   bool operator==(const Port&) const = default;
 };

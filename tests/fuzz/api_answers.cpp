@@ -1,5 +1,6 @@
 #include <cstdlib>
 
+#include "exporter/cli/path_text.h"
 #include "exporter/cli/report_text.h"
 #include "exporter/cli/top_table.h"
 #include "support/error.h"
@@ -31,6 +32,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const size_t width = size % 200;
   require_printable([&] { return draw_top({.table = read_ports(reply)}, width); });
   require_printable([&] { return draw_top({.congestion = read_roots(reply)}, width); });
+  require_printable([&] { return draw_paths(read_paths(reply), width); });
   require_printable([&] { return draw_report(read_report(reply), width); });
   require_printable([&] { return draw_report(read_report({503, reply.body}), width); });
   return 0;

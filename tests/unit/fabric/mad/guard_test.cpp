@@ -18,7 +18,7 @@ using MadKind = std::tuple<int, int, int>;  // Class, method and attribute, as o
 // Tries the subnet, PerfMgt, vendor and other classes with every kind of method, and attributes that exist in
 // any of them.
 std::set<MadKind> let_through(const MadSettings& settings) {
-  std::vector<int> attributes{0x0111, 0x0112, 0xFF52, 0xFF90};
+  std::vector<int> attributes{0x0111, 0x0112, 0xFF17, 0xFF20, 0xFF21, 0xFF52, 0xFF90};
   for (int attribute = 0; attribute <= 0x52; ++attribute) {
     attributes.push_back(attribute);
   }
@@ -44,7 +44,7 @@ TEST(Guard, LetsThroughOnlyWhatIsListedAndPermitted) {
   }
   EXPECT_EQ(let_through({.allow_smps = false}), expected);
 
-  for (const int attribute : {0x11, 0x15, 0x17, 0x18, 0x20, 0x33}) {
+  for (const int attribute : {0x11, 0x12, 0x15, 0x17, 0x18, 0x19, 0x20, 0x33, 0xFF17, 0xFF20}) {
     expected.emplace(0x01, 0x01, attribute);
   }
   EXPECT_EQ(let_through({}), expected);
@@ -60,7 +60,7 @@ TEST(Guard, SaysWhyItRefuses) {
   EXPECT_ERROR(
       send(MadClass::kSubnet, {.method = MadMethod::kSet, .attribute = 0x12}, {.allow_clears = true}),
       "would change the fabric");
-  EXPECT_ERROR(send(MadClass::kSubnet, {.attribute = 0x19}, {}), "allow-list: class 0x01, attribute 0x0019");
+  EXPECT_ERROR(send(MadClass::kSubnet, {.attribute = 0x1B}, {}), "allow-list: class 0x01, attribute 0x001b");
   EXPECT_ERROR(send(MadClass::kSubnet, {.attribute = 0x11}, {.allow_smps = false}), "comes from a file");
 }
 

@@ -160,6 +160,10 @@ TEST_P(LibibmadTest, NodeInfo) {
   EXPECT_EQ(info.vendor_id, theirs(IB_NODE_VENDORID_F));
 }
 
+TEST_P(LibibmadTest, SwitchInfo) {
+  EXPECT_EQ(switch_info_field::kLinearFdbTop.read(data), theirs(IB_SW_LINEAR_FDB_TOP_F));
+}
+
 // libibmad 44 has no fields for XDR's speeds.
 TEST_P(LibibmadTest, PortInfoOfTheLink) {
   set(IB_PORT_CAPMASK_F, static_cast<uint32_t>(theirs(IB_PORT_CAPMASK_F) & ~0x8000U) | 0x4000);
@@ -171,6 +175,7 @@ TEST_P(LibibmadTest, PortInfoOfTheLink) {
   EXPECT_EQ(capabilities.mask, theirs(IB_PORT_CAPMASK_F));
   EXPECT_EQ(capabilities.mask2, theirs(IB_PORT_CAPMASK2_F));
   EXPECT_EQ(link.lid, theirs(IB_PORT_LID_F));
+  EXPECT_EQ(link.lmc, theirs(IB_PORT_LMC_F));
   EXPECT_EQ(link.state, PortState::kArmed);
   EXPECT_EQ(link.rate, (LinkRate{Speed::kHdr, 4}));
   EXPECT_EQ(decode_master_sm_lid(data), theirs(IB_PORT_SMLID_F));

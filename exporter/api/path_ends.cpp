@@ -1,0 +1,153 @@
+#include "exporter/api/path_ends.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "exporter/api/node_search.h"
+#include "exporter/api/parameters.h"
+#include "fabric/model/display_names.h"
+#include "fabric/model/job_table.h"
+#include "support/error.h"
+#include "support/text.h"
+#include "support/words.h"
+
+namespace ibscope::api {
+namespace {
+
+// Enough for two hosts with 32 ports each.
+constexpr size_t kMostPaths = 1024;
+
+class EndFinder {
+ public:
+  EndFinder(const AnalysedTopology& fabric, std::string_view text)
+      : fabric_(fabric), topology_(*fabric.topology), text_(trim(text)) {}
+
+  std::vector<PathEnd> find() const {
+    constexpr std::string_view kLidPrefix = "lid:";
+    const bool marked = find_in_any_case(text_, kLidPrefix) == 0;
+    const std::optional<uint64_t> number = parse_decimal_or_hex(text_.substr(marked ? kLidPrefix.size() : 0));
+    const std::optional<PathEnd> by_lid = number ? owner_of(*number) : std::nullopt;
+    std::vector<Hit> hits = text_.empty() ? std::vector<Hit>() : search_nodes(fabric_, text_);
+    std::sort(hits.begin(), hits.end());
+    const std::vector<size_t> nodes = whole_matches(hits);
+    if (by_lid && !nodes.empty() && nodes != std::vector{by_lid->node}) {
+      throw Error(
+          fmt::format("'{}' is both a name and a LID; give the node's GUID, or lid:{}", text_, by_lid->lid));
+    }
+    if (by_lid) {
+      return {*by_lid};
+    }
+    if (nodes.empty()) {
+      refuse_unknown(number && *number <= UINT16_MAX ? std::vector<Hit>() : hits);
+    }
+    if (nodes.size() > 1 &&
+        !std::all_of(nodes.begin(), nodes.end(), [&](size_t node) { return is_host(node); })) {
+      throw Error(fmt::format("'{}' is the name of {}: {}; give one's GUID or LID", text_,
+                              count_of(nodes.size(), "node"), listed(nodes)));
+    }
+    std::vector<PathEnd> ends;
+    for (const size_t node : nodes) {
+      const std::vector<PathEnd> own = ends_of(node);
+      ends.insert(ends.end(), own.begin(), own.end());
+    }
+    if (ends.empty()) {
+      throw Error(fmt::format("'{}' has no port with an active link and a LID", text_));
+    }
+    return ends;
+  }
+
+ private:
+  std::optional<PathEnd> owner_of(uint64_t lid) const {
+    for (size_t index = 0; index < topology_.ports().size(); ++index) {
+      const Port& port = topology_.ports()[index];
+      if (topology_.is_pollable(index) && lid >= port.lid && lid < port.lid + (1U << port.lmc)) {
+        return PathEnd{topology_.node_index_of(index),
+                       topology_.node_of(index).is_switch() ? std::nullopt : std::optional(index),
+                       static_cast<Lid>(lid)};
+      }
+    }
+    return std::nullopt;
+  }
+
+  // A node that has left is still remembered, and must not stand in the way of its replacement.
+  std::vector<size_t> whole_matches(const std::vector<Hit>& hits) const {
+    std::vector<size_t> present;
+    std::vector<size_t> left;
+    for (const Hit& hit : hits) {
+      if (hit.match == Match::kWhole) {
+        (topology_.nodes()[hit.index].presence == Presence::kLeft ? left : present).push_back(hit.index);
+      }
+    }
+    return present.empty() ? left : present;
+  }
+
+  bool is_host(size_t node) const { return SameHost()(fabric_.analysis.hosts[node], text_); }
+
+  std::vector<PathEnd> ends_of(size_t index) const {
+    const Node& node = topology_.nodes()[index];
+    if (node.is_switch()) {
+      const bool usable = is_unicast(node.lid) && node.presence != Presence::kLeft;
+      return usable ? std::vector<PathEnd>{{.node = index, .lid = node.lid}} : std::vector<PathEnd>();
+    }
+    const std::span<const Port> ports = topology_.ports_of(index);
+    const std::optional<Guid> guid = parse_typed_guid(text_);
+    const bool one_port =
+        std::any_of(ports.begin(), ports.end(), [&](const Port& port) { return port.port_guid == guid; });
+    std::vector<PathEnd> ends;
+    for (size_t port = topology_.first_port(index); port < topology_.first_port(index + 1); ++port) {
+      const Port& found = topology_.ports()[port];
+      if (is_in_service(found) && is_unicast(found.lid) && (!one_port || found.port_guid == guid)) {
+        ends.push_back({index, port, found.lid});
+      }
+    }
+    return ends;
+  }
+
+  std::string listed(const std::vector<size_t>& nodes) const {
+    std::vector<std::string> names;
+    names.reserve(nodes.size());
+    for (const size_t node : nodes) {
+      names.push_back(fmt::format("'{}'", node_words(topology_.nodes()[node])));
+    }
+    return first_few(names);
+  }
+
+  [[noreturn]] void refuse_unknown(const std::vector<Hit>& hits) const {
+    std::vector<size_t> similar(hits.size());
+    std::transform(hits.begin(), hits.end(), similar.begin(), [](const Hit& hit) { return hit.index; });
+    throw Error(fmt::format("no host, node, GUID or LID in the fabric is '{}'{}", text_,
+                            similar.empty() ? "" : "; it is a part of " + listed(similar)));
+  }
+
+  const AnalysedTopology& fabric_;
+  const Topology& topology_;
+  const std::string text_;
+};
+
+}  // namespace
+
+std::vector<PathRequest> find_path_ends(const AnalysedTopology& fabric, std::string_view from,
+                                        std::string_view to) {
+  const std::vector<PathEnd> sources = EndFinder(fabric, from).find();
+  const std::vector<PathEnd> destinations = EndFinder(fabric, to).find();
+  if (sources.size() * destinations.size() > kMostPaths) {
+    throw Error(fmt::format("{} and {} make more than {}; name one adapter",
+                            count_of(sources.size(), "source"), count_of(destinations.size(), "destination"),
+                            count_of(kMostPaths, "path")));
+  }
+  std::vector<PathRequest> requests;
+  for (const PathEnd& source : sources) {
+    for (const PathEnd& destination : destinations) {
+      if (source.node != destination.node || source.port != destination.port) {
+        requests.push_back({source, destination});
+      }
+    }
+  }
+  if (requests.empty()) {
+    throw Error(fmt::format("'{}' and '{}' are the same port", from, to));
+  }
+  return requests;
+}
+
+}  // namespace ibscope::api
