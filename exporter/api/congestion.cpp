@@ -5,6 +5,7 @@
 #include "exporter/api/roles.h"
 #include "fabric/congestion/unmeasured.h"
 #include "fabric/jobs/harm.h"
+#include "fabric/routes/fabric_routes.h"
 #include "support/error.h"
 
 namespace ibscope::api {
@@ -66,6 +67,7 @@ struct CongestionAnswer {
     json.key("evidence").object([&] { write_evidence(json, root.evidence); });
     write_hosts_and_jobs(json, assessed.end_nodes);
     write_held(json, assessed);
+    write_destinations(json, fabric.topology->ports()[root.port].id);
     json.field("victim_count", root.victims.size());
     json.field("suspected_victim_count", root.victims.size() - root.stalled_victims());
     json.key("victims").array(
@@ -95,6 +97,23 @@ struct CongestionAnswer {
             json.field("held_ratio_estimated", sender.share_estimated);
           });
         });
+  }
+
+  void write_destinations(JsonWriter& json, PortId root) const {
+    const std::shared_ptr<const FabricRoutes> routes = view.results.find<FabricRoutes>();
+    const std::optional<std::vector<size_t>> ports =
+        routes ? routes->destinations_through(root) : std::nullopt;
+    if (!ports) {
+      for (const std::string_view unknown : {"destination_hosts", "destination_count", "destinations"}) {
+        json.field(unknown, std::nullopt);
+      }
+      return;
+    }
+    json.key("destination_hosts").array(routes->hosts_of(*ports));
+    json.field("destination_count", ports->size());
+    json.key("destinations")
+        .array(std::span(*ports).first(std::min(victim_limit, ports->size())),
+               [&](size_t port) { json.object([&] { write_end_fields(json, *routes->fabric, port); }); });
   }
 
   void write_evidence(JsonWriter& json, const Evidence& evidence) const {

@@ -184,6 +184,10 @@ void write_totals(JsonWriter& json, const PortFacts& port) {
   });
 }
 
+double stalled_threshold(const View& view) {
+  return (view.congestion ? view.congestion->thresholds : CongestionThresholds()).stalled;
+}
+
 struct PortsAnswer {
   const View& view;
   bool local;
@@ -238,7 +242,7 @@ void write_rising_errors(JsonWriter& json, const PortFacts* port) {
 
 void write_port_fields(JsonWriter& json, const View& view, const std::shared_ptr<const PortList>& list,
                        size_t port) {
-  PortsAnswer{view, false, false, list}.write(json, port);
+  PortsAnswer{view, false, false, stalled_threshold(view), list}.write(json, port);
 }
 
 Answer answer_ports(const View& view, const http::NamedValues& query) {
@@ -248,8 +252,7 @@ Answer answer_ports(const View& view, const http::NamedValues& query) {
   const auto order = static_cast<PortOrder>(parameters.choice("sort", kPortOrders).value_or(0));
   const size_t limit = parameters.number("limit").value_or(SIZE_MAX);
   const bool with_peers = parameters.is_true("with_peers");
-  const double stalled_from =
-      (view.congestion ? view.congestion->thresholds : CongestionThresholds()).stalled;
+  const double stalled_from = stalled_threshold(view);
   PortsAnswer answer{
       view, asks_for_local_scope(parameters, view), parameters.is_true("with_totals"), stalled_from, {}};
   if (answer.local && filter.needs_hosts()) {

@@ -38,6 +38,14 @@ unsigned count_or_zero_in(const Document& object, const char* key) {
   return member(object, key).is_null() ? 0 : count_in(object, key);
 }
 
+std::vector<std::string> texts_in(const Document& object, const char* key) {
+  std::vector<std::string> texts;
+  for (const Document& text : member(object, key)) {
+    texts.push_back(printable(text.get_ref<const std::string&>()));
+  }
+  return texts;
+}
+
 std::vector<std::string> job_ids_in(const Document& object, const char* key) {
   std::vector<std::string> ids;
   for (const Document& job : member(object, key)) {
@@ -144,9 +152,8 @@ RootLine root_line_from(const Document& root) {
                 .harm = text_in(root, "harm"),
                 .utilisation_in_bursts = number_in(member(root, "evidence"), "utilisation_in_bursts_ratio"),
                 .held_jobs = job_ids_in(root, "held_jobs")};
-  for (const Document& host : member(root, "held_hosts")) {
-    line.held_hosts.push_back(printable(host.get_ref<const std::string&>()));
-  }
+  line.held_hosts = texts_in(root, "held_hosts");
+  line.destination_hosts = texts_in(root, "destination_hosts");
   return line;
 }
 

@@ -51,6 +51,7 @@ struct RootLine {
   std::optional<double> utilisation_in_bursts = {};
   std::vector<std::string> held_hosts = {};
   std::vector<std::string> held_jobs = {};
+  std::vector<std::string> destination_hosts = {};
 };
 
 struct RootList {

@@ -191,6 +191,10 @@ void add_root(Lines& lines, const RootLine& root, bool with_advice, size_t width
     lines.push_back(
         {fmt::format("  Holds up {}{}.", first_few(root.held_hosts), root.held_jobs.empty() ? "" : jobs)});
   }
+  if (!root.destination_hosts.empty()) {
+    lines.push_back(
+        {fmt::format("  Static routes through it lead to {}.", first_few(root.destination_hosts))});
+  }
   if (with_advice) {
     add_wrapped(lines, "  ", root.advice, width, Style::kPlain);
   }

@@ -49,8 +49,11 @@ class RouteDumpParser {
 
   RouteDump parse() && {
     while (lines_.next()) {
-      if (!read_row(lines_.line()) && !read_heading(lines_.line())) {
-        lines_.read_past_prefix([this](std::string_view line) { return read_row(line); });
+      // What starts first in the line counts, since a node's name may look like anything.
+      if (!lines_.read_past_prefix([this](std::string_view line) {
+            return line.starts_with("Unicast") ? read_heading(line) : read_row(line);
+          })) {
+        read_heading(lines_.line());
       }
     }
     end_table(false);

@@ -19,8 +19,8 @@ bool has_any_route(const ForwardingTables& tables, Lid lid) {
   });
 }
 
-// Whether the dump shows that this end did not have its LID. Without the GUIDs, the last switch tells: no
-// subnet manager has it deliver a LID to any other end than its owner.
+// Whether the dump shows that this end did not have its LID. Without the GUIDs, the route from the end's own
+// switch tells: a subnet manager has a LID delivered to nobody but its owner.
 bool had_another_lid(const RouteDump& dump, const Topology& topology, const PathEnd& end) {
   const Guid guid = end.port ? topology.ports()[*end.port].port_guid : 0;
   if (const auto owner = dump.port_guids.find(end.lid); owner != dump.port_guids.end() && guid != 0) {
@@ -28,10 +28,9 @@ bool had_another_lid(const RouteDump& dump, const Topology& topology, const Path
   }
   const std::optional<size_t> peer = end.port ? live_peer(topology, *end.port) : std::nullopt;
   const size_t last = peer ? topology.node_index_of(*peer) : end.node;
-  const std::optional<PathOutcome> outcome =
-      forward(topology, last, dump.tables.find(topology.nodes()[last].guid), end).outcome;
-  return outcome == PathOutcome::kWrongNode || outcome == PathOutcome::kLinkDown ||
-         (!end.port && outcome != PathOutcome::kArrives && outcome != PathOutcome::kUnknown);
+  const Path path = trace_path(topology, dump.tables, {{.node = last}, end});
+  return path.outcome == PathOutcome::kWrongNode ||
+         (path.outcome == PathOutcome::kLinkDown && path.last_node == last);
 }
 
 struct DumpDifferences {

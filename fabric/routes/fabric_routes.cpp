@@ -1,7 +1,6 @@
 #include "fabric/routes/fabric_routes.h"
 
 #include "fabric/model/display_names.h"
-#include "support/words.h"
 
 namespace ibscope {
 
@@ -24,14 +23,14 @@ std::optional<std::vector<size_t>> FabricRoutes::destinations_through(PortId exi
   return is_complete() || !ports.empty() ? std::optional(ports) : std::nullopt;
 }
 
-std::string FabricRoutes::destination_words(const std::vector<size_t>& ports) const {
+std::vector<std::string> FabricRoutes::hosts_of(const std::vector<size_t>& ports) const {
   std::set<std::string> names;
   for (const size_t port : ports) {
     const size_t node = fabric->topology->node_index_of(port);
     const std::string& host = fabric->analysis.hosts[node];
     names.insert(host.empty() ? node_words(fabric->topology->nodes()[node]) : host);
   }
-  return first_few({names.begin(), names.end()});
+  return {names.begin(), names.end()};
 }
 
 }  // namespace ibscope

@@ -19,8 +19,8 @@ struct FabricRoutes {
   // Returns the ports to which hosts' static routes lead through this port. Returns nothing if it is not a
   // switch's, or if that is not known.
   std::optional<std::vector<size_t>> destinations_through(PortId exit) const;
-  // Names the first few of these ports: by their hosts where they have them, and each host once.
-  std::string destination_words(const std::vector<size_t>& ports) const;
+  // Returns these ports' hosts, sorted and each once. A node without a host goes by its display name.
+  std::vector<std::string> hosts_of(const std::vector<size_t>& ports) const;
 };
 
 }  // namespace ibscope

@@ -7,6 +7,7 @@
 #include "fabric/counters/analysed_sweep.h"
 #include "fabric/jobs/harm.h"
 #include "fabric/model/display_names.h"
+#include "fabric/routes/fabric_routes.h"
 #include "health/subject.h"
 #include "support/words.h"
 
@@ -42,7 +43,10 @@ std::string harm_sentence(const AssessedRoot& assessed) {
 class RootReporter {
  public:
   RootReporter(const AnalysedTopology& fabric, const FabricState& state)
-      : fabric_(fabric), jobs_(state.results.find<JobTable>()), swept_(state.results.find<AnalysedSweep>()) {}
+      : fabric_(fabric),
+        jobs_(state.results.find<JobTable>()),
+        swept_(state.results.find<AnalysedSweep>()),
+        routes_(state.results.find<FabricRoutes>()) {}
 
   const JobTable* jobs() const { return jobs_.get(); }
 
@@ -64,7 +68,7 @@ class RootReporter {
                  {.severity = severity_of(assessed),
                   .kind = root.suspected ? "suspected_congestion_root" : "congestion_root",
                   .summary = place_sentence(root) + harm_sentence(assessed) + cost_sentences(root) +
-                             people_sentences(assessed) +
+                             people_sentences(assessed) + routes_sentence(root) +
                              (!root.suspected && discards(root) ? " The port also discards packets." : ""),
                   .advice = advice(*fabric_.topology, root)});
   }
@@ -101,6 +105,13 @@ class RootReporter {
           fmt::format(" Waiting costs {} of link capacity.", format_byte_rate(*root.lost_bytes_per_second));
     }
     return text;
+  }
+
+  std::string routes_sentence(const Root& root) const {
+    const PortId id = fabric_.topology->ports()[root.port].id;
+    const std::optional<std::vector<size_t>> ports =
+        routes_ ? routes_->destinations_through(id) : std::nullopt;
+    return ports ? list_sentence("Static routes through it lead to", routes_->hosts_of(*ports)) : "";
   }
 
   std::vector<std::string> jobs_at(const std::vector<size_t>& nodes) const {
@@ -140,6 +151,7 @@ class RootReporter {
   const AnalysedTopology& fabric_;
   const std::shared_ptr<const JobTable> jobs_;
   const std::shared_ptr<const AnalysedSweep> swept_;
+  const std::shared_ptr<const FabricRoutes> routes_;
 };
 
 // A note that stands for several roots.

@@ -13,7 +13,7 @@ namespace {
 std::string describe_broken_routes(const FabricRoutes& routes, const BrokenRoutes& broken) {
   const Topology& topology = *routes.fabric->topology;
   const std::string source = node_words(topology.nodes()[broken.example.request.from.node]);
-  const std::string names = routes.destination_words(broken.destinations);
+  const std::string names = first_few(routes.hosts_of(broken.destinations));
   const std::string cause = describe_break(topology, broken.example);
   if (broken.destinations.size() == 1) {
     return fmt::format("{} cannot be reached from {}: {}.", names, source, cause);

@@ -20,7 +20,9 @@ from test_commands import run_on
 
 from lab.exporter import watch
 from lab.fabric import simulate
-from lab.fat_tree import three_level
+from lab.fat_tree import three_level, two_level
+from lab.hardware import SWITCH_IB2_EDR
+from lab.traffic import Load, keep_playing
 
 ONLY_ROUTES = ["--collector.disable-defaults", "--skip=links"]
 
@@ -132,6 +134,37 @@ def test_a_cut_cable_breaks_routes_until_the_subnet_manager_has_swept(tree, fabr
         assert "unreachable_destination" in [finding["kind"] for finding in report["findings"]]
     fabric.start_subnet_manager()
     assert run_on(fabric, "check", "--collector.routes", *ONLY_ROUTES).returncode == 0
+
+
+def test_a_root_lists_the_destinations_that_ibtracert_routes_through_it(tmp_path):
+    tree = two_level(hosts=12, leaves=3, spines=2, generation=SWITCH_IB2_EDR)
+    root = tree.spines[0].port(3)
+    loads = {root: Load(1), tree.leaves[0].port(5): Load(0.5, 0.5), tree.leaves[1].port(5): Load(0.5, 0.5)}
+    with simulate(tree) as fabric:
+        lids = [fabric.lid_of(host.port()) for host in tree.hosts]
+        expected = [
+            f"node{index + 1:04}"
+            for index in range(8, 12)
+            if any((root.node.guid_label, 3) in traced(fabric, lids[one], lids[index]) for one in (0, 4))
+        ]
+        assert 0 < len(expected) < 4
+        with watch(fabric, "--collector.routes", "--collector.perf.interval=500ms") as exporter:
+            exporter.wait_until_all_have_run()
+
+            def texts_and_root():
+                url = f"--url={exporter.url}"
+                texts = [
+                    run_ibscope(tmp_path, *line, url).stdout for line in (["check"], ["top", "--count=1"])
+                ]
+                query = f"/api/v1/congestion?guid={root.node.guid_label}&port=3&victim_limit=1"
+                found = json.loads(exporter.get(query).body).get("roots")
+                return found and all("routes through it" in text for text in texts) and (texts, found[0])
+
+            with keep_playing(fabric, loads):
+                texts, found = exporter.wait_until(texts_and_root, "the root")
+    assert (found["destination_hosts"], found["destination_count"]) == (expected, len(expected))
+    assert [end["host"] for end in found["destinations"]] == expected[:1]
+    assert all(re.search(f"lead to:? {expected[0]}", text) for text in texts)
 
 
 def test_a_real_clusters_tables_are_healthy_and_give_its_paths(tmp_path):

@@ -2,6 +2,7 @@
 
 #include "routed_tree.h"
 #include "support/text.h"
+#include "support/words.h"
 #include "tests/support/errors.h"
 #include "tests/support/files.h"
 #include "tests/support/published_sweep.h"
@@ -147,7 +148,7 @@ TEST_F(Routes, APortListsOnlyTheDestinationsThatHostsReachThroughIt) {
   const auto routes = result<FabricRoutes>();
   const auto behind = [&](PortId port) {
     const std::optional<std::vector<size_t>> found = routes->destinations_through(port);
-    return found ? routes->destination_words(*found) : "unknown";
+    return found ? first_few(routes->hosts_of(*found)) : "unknown";
   };
   EXPECT_EQ(behind(id(spine(1), 2)), "node11, node13, node15 and 1 more");
   EXPECT_EQ(behind(id(leaf(2), 1)), "node16");
