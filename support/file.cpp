@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstdio>
@@ -56,6 +57,10 @@ FileDescriptor::~FileDescriptor() {
 
 std::string read_all(int fd, std::string_view name, size_t max_bytes) {
   std::string bytes;
+  // A string that grows by itself takes twice the file's size.
+  if (struct stat status{}; fstat(fd, &status) == 0 && S_ISREG(status.st_mode)) {
+    bytes.reserve(std::min(static_cast<size_t>(status.st_size), max_bytes));
+  }
   std::array<char, 16384> buffer{};
   while (true) {
     const ssize_t count = read(fd, buffer.data(), buffer.size());

@@ -177,12 +177,12 @@ class RouteAuditor {
     return uplinks;
   }
 
-  bool looks_uneven(const std::vector<Uplink>& uplinks) const {
+  static bool looks_uneven(const std::vector<Uplink>& uplinks, auto&& lids_by_port) {
     size_t total = 0;
     size_t most = 0;
     for (const Uplink& uplink : uplinks) {
-      total += routes_by_port_[uplink.port];
-      most = std::max(most, routes_by_port_[uplink.port]);
+      total += lids_by_port[uplink.port];
+      most = std::max(most, lids_by_port[uplink.port]);
     }
     return total > 0 && is_far_above(most, static_cast<double>(total) / static_cast<double>(uplinks.size()));
   }
@@ -195,7 +195,7 @@ class RouteAuditor {
       if (table == nullptr || table->adaptive == true) {
         continue;
       }
-      if (std::vector<Uplink> uplinks = uplinks_of(node); looks_uneven(uplinks)) {
+      if (std::vector<Uplink> uplinks = uplinks_of(node); looks_uneven(uplinks, routes_by_port_)) {
         suspects.emplace(node, std::move(uplinks));
       }
     }
@@ -208,7 +208,7 @@ class RouteAuditor {
       }
     }
     for (const auto& [node, uplinks] : suspects) {
-      note_worst_of(uplinks);
+      note_worst_of(node, uplinks);
     }
     std::stable_sort(audit_.uneven.begin(), audit_.uneven.end(), is_more_uneven);
   }
@@ -235,7 +235,7 @@ class RouteAuditor {
            static_cast<double>(other.routes) * one.even_share;
   }
 
-  void note_worst_of(const std::vector<Uplink>& uplinks) {
+  void note_worst_of(size_t node, const std::vector<Uplink>& uplinks) {
     std::vector<UnevenUplinks> overloaded;
     for (const Uplink& uplink : uplinks) {
       if (is_far_above(routes_by_port_[uplink.port], uplink.even_share)) {
@@ -243,8 +243,22 @@ class RouteAuditor {
       }
     }
     if (!overloaded.empty()) {
-      audit_.uneven.push_back(*std::min_element(overloaded.begin(), overloaded.end(), is_more_uneven));
+      UnevenUplinks worst = *std::min_element(overloaded.begin(), overloaded.end(), is_more_uneven);
+      worst.polarised = !looks_uneven(uplinks, entries_by_port(node));
+      audit_.uneven.push_back(worst);
     }
+  }
+
+  // Counts the LIDs of each of the switch's ports, used or not.
+  std::map<size_t, size_t> entries_by_port(size_t node) const {
+    const ForwardingTable* table = tables_.find(topology_.nodes()[node].guid);
+    std::map<size_t, size_t> entries;
+    for (const PathEnd& to : destinations_) {
+      if (const std::optional<size_t> exit = forward(topology_, node, table, to).exit) {
+        ++entries[*exit];
+      }
+    }
+    return entries;
   }
 
   const Topology& topology_;

@@ -16,6 +16,9 @@ struct UnevenUplinks {
   size_t port = 0;    // The switch's most overloaded uplink.
   size_t routes = 0;  // The LIDs that leave by it.
   double even_share = 0;
+  // The table as a whole is even, but the switches below send this one just the LIDs that share an uplink.
+  // Engines that balance each switch alone, as OpenSM's minhop and updn do, cause that in three-level trees.
+  bool polarised = false;
 };
 
 struct RouteAudit {

@@ -37,14 +37,21 @@ Finding broken_routes_finding(const FabricRoutes& routes, const BrokenRoutes& br
 }
 
 Finding uneven_uplinks_finding(const Topology& topology, const UnevenUplinks& uneven) {
-  return about(
-      topology, uneven.port,
-      {.kind = "uneven_uplinks",
-       .summary = fmt::format("The uplink {} carries the routes to {}, where an even share is {:.0f}.",
-                              port_and_peer_words(topology, uneven.port), count_of(uneven.routes, "LID"),
-                              std::max(1.0, uneven.even_share)),
-       .advice = "Routes stay where they are when a link returns. Have the subnet manager compute them "
-                 "anew, and check that its routing engine suits the fabric."});
+  Finding finding{
+      .kind = "uneven_uplinks",
+      .summary = fmt::format("The uplink {} carries the routes to {}, where an even share is {:.0f}.",
+                             port_and_peer_words(topology, uneven.port), count_of(uneven.routes, "LID"),
+                             std::max(1.0, uneven.even_share)),
+      .advice =
+          "Routes may stay where they are when a link returns. Have the subnet manager compute them anew."};
+  if (uneven.polarised) {
+    finding.severity = Severity::kNote;
+    finding.kind = "polarised_uplinks";
+    finding.advice =
+        "The routing engine balances each switch alone, which leaves links idle in a tree of three levels. "
+        "OpenSM's ftree engine does not.";
+  }
+  return about(topology, uneven.port, std::move(finding));
 }
 
 Findings judge_routes(const FabricRoutes& routes, const FabricState& /*state*/) {

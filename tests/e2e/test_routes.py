@@ -136,6 +136,15 @@ def test_a_cut_cable_breaks_routes_until_the_subnet_manager_has_swept(tree, fabr
     assert run_on(fabric, "check", "--collector.routes", *ONLY_ROUTES).returncode == 0
 
 
+@pytest.mark.parametrize("engine, kinds", [("minhop", {"polarised_uplinks"}), ("ftree", set())])
+def test_an_engine_that_leaves_core_links_idle_gets_a_note(engine, kinds):
+    tree = three_level(128, 16, pods=4, spines_per_pod=4, cores=16, spine_uplinks=4)
+    with simulate(tree, managed=False) as fabric:
+        fabric.start_subnet_manager(settings={"routing_engine": engine})
+        report = json.loads(run_on(fabric, "check", "--json", "--collector.routes", *ONLY_ROUTES).stdout)
+    assert (report["status"], {finding["kind"] for finding in report["findings"]}) == ("ok", kinds)
+
+
 def test_a_root_lists_the_destinations_that_ibtracert_routes_through_it(tmp_path):
     tree = two_level(hosts=12, leaves=3, spines=2, generation=SWITCH_IB2_EDR)
     root = tree.spines[0].port(3)

@@ -87,6 +87,7 @@ TEST_F(Routes, AnUplinkWithAllTheRoutesIsUnevenUnlessRoutingIsAdaptive) {
     exits[leaf(0)][lid_of_host(number)] = 10;
   }
   EXPECT_EQ(read().value("routes_uneven_switches"), 1);
+  EXPECT_EQ(kinds(), Kinds{"uneven_uplinks"});
   EXPECT_EQ(
       report().findings.at(0).summary,
       "The uplink leaf0 port 10 (to spine1 port 1) carries the routes to 16 LIDs, where an even share is 8.");
