@@ -32,6 +32,7 @@ class HarmJudge {
  public:
   HarmJudge(const AnalysedTopology& fabric, const JobTable& jobs) : fabric_(fabric), jobs_(jobs) {}
 
+  // Leaves the harm unknown where the jobs do not settle it.
   void judge(AssessedRoot& assessed) const {
     const Root& root = *assessed.root;
     const std::set<size_t> parties = parties_to(root);
@@ -56,9 +57,12 @@ class HarmJudge {
     if (std::none_of(parties_in_job.begin(), parties_in_job.end(),
                      [&](const auto& job) { return job.second == in_any_job; })) {
       assessed.harm = if_strangers;
-    } else if (in_any_job < parties.size() || parties_in_job.size() > 1) {
-      assessed.harm = Harm::kUnknown;
-    } else if (root.end_nodes.empty() || runs_on_any(*any_job, root.end_nodes)) {
+      return;
+    }
+    if (in_any_job < parties.size() || parties_in_job.size() > 1) {
+      return;
+    }
+    if (root.end_nodes.empty() || runs_on_any(*any_job, root.end_nodes)) {
       assessed.harm = Harm::kOwnTraffic;
       assessed.owner = any_job;
     } else if (std::none_of(root.end_nodes.begin(), root.end_nodes.end(),

@@ -15,6 +15,7 @@ from lab.traffic import Load, keep_playing
 
 pytestmark = pytest.mark.values
 
+KNOWN_TICKS = "--wait-tick.adapter-bytes=128"
 TREE = two_level(hosts=16, leaves=2, spines=1, generation=SWITCH_IB2_EDR)
 THROTTLED, RECEIVER = TREE.hosts[2:4], TREE.hosts[8]
 ROOT = TREE.peers[RECEIVER.port()]
@@ -56,7 +57,7 @@ def replace(path, text):
 def test_own_traffic_is_a_note_until_it_holds_up_another_job(tmp_path):
     jobs = tmp_path / "jobs"
     replace(jobs, "7 node[0003,0004,0009]\n8 node[0005-0008]\n")
-    with incast(jobs, "--wait-tick.adapter-bytes=128") as exporter:
+    with incast(jobs, KNOWN_TICKS) as exporter:
         root = root_when(exporter, lambda root: root["harm"] == "own_traffic")
         assert (sorted(root["held_hosts"]), root["actionable"]) == (["node0003", "node0004"], False)
         report = check_when(exporter, "congestion_root", "own traffic of job 7")
