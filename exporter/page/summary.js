@@ -45,7 +45,8 @@ function linksAge({ check, time }) {
  */
 function allClear(snapshot) {
   const { check, congestion } = snapshot;
-  const skipped = check.skipped.map((skip) => spaced(skip.check));
+  // Routes are read only on request, so an exporter that leaves them out has turned nothing off.
+  const skipped = check.skipped.filter((skip) => skip.check !== "routes").map((skip) => spaced(skip.check));
   const checked =
     `Checked: ${listed(check.checked.map(spaced))}.` +
     (skipped.length ? ` Turned off: ${listed(skipped)}.` : "");
