@@ -198,6 +198,8 @@ PathLines path_lines_from(const Document& document) {
   path.to = end_words(document.at("to"));
   path.lid_count = count_in(document.at("to"), "lid_count");
   path.problem = text_in(document, "problem");
+  const std::string outcome = text_in(document, "outcome");
+  path.cannot_be_followed = outcome == "unknown" || outcome == "outdated_dump";
   if (const Document& adaptive = member(document, "adaptive_routing"); !adaptive.is_null()) {
     path.adaptive = adaptive.get<bool>();
   }

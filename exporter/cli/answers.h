@@ -73,8 +73,9 @@ struct HopErrors {
 struct PathLines {
   std::string from;
   std::string to;
-  unsigned lid_count = 1;  // The destination's.
-  std::string problem;     // Empty if the path arrives.
+  unsigned lid_count = 1;           // The destination's.
+  std::string problem;              // Empty if the path arrives.
+  bool cannot_be_followed = false;  // The problem is a gap in what is known, and the path may be sound.
   std::optional<bool> adaptive;
   std::vector<PortLine> hops;
   std::vector<HopErrors> errors;  // At either end of each hop's link.

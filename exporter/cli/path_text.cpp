@@ -81,7 +81,10 @@ Lines draw_paths(const PathList& list, size_t width) {
     for (const size_t end = next_row + path.hops.size(); next_row < end; ++next_row) {
       lines.push_back({cut_to(rows[next_row].text, width), rows[next_row].style});
     }
-    if (!path.problem.empty()) {
+    if (path.cannot_be_followed) {
+      add_wrapped(lines, "", fmt::format("The rest cannot be followed: {}.", path.problem), width,
+                  Style::kCaution);
+    } else if (!path.problem.empty()) {
       add_wrapped(lines, "", fmt::format("The path stops here: {}.", path.problem), width, Style::kAlarm);
     }
     if (list.figures.interval || !path.errors.empty()) {

@@ -93,6 +93,8 @@ TEST_F(Paths, ABrokenPathEndsWhereItBreaks) {
             Kinds{"node0 mlx5_0/1 leaf0/11 LID 9 is routed to leaf0 port 11, which has no active link"});
   EXPECT_EQ(hops("node0", "node16"),
             Kinds{"node0 mlx5_0/1 leaf0/9 spine0/3 the entry for LID 17 in the table of leaf2 is not known"});
+  EXPECT_NE(drawn("node0", "node8").find("The path stops here"), std::string::npos);
+  EXPECT_NE(drawn("node0", "node16").find("The rest cannot be followed"), std::string::npos);
 }
 
 TEST_F(Paths, OnePathCostsOneBlockOfEachTableOnIt) {
