@@ -1,4 +1,4 @@
-add_layer(tests/support USES ibscope_exporter ibscope_lab_fake ibscope_lab_flows GTest::gtest)
+add_layer(tests/support USES ibscope_exporter ibscope_lab_fake ibscope_lab_packets GTest::gtest)
 target_compile_definitions(ibscope_tests_support PRIVATE IBSCOPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 file(GLOB_RECURSE unit_sources CONFIGURE_DEPENDS unit/*.cpp "${PROJECT_SOURCE_DIR}/examples/*.cpp")

@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-namespace ibscope::flows {
+namespace ibscope::packets {
 
 // SplitMix64. The standard distributions differ from one library to the next, and a seed must not.
 class Dice {
@@ -38,4 +38,4 @@ class Dice {
   uint64_t state_;
 };
 
-}  // namespace ibscope::flows
+}  // namespace ibscope::packets

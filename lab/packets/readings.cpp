@@ -1,18 +1,14 @@
-#include "lab/flows/readings.h"
+#include "lab/packets/readings.h"
 
 #include <algorithm>
 
-namespace ibscope::flows {
+namespace ibscope::packets {
 namespace {
 
 constexpr std::chrono::seconds kBetweenSweeps{10};
 constexpr double kNarrowMaximum = UINT32_MAX;
 // The rest of a full link goes to flow control.
 constexpr double kDataShare = 0.99;
-
-PortId port_id_of(const Link& link) {
-  return {link.from + 1, link.port};
-}
 
 std::shared_ptr<const Topology> topology_of(const Network& network, Speed speed) {
   std::vector<Node> nodes;
@@ -53,6 +49,10 @@ struct WaitCounter {
 
 }  // namespace
 
+PortId port_id_of(const Link& link) {
+  return {link.from + 1, link.port};
+}
+
 Readings take_readings(const Network& network, const std::vector<LinkRecord>& records, WaitCounters counters,
                        Dice& dice) {
   const bool edr = counters == WaitCounters::kNarrowEdr;
@@ -79,18 +79,18 @@ Readings take_readings(const Network& network, const std::vector<LinkRecord>& re
         .seconds_per_tick = (host ? adapter_tick_bytes : switch_tick_bytes) / (full_rate * link.capacity()),
         .narrow = counters != WaitCounters::kWideOnSwitches || (host && narrow_adapters),
         .length_told = !host};
-    const double sent = records[index].sent;
-    const double waited = records[index].waited + dice.real(0, 0.01) * sent * sent;
+    const double sending = records[index].sending;
+    const double waited = records[index].waiting + dice.real(0, 0.01) * sending * sending;
     const auto read = [&](double seconds, Sweep& sweep) {
       if (dice.chance(0.002)) {
         return;
       }
       PortSample& sample = sweep.ports[port];
-      const double words = seconds * full_rate * kDataShare / 4;
+      const double words = seconds * full_rate * link.capacity() * kDataShare / 4;
       sample.time = sweep.started;
-      sample.totals.set(Counter::kXmitData, static_cast<uint64_t>(sent * words));
+      sample.totals.set(Counter::kXmitData, static_cast<uint64_t>(sending * words));
       sample.totals.set(Counter::kRcvData,
-                        static_cast<uint64_t>(records[Network::reverse(index)].sent * words));
+                        static_cast<uint64_t>(records[Network::reverse(index)].sending * words));
       wait.read(waited * seconds, sample);
     };
     read(0, readings.earlier);
@@ -99,4 +99,4 @@ Readings take_readings(const Network& network, const std::vector<LinkRecord>& re
   return readings;
 }
 
-}  // namespace ibscope::flows
+}  // namespace ibscope::packets

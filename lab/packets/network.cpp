@@ -1,9 +1,8 @@
-#include "lab/flows/network.h"
+#include "lab/packets/network.h"
 
 #include <algorithm>
-#include <tuple>
 
-namespace ibscope::flows {
+namespace ibscope::packets {
 namespace {
 
 // Returns the spines.
@@ -54,58 +53,23 @@ std::vector<size_t> Network::uplinks(size_t device) const {
   return found;
 }
 
-std::vector<size_t> Network::hosts_below(size_t device) const {
-  std::vector<size_t> layer{device};
-  for (unsigned level = devices[device].level; level > 0; --level) {
-    std::vector<size_t> lower;
-    for (const size_t upper : layer) {
-      for (const size_t link : devices[upper].links) {
-        if (!goes_up(link)) {
-          lower.push_back(links[link].to);
-        }
-      }
-    }
-    std::sort(lower.begin(), lower.end());
-    lower.erase(std::unique(lower.begin(), lower.end()), lower.end());
-    layer = std::move(lower);
-  }
-  return layer;
-}
-
-std::vector<size_t> Network::hosts_not_below(size_t device) const {
-  const std::vector<size_t> below = hosts_below(device);
-  std::vector<size_t> others = at_level(0);
-  std::erase_if(others, [&](size_t host) { return std::binary_search(below.begin(), below.end(), host); });
-  return others;
-}
-
-Path Network::route(size_t from, size_t to, const std::function<double(size_t)>& cost) const {
-  struct Way {
-    size_t hops = SIZE_MAX;
-    double cost = 0;
-    size_t first_link = 0;
-  };
-  std::vector<Way> ways(devices.size());
-  ways[to].hops = 0;
-  std::vector<size_t> queue{to};
-  for (size_t next = 0; queue.at(next) != from; ++next) {
-    const size_t device = queue[next];
-    for (const size_t link : devices[device].links) {
-      const Way way{ways[device].hops + 1, ways[device].cost + cost(reverse(link)), reverse(link)};
-      Way& best = ways[links[link].to];
-      if (!links[link].lost && std::tie(way.hops, way.cost) < std::tie(best.hops, best.cost)) {
-        if (best.hops == SIZE_MAX) {
-          queue.push_back(links[link].to);
-        }
-        best = way;
-      }
+std::vector<size_t> Network::below(size_t device) const {
+  std::vector<size_t> found;
+  for (const size_t link : devices[device].links) {
+    if (!goes_up(link) && (found.empty() || found.back() != links[link].to)) {
+      found.push_back(links[link].to);
     }
   }
-  Path path;
-  for (size_t device = from; device != to; device = links[path.back()].to) {
-    path.push_back(ways[device].first_link);
+  return found;
+}
+
+std::optional<size_t> Network::working_link(size_t from, size_t to) const {
+  for (const size_t link : devices[from].links) {
+    if (links[link].to == to && !links[link].lost) {
+      return link;
+    }
   }
-  return path;
+  return std::nullopt;
 }
 
 Network random_two_tier_tree(Dice& dice) {
@@ -135,4 +99,4 @@ Network random_three_tier_tree(Dice& dice) {
   return network;
 }
 
-}  // namespace ibscope::flows
+}  // namespace ibscope::packets

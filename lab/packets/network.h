@@ -1,13 +1,13 @@
 #pragma once
 
-#include <functional>
+#include <optional>
 #include <vector>
 
-#include "lab/flows/dice.h"
+#include "lab/packets/dice.h"
 
-// A flow-level model of a lossless fabric: the ground truth for the congestion diagnosis. Amounts of data are
-// in units of what a healthy link carries in one step.
-namespace ibscope::flows {
+// A packet-level model of a lossless fabric: the ground truth for the congestion diagnosis. Time passes in
+// slots, and a healthy link carries one packet in a slot.
+namespace ibscope::packets {
 
 // One direction of a cable, which is to say a sending port.
 struct Link {
@@ -16,7 +16,7 @@ struct Link {
   uint8_t port = 0;
   uint8_t lanes = 4;
   bool lost = false;
-  double drain = 1;  // For a link to a host: the most that the host takes in.
+  double drain = 1;  // For a link to a host: the most packets that the host takes in a slot.
 
   double capacity() const { return lanes / 4.0; }
 };
@@ -25,8 +25,6 @@ struct Device {
   unsigned level = 0;              // 0 for a host, 1 for a leaf.
   std::vector<size_t> links = {};  // That leave it.
 };
-
-using Path = std::vector<size_t>;
 
 struct Network {
   std::vector<Device> devices;
@@ -42,12 +40,9 @@ struct Network {
   bool goes_up(size_t link) const { return devices[links[link].to].level > devices[links[link].from].level; }
   std::vector<size_t> at_level(unsigned level) const;
   std::vector<size_t> uplinks(size_t device) const;
-  // A host is below itself. Both lists are sorted.
-  std::vector<size_t> hosts_below(size_t device) const;
-  std::vector<size_t> hosts_not_below(size_t device) const;
-
-  // The cheapest of the shortest paths over working links.
-  Path route(size_t from, size_t to, const std::function<double(size_t link)>& cost) const;
+  // The devices of the next level down that have a cable to this one.
+  std::vector<size_t> below(size_t device) const;
+  std::optional<size_t> working_link(size_t from, size_t to) const;
 };
 
 // Of 16 to 64 hosts, from non-blocking to four hosts for each uplink.
@@ -55,4 +50,4 @@ Network random_two_tier_tree(Dice& dice);
 // Of 12 to 72 hosts, in two to four pods.
 Network random_three_tier_tree(Dice& dice);
 
-}  // namespace ibscope::flows
+}  // namespace ibscope::packets

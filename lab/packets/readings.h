@@ -1,9 +1,9 @@
 #pragma once
 
 #include "fabric/counters/sweep.h"
-#include "lab/flows/fluid.h"
+#include "lab/packets/simulation.h"
 
-namespace ibscope::flows {
+namespace ibscope::packets {
 
 // Whose PortXmitWait has only 32 bits. Nothing clears it.
 enum class WaitCounters : uint8_t {
@@ -11,6 +11,8 @@ enum class WaitCounters : uint8_t {
   kNarrowEdr,       // Each counter is anywhere in its range, and a tenth are stuck already.
   kNarrowHdr,       // Each starts from 0, and a stall share of 14% fills it between two sweeps.
 };
+
+PortId port_id_of(const Link& link);
 
 struct Readings {
   Sweep earlier;
@@ -23,4 +25,4 @@ struct Readings {
 Readings take_readings(const Network& network, const std::vector<LinkRecord>& records, WaitCounters counters,
                        Dice& dice);
 
-}  // namespace ibscope::flows
+}  // namespace ibscope::packets

@@ -1,0 +1,80 @@
+#include <fmt/core.h>
+
+#include "lab/packets/trial.h"
+
+namespace ibscope::packets {
+namespace {
+
+std::string cell(const Ratio& ratio) {
+  return ratio.total == 0 ? "" : fmt::format("{:.1f}% of {}", 100 * ratio.value(), ratio.total);
+}
+
+std::string heading(std::string_view title) {
+  return fmt::format(
+      "\n| {} | Precision | Recall | Worst root named | Healthy runs with a false root "
+      "|\n|---|---|---|---|---|\n",
+      title);
+}
+
+std::string row(std::string_view traffic, std::string_view name, const Score& score) {
+  return fmt::format("| {}, {} | {} | {} | {} | {} |\n", traffic, name, cell(score.precision),
+                     cell(score.recall), cell(score.worst_root), cell(score.healthy_alarmed));
+}
+
+std::string details(const Score& steady, const Score& paused) {
+  std::string text = "\n| From means alone | Steady | Paused |\n|---|---|---|\n";
+  for (const auto& [name, ratio] : {std::pair{"Right cause, of the roots rightly named", &Score::cause},
+                                    {"Suspected roots that are right", &Score::suspected_precision},
+                                    {"Recall, with suspected roots", &Score::recall_with_suspected},
+                                    {"Stalled ports given to a right root", &Score::victims},
+                                    {"Throttled hosts named", &Score::throttled_named},
+                                    {"Named hosts that waited", &Score::named_throttled},
+                                    {"Named hosts that waited for that root", &Score::named_rightly}}) {
+    text += fmt::format("| {} | {} | {} |\n", name, cell(steady.*ratio), cell(paused.*ratio));
+  }
+  text +=
+      "\n| True cause | Steady: recall | Right cause | Paused: recall | Right cause "
+      "|\n|---|---|---|---|---|\n";
+  for (const auto& [cause, recall] : steady.recall_by_cause) {
+    const auto of = [cause = cause](const std::map<std::string_view, Ratio>& ratios) {
+      return ratios.contains(cause) ? cell(ratios.at(cause)) : "";
+    };
+    text += fmt::format("| `{}` | {} | {} | {} | {} |\n", cause, cell(recall), of(steady.cause_by_cause),
+                        of(paused.recall_by_cause), of(paused.cause_by_cause));
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string accuracy_report(uint64_t first_seed, unsigned scenarios) {
+  const Trial steady{.first_seed = first_seed, .scenarios = scenarios};
+  Trial paused = steady;
+  paused.traffic = Traffic::kPaused;
+  const Scores of_steady = run_trial(steady);
+  const Scores of_paused = run_trial(paused);
+  std::string text =
+      heading("Confirmed roots") + row("Steady", "means alone", of_steady.means) +
+      row("Paused", "means alone", of_paused.means) + row("Steady", "with `bursts`", of_steady.bursts) +
+      row("Paused", "with `bursts`", of_paused.bursts) + details(of_steady.means, of_paused.means);
+
+  text += heading("Other conditions");
+  const auto add = [&](std::string_view name, Score Scores::*score, const auto& change) {
+    for (Trial trial : {steady, paused}) {
+      trial.scenarios /= 4;
+      change(trial);
+      text += row(trial.traffic == Traffic::kSteady ? "Steady" : "Paused", name, run_trial(trial).*score);
+    }
+  };
+  add("oldest packet first", &Scores::means,
+      [](Trial& trial) { trial.settings.arbitration = Arbitration::kOldestFirst; });
+  add("blame passed on only by waiting ports", &Scores::means,
+      [](Trial& trial) { trial.settings.chain = Chain::kWaitingPorts; });
+  add("32-bit waits at EDR", &Scores::means, [](Trial& trial) { trial.counters = WaitCounters::kNarrowEdr; });
+  add("32-bit waits at HDR", &Scores::means, [](Trial& trial) { trial.counters = WaitCounters::kNarrowHdr; });
+  add("`bursts` on steps of about 1 ms", &Scores::bursts,
+      [](Trial& trial) { trial.seconds_per_slot = 2e-6; });
+  return text;
+}
+
+}  // namespace ibscope::packets

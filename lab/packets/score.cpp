@@ -1,0 +1,104 @@
+#include "lab/packets/score.h"
+
+#include <algorithm>
+#include <set>
+
+#include "lab/packets/truth.h"
+
+namespace ibscope::packets {
+namespace {
+
+constexpr double kThrottledFrom = 0.1;
+
+struct Judge {
+  const Network& network;
+  const std::vector<LinkRecord>& records;
+  const Readings& readings;
+  Score& score;
+  const std::map<size_t, TrueRoot> truth = true_roots(network, records);
+
+  // Any port of a loop names it.
+  size_t link_of(const Root& root) const {
+    const size_t link = readings.link_of_port[root.port];
+    return records[link].loop.value_or(link);
+  }
+
+  bool waited_for(size_t port, const Root& root) const {
+    const std::map<size_t, double>& shares = records[readings.link_of_port[port]].waiting_for;
+    const auto own = shares.find(link_of(root));
+    return own != shares.end() &&
+           (own->second >= kRightFrom || std::none_of(shares.begin(), shares.end(), [&](const auto& other) {
+              return other.second > own->second;
+            }));
+  }
+
+  // Returns the roots that are right, by their link.
+  std::map<size_t, const Root*> score_names(const std::vector<Root>& roots, bool healthy) const {
+    std::map<size_t, const Root*> named;
+    bool alarmed = false;
+    for (const Root& root : roots) {
+      // A loop that is named twice has one name too many.
+      const bool right = truth.contains(link_of(root)) && named.emplace(link_of(root), &root).second;
+      (root.suspected ? score.suspected_precision : score.precision).count(right);
+      alarmed = alarmed || (!root.suspected && !right);
+      if (right && !root.suspected) {
+        const std::string_view cause = truth.at(link_of(root)).cause;
+        score.cause.count(to_string(root.cause) == cause);
+        score.cause_by_cause[cause].count(to_string(root.cause) == cause);
+      }
+    }
+    if (healthy) {
+      score.healthy_alarmed.count(alarmed);
+    }
+    return named;
+  }
+
+  void score_misses(const std::map<size_t, const Root*>& named) const {
+    std::optional<std::pair<double, bool>> worst;
+    for (const auto& [link, root] : truth) {
+      if (root.needed) {
+        const bool confirmed = named.contains(link) && !named.at(link)->suspected;
+        score.recall.count(confirmed);
+        score.recall_by_cause[root.cause].count(confirmed);
+        score.recall_with_suspected.count(named.contains(link));
+        worst = std::max(worst, std::optional(std::pair(root.waiting, confirmed)));
+      }
+    }
+    if (worst) {
+      score.worst_root.count(worst->second);
+    }
+  }
+
+  void score_victims(const std::vector<Root>& roots) const {
+    std::set<size_t> named;
+    for (const Root& root : roots) {
+      for (const Victim& victim : root.victims) {
+        if (!victim.suspected && !root.suspected) {
+          score.victims.count(waited_for(victim.port, root));
+        }
+      }
+      for (const HeldSender& sender : root.held_senders) {
+        const size_t link = readings.link_of_port[sender.port];
+        named.insert(link);
+        score.named_throttled.count(records[link].waiting >= kRightFrom);
+        score.named_rightly.count(waited_for(sender.port, root));
+      }
+    }
+    for (size_t link = 0; link < records.size(); ++link) {
+      if (network.is_host(network.links[link].from) && records[link].waiting >= kThrottledFrom) {
+        score.throttled_named.count(named.contains(link));
+      }
+    }
+  }
+};
+
+}  // namespace
+
+void score_diagnosis(const Network& network, const std::vector<LinkRecord>& records, const Readings& readings,
+                     const std::vector<Root>& roots, bool healthy, Score& score) {
+  const Judge judge{network, records, readings, score};
+  judge.score_misses(judge.score_names(roots, healthy));
+  judge.score_victims(roots);
+}
+
+}  // namespace ibscope::packets
