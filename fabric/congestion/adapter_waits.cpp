@@ -36,7 +36,8 @@ void compare_within_model(const FabricRates& rates, LinkRate rate, const std::ve
   }
   for (const size_t port : ports) {
     const double ticks = ticks_of(port);
-    waits[port] = {.stall_share_at_most = ticks * tick,
+    waits[port] = {.model = ports.front(),
+                   .stall_share_at_most = ticks * tick,
                    .times_median = median ? std::optional(ticks / *median) : std::nullopt,
                    .share_of_most = most > 0 ? ticks / most : 0};
   }

@@ -9,6 +9,7 @@ namespace ibscope {
 
 // What can be said of an adapter's waits without the length of its tick, which adapters of one model share.
 struct AdapterWait {
+  size_t model = 0;  // The same for all ports that share a tick.
   // Its stall share if the tick is as long as the model's ports allow: none sends and waits for more than all
   // the time.
   double stall_share_at_most = 0;

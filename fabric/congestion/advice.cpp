@@ -22,22 +22,17 @@ class Adviser {
             "NUMA placement, and whether it hangs.",
             peer_, port_);
       case Cause::kReceiverLinkFull:
-        return fmt::format(
-            "More is sent to {} than its link from {} can carry: spread the traffic over more receivers, "
-            "pace the senders, or give it a faster link.",
-            peer_, port_);
+        return receiver_link_full();
       case Cause::kOversubscribed:
         return fmt::format(
-            "The link from {} to {} is full, and other links have little room for its traffic: place the "
-            "jobs that use it closer "
-            "together, or add links.",
-            port_, peer_);
+            "The link from {} to {} is {}, and other links have little room for its traffic: place the jobs "
+            "that use it closer together, or add links.",
+            port_, peer_, fullness());
       case Cause::kUnevenRouting:
         return fmt::format(
-            "The link from {} to {} is full while its sibling links run at {:.0f}%: check the routing "
-            "engine, "
+            "The link from {} to {} is {} while its sibling links run at {:.0f}%: check the routing engine, "
             "or turn on adaptive routing.",
-            port_, peer_, 100 * root_.evidence.sibling_utilisation.value_or(0));
+            port_, peer_, fullness(), 100 * root_.evidence.sibling_utilisation.value_or(0));
       case Cause::kDegradedLink:
         return degraded_link();
       case Cause::kCreditLoop:
@@ -51,7 +46,40 @@ class Adviser {
     return fmt::format("{} waits for {}, {}.", port_, peer_, blind_spot());
   }
 
+  std::string doubt() const {
+    const std::vector<size_t>& rivals = root_.evidence.rivals;
+    if (root_.cause == Cause::kUnknown) {
+      return "a reading was lost";
+    }
+    if (root_.stalled_victims() == 0) {
+      return "the waits behind it are of unknown length, or their counters are stuck";
+    }
+    return rivals.empty() ? "the stalls are too slight to trace with certainty"
+                          : fmt::format("{} would explain the stalls nearly as well", first_and_more(rivals));
+  }
+
  private:
+  std::string first_and_more(const std::vector<size_t>& ports) const {
+    return port_words(topology_, ports.front()) +
+           (ports.size() > 1 ? fmt::format(" and {} more", ports.size() - 1) : "");
+  }
+
+  std::string fullness() const {
+    return root_.intermittent ? fmt::format("full in bursts ({:.0f}% on average)",
+                                            100 * root_.evidence.utilisation.value_or(0))
+                              : "full";
+  }
+
+  std::string receiver_link_full() const {
+    const size_t last = root_.evidence.receiver_port.value_or(root_.port);
+    return fmt::format(
+        "{} is sent to {} than its link from {} can carry{}: spread the traffic over more receivers, pace "
+        "the senders, or give it a faster link.",
+        root_.intermittent ? "In bursts, more" : "More",
+        peer_words(topology_, topology_.peer_of(last).value()), port_words(topology_, last),
+        last == root_.port ? "" : fmt::format(", and the senders meet at {}", port_));
+  }
+
   std::string degraded_link() const {
     const std::optional<LinkRate>& rate = topology_.ports()[root_.port].rate;
     if (root_.evidence.proper_rate && rate) {
@@ -60,8 +88,8 @@ class Adviser {
           "cable.",
           port_, peer_, to_string(*rate), to_string(*root_.evidence.proper_rate));
     }
-    return fmt::format("The link from {} to {} is full, and sibling links are down or missing: restore them.",
-                       port_, peer_);
+    return fmt::format("The link from {} to {} is {}, and sibling links are down or missing: restore them.",
+                       port_, peer_, fullness());
   }
 
   std::string blind_spot() const {
@@ -70,13 +98,12 @@ class Adviser {
       return "whose counters could not be read: check that switch";
     }
     if (blind.empty()) {
-      return "where no port is busy or stalled enough to explain it: look for bursts shorter than a sweep";
+      return "where no port sends or waits for long enough to explain it: check the cable and that switch";
     }
     return fmt::format(
-        "and the waits of {}{} cannot be measured: look there, and if a counter is stuck, turn on "
+        "and the waits of {} cannot be measured: look there, and if a counter is stuck, turn on "
         "--collector.perf.reset-saturating",
-        port_words(topology_, blind.front()),
-        blind.size() > 1 ? fmt::format(" and {} more", blind.size() - 1) : "");
+        first_and_more(blind));
   }
 
   const Topology& topology_;
@@ -88,10 +115,10 @@ class Adviser {
 }  // namespace
 
 std::string advice(const Topology& topology, const Root& root) {
-  std::string text = Adviser(topology, root).finding();
+  const Adviser adviser(topology, root);
+  std::string text = adviser.finding();
   if (root.suspected) {
-    text +=
-        " This is only suspected: the waits behind it are of unknown length, or their counters are stuck.";
+    text += fmt::format(" This is only suspected: {}.", adviser.doubt());
   }
   if (root.evidence.virtual_lanes.value_or(1) > 1) {
     text += fmt::format(

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "fabric/congestion/pressure.h"
+#include "fabric/congestion/wait_shares.h"
 
 namespace ibscope {
 namespace {
@@ -11,15 +11,30 @@ namespace {
 // Each further port makes the readings of the others less frequent.
 constexpr size_t kMostWatchedFeeders = 3;
 constexpr size_t kMostWatchedExits = 6;
+// Of a feeder's wait.
+constexpr double kPlainFrom = 0.8;
 
-template <typename Measure>
-std::vector<PortId> greatest(const Topology& topology, std::vector<size_t> ports, size_t most,
-                             Measure measure) {
+// Whether a stall ends at the next switch, and the means leave open at which exit.
+bool is_in_doubt(const std::vector<Pressure>& pressures, const std::vector<WaitShare>& shares) {
+  double starts_there = 0;
+  double plain = 0;
+  for (const WaitShare& share : shares) {
+    starts_there += share.share * share.starts_there;
+    // A port that is always full looks no different in a fast reading.
+    const bool alone = pressures[share.exit].busy && share.share >= kPlainFrom;
+    plain += alone || pressures[share.exit].sending() >= kFullFrom ? share.share : 0;
+  }
+  return starts_there >= 1 - kPlainFrom && plain < kPlainFrom;
+}
+
+std::vector<PortId> greatest(const Topology& topology, const std::map<size_t, double>& measures,
+                             size_t most) {
+  std::vector<std::pair<size_t, double>> ports(measures.begin(), measures.end());
   std::stable_sort(ports.begin(), ports.end(),
-                   [&](size_t one, size_t other) { return measure(one) > measure(other); });
+                   [](const auto& one, const auto& other) { return one.second > other.second; });
   std::vector<PortId> ids;
   for (size_t rank = 0; rank < std::min(most, ports.size()); ++rank) {
-    ids.push_back(topology.ports()[ports[rank]].id);
+    ids.push_back(topology.ports()[ports[rank].first].id);
   }
   return ids;
 }
@@ -32,34 +47,26 @@ std::vector<BurstSuspect> find_burst_suspects(const FabricRates& rates,
   const Topology& topology = *rates.topology;
   const FlowGraph graph(topology, analysis);
   const std::vector<Pressure> pressures = read_pressures(graph, rates, thresholds);
-  const auto stall = [&](size_t port) { return pressures[port].stall_share.value_or(0); };
-  const auto occupancy = [&](size_t port) { return pressures[port].utilisation.value_or(0) + stall(port); };
+  const WaitShares shares = divide_waits(graph, pressures, nullptr);
 
   std::multimap<double, BurstSuspect, std::greater<>> by_stall;
   for (size_t node = 0; node < topology.nodes().size(); ++node) {
-    if (!topology.nodes()[node].is_switch()) {
-      continue;
-    }
-    std::vector<size_t> exits = graph.exits(node);
-    std::vector<size_t> feeders = graph.feeders(node);
-    std::erase_if(feeders, [&](size_t feeder) {
-      return !pressures[feeder].stalled() || std::any_of(exits.begin(), exits.end(), [&](size_t exit) {
-        return graph.can_follow(feeder, exit) && (pressures[exit].busy || stall(exit) >= stall(feeder));
-      });
-    });
-    std::erase_if(exits, [&](size_t exit) {
-      return !pressures[exit].carries_traffic() ||
-             std::none_of(feeders.begin(), feeders.end(),
-                          [&](size_t feeder) { return graph.can_follow(feeder, exit); });
-    });
-    if (!exits.empty()) {
-      double longest = 0;
-      for (const size_t feeder : feeders) {
-        longest = std::max(longest, stall(feeder));
+    std::map<size_t, double> feeders;
+    std::map<size_t, double> exits;
+    double longest = 0;
+    for (const size_t feeder : graph.feeders(node)) {
+      if (pressures[feeder].stalled() && is_in_doubt(pressures, shares[feeder])) {
+        feeders[feeder] = pressures[feeder].longest_wait();
+        longest = std::max(longest, feeders[feeder]);
+        for (const WaitShare& share : shares[feeder]) {
+          exits[share.exit] += share.share * feeders[feeder];
+        }
       }
-      by_stall.emplace(longest, BurstSuspect{topology.nodes()[node].guid,
-                                             greatest(topology, feeders, kMostWatchedFeeders, stall),
-                                             greatest(topology, exits, kMostWatchedExits, occupancy)});
+    }
+    if (!feeders.empty()) {
+      by_stall.emplace(
+          longest, BurstSuspect{topology.nodes()[node].guid, greatest(topology, feeders, kMostWatchedFeeders),
+                                greatest(topology, exits, kMostWatchedExits)});
     }
   }
   std::vector<BurstSuspect> suspects;

@@ -1,6 +1,7 @@
 #include "fabric/congestion/diagnosis.h"
 
 #include <algorithm>
+#include <tuple>
 
 #include "fabric/congestion/blame.h"
 #include "fabric/congestion/bottlenecks.h"
@@ -12,17 +13,19 @@ struct RootDescriber {
   const FlowGraph& graph;
   const std::vector<Pressure>& pressures;
   const FabricRates& rates;
+  const CongestionThresholds& thresholds;
 
   std::optional<double> loss_at(size_t port) const {
     const std::optional<double> share = pressures[port].stall_share;
     return share ? std::optional(*share * graph.capacity(port)) : std::nullopt;
   }
 
-  // The end nodes on a switch that are sending to it, or else receiving from it.
-  std::vector<size_t> active_end_nodes(size_t node, bool sending) const {
+  // The end nodes on a switch for which `wanted` holds of the switch's port and their own.
+  template <typename Wanted>
+  std::vector<size_t> end_nodes_on(size_t node, Wanted wanted) const {
     std::vector<size_t> nodes;
     for (const size_t port : graph.exits(node)) {
-      if (graph.faces_end_node(port) && pressures[sending ? *graph.peer(port) : port].carries_traffic()) {
+      if (graph.faces_end_node(port) && wanted(pressures[port], pressures[graph.peer(port).value()])) {
         nodes.push_back(graph.next_node(port));
       }
     }
@@ -31,17 +34,30 @@ struct RootDescriber {
     return nodes;
   }
 
-  std::vector<size_t> senders_through(size_t port) const {
+  std::vector<size_t> senders_held_at(size_t port) const {
     const size_t node = graph.topology().node_index_of(port);
-    return graph.on_switch(port) ? active_end_nodes(node, true) : std::vector{node};
+    if (!graph.on_switch(port)) {
+      return {node};
+    }
+    return end_nodes_on(node, [](const Pressure&, const Pressure& sender) {
+      return sender.blind() ? sender.carries_traffic() : sender.stalled();
+    });
   }
 
-  std::vector<size_t> end_nodes_of_root(size_t port) const {
+  std::vector<size_t> end_nodes_of(const Root& root) const {
+    const size_t port = root.evidence.receiver_port.value_or(root.port);
     if (graph.faces_end_node(port)) {
       return {graph.next_node(port)};
     }
-    return graph.heading(port) == FlowGraph::Heading::kDown ? active_end_nodes(graph.next_node(port), false)
-                                                            : senders_through(port);
+    if (graph.heading(port) == FlowGraph::Heading::kDown) {
+      return end_nodes_on(graph.next_node(port),
+                          [](const Pressure& towards, const Pressure&) { return towards.carries_traffic(); });
+    }
+    const size_t node = graph.topology().node_index_of(port);
+    return graph.on_switch(port)
+               ? end_nodes_on(
+                     node, [](const Pressure&, const Pressure& sender) { return sender.carries_traffic(); })
+               : std::vector{node};
   }
 
   void count_feeders(Root& root) const {
@@ -56,36 +72,57 @@ struct RootDescriber {
     }
   }
 
-  void describe(Root& root) const {
-    root.evidence.utilisation = pressures[root.port].utilisation;
-    root.evidence.stall_share = pressures[root.port].stall_share;
-    root.evidence.tick_rule_wrong = rates.ports[root.port].tick_rule_wrong;
-    root.end_nodes = end_nodes_of_root(root.port);
-    count_feeders(root);
-    double lost = loss_at(root.port).value_or(0);
+  void add_if_held_sender(size_t port, Root& root) const {
+    const Pressure& pressure = pressures[port];
+    if (graph.on_switch(port)) {
+      return;
+    }
+    if (pressure.stall_share) {
+      root.held_senders.push_back({port, pressure.stall_share});
+    } else if (pressure.likely_stall_share >= thresholds.stalled) {
+      root.held_senders.push_back({port, root.suspected ? std::nullopt : pressure.likely_stall_share, true});
+    }
+  }
+
+  void describe_victims(Root& root) const {
     for (Victim& victim : root.victims) {
       victim.stall_share = pressures[victim.port].stall_share;
       victim.lost_bytes_per_second = loss_at(victim.port);
-      victim.end_nodes = senders_through(victim.port);
-      if (!graph.on_switch(victim.port)) {
-        root.held_senders.push_back({victim.port, victim.stall_share});
+      victim.end_nodes = senders_held_at(victim.port);
+      add_if_held_sender(victim.port, root);
+      if (victim.lost_bytes_per_second) {
+        root.lost_bytes_per_second = root.lost_bytes_per_second.value_or(0) + *victim.lost_bytes_per_second;
       }
-      lost += victim.lost_bytes_per_second.value_or(0);
       root.evidence.tick_rule_wrong =
           root.evidence.tick_rule_wrong || rates.ports[victim.port].tick_rule_wrong;
     }
+    std::stable_sort(root.victims.begin(), root.victims.end(), [](const Victim& one, const Victim& other) {
+      return one.lost_bytes_per_second > other.lost_bytes_per_second;
+    });
+    std::stable_sort(root.held_senders.begin(), root.held_senders.end(),
+                     [this](const HeldSender& one, const HeldSender& other) {
+                       return pressures[one.port].longest_wait() > pressures[other.port].longest_wait();
+                     });
+  }
+
+  void describe(Root& root) const {
+    const Pressure& pressure = pressures[root.port];
+    // Of the roots between switches only these two wait for themselves. The others are then victims too.
+    const bool own_wait = root.cause == Cause::kCreditLoop || root.cause == Cause::kUnknown;
     if (!root.suspected) {
-      root.lost_bytes_per_second = lost;
+      root.lost_bytes_per_second =
+          own_wait || graph.faces_end_node(root.port) ? loss_at(root.port).value_or(0) : 0;
     }
+    root.intermittent = pressure.utilisation && !pressure.blind() && pressure.occupancy() < thresholds.busy;
+    root.evidence.utilisation = pressure.utilisation;
+    root.evidence.stall_share = pressure.stall_share;
+    root.evidence.tick_rule_wrong = rates.ports[root.port].tick_rule_wrong;
+    root.end_nodes = end_nodes_of(root);
+    count_feeders(root);
+    add_if_held_sender(root.port, root);
+    describe_victims(root);
   }
 };
-
-template <typename Loser>
-void sort_by_loss(std::vector<Loser>& losers) {
-  std::stable_sort(losers.begin(), losers.end(), [](const Loser& one, const Loser& other) {
-    return one.lost_bytes_per_second > other.lost_bytes_per_second;
-  });
-}
 
 }  // namespace
 
@@ -94,17 +131,24 @@ size_t Root::stalled_victims() const {
                        [](const Victim& victim) { return !victim.suspected; });
 }
 
+void sort_worst_first(std::vector<Root>& roots) {
+  std::stable_sort(roots.begin(), roots.end(), [](const Root& one, const Root& other) {
+    return std::tuple(!one.suspected, one.lost_bytes_per_second) >
+           std::tuple(!other.suspected, other.lost_bytes_per_second);
+  });
+}
+
 std::vector<Root> diagnose(const FabricRates& rates, const CongestionThresholds& thresholds,
-                           const TopologyAnalysis* analysis, const BurstReport* /*bursts*/) {
+                           const TopologyAnalysis* analysis, const BurstReport* bursts) {
   const FlowGraph graph(*rates.topology, analysis);
   const std::vector<Pressure> pressures = read_pressures(graph, rates, thresholds);
-  std::vector<Root> roots = find_bottlenecks(graph, pressures, thresholds);
-  assign_blame(graph, pressures, roots);
+  const WaitShares shares = divide_waits(graph, pressures, bursts);
+  std::vector<Root> roots = find_bottlenecks(graph, pressures, shares, thresholds);
+  assign_blame(graph, pressures, shares, thresholds, roots);
   for (Root& root : roots) {
-    RootDescriber{graph, pressures, rates}.describe(root);
-    sort_by_loss(root.victims);
+    RootDescriber{graph, pressures, rates, thresholds}.describe(root);
   }
-  sort_by_loss(roots);
+  sort_worst_first(roots);
   return roots;
 }
 

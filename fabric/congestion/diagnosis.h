@@ -53,7 +53,7 @@ struct Victim {
 struct HeldSender {
   size_t port = 0;
   // The share of the time for which the root held it up. If the length of its ticks is unknown, this is
-  // estimated from the waits of the switch ports before it, and is empty where none of them waits.
+  // estimated from the other adapters of its model, and is empty for a suspected root.
   std::optional<double> share = {};
   bool share_estimated = false;
 };
@@ -71,6 +71,11 @@ struct Evidence {
   bool siblings_lost = false;
   std::optional<LinkRate> proper_rate = {};  // If the link is degraded.
 
+  // Other ports of its switch that explain the stalls nearly as well. Only for a suspected root.
+  std::vector<size_t> rivals = {};
+  // For a link between switches whose traffic all goes to one end node: the port that faces that node.
+  std::optional<size_t> receiver_port = {};
+
   std::vector<size_t> loop = {};  // The ports of a credit loop, in the direction of travel.
   // For Cause::kUnknown: the next switch could not be read, or these ports of it do not show their waits.
   bool next_switch_silent = false;
@@ -87,13 +92,13 @@ struct Evidence {
 struct Root {
   size_t port = 0;
   Cause cause = Cause::kUnknown;
-  bool suspected = false;  // It rests only on waits of unknown length. Never page for it.
+  bool suspected = false;  // The evidence is thin, or fits other ports as well. Never page for it.
   bool fading = false;     // The last sweep did not show it like this; the figures are from the one before.
   bool intermittent = false;  // It holds traffic up for only part of the time.
   Evidence evidence = {};
   std::vector<Victim> victims = {};           // The greatest loss first, the suspected ones last.
   std::vector<HeldSender> held_senders = {};  // The longest wait first.
-  // Link capacity spent waiting, at the root and its victims. Unknown for a suspected root.
+  // Link capacity spent waiting, at the root and its victims. Unknown if no wait was measured.
   std::optional<double> lost_bytes_per_second = {};
   // The end node that the port faces, else the end nodes that send or receive at the lower end of its link.
   std::vector<size_t> end_nodes = {};
@@ -102,7 +107,10 @@ struct Root {
   size_t stalled_victims() const;
 };
 
-// Follows stalls downstream to their roots. The greatest loss comes first, and suspected roots last. If
+// The greatest loss comes first, and suspected roots last.
+void sort_worst_first(std::vector<Root>& roots);
+
+// Follows stalls downstream to their roots, and returns them worst first. If
 // `analysis` is null it is computed here, without any expected cabling. `bursts` may be null.
 std::vector<Root> diagnose(const FabricRates& rates, const CongestionThresholds& thresholds = {},
                            const TopologyAnalysis* analysis = nullptr, const BurstReport* bursts = nullptr);

@@ -2,17 +2,18 @@
 
 #include <algorithm>
 
+#include "fabric/congestion/adapter_stalls.h"
+
 namespace ibscope {
 namespace {
 
 constexpr double kLongestTickBytesPerLane = 32;
-// Nearly every port in use waits now and then.
-constexpr double kTrickleOfWaits = 0.001;
 // Timeouts let a little through a deadlock.
 constexpr double kFrozenBelow = 0.02;
+constexpr double kFrozenStallFrom = 0.8;
 
 Pressure pressure_of(const PortRates& own, const PortRates& peer, LinkRate rate,
-                     const CongestionThresholds& thresholds) {
+                     const std::optional<AdapterStall>& adapter, const CongestionThresholds& thresholds) {
   Pressure pressure;
   pressure.bytes_per_second =
       own.transmit_bytes_per_second ? own.transmit_bytes_per_second : peer.receive_bytes_per_second;
@@ -20,21 +21,24 @@ Pressure pressure_of(const PortRates& own, const PortRates& peer, LinkRate rate,
   if (!own.transmit_bytes_per_second && peer.receive_bytes_per_second) {
     pressure.utilisation = *peer.receive_bytes_per_second / rate.bytes_per_second();
   }
-  pressure.busy = pressure.utilisation.value_or(0) >= thresholds.busy;
+  pressure.busy = pressure.sending() >= thresholds.busy;
 
+  const double not_sending = 1 - std::min(pressure.sending(), 1.0);
   if (own.stall_share) {
-    const double not_sending = own.tick_rule_wrong ? 1 - std::min(pressure.utilisation.value_or(0), 1.0) : 1;
-    pressure.stall_share = std::min(*own.stall_share, not_sending);
+    pressure.stall_share = std::min(*own.stall_share, own.tick_rule_wrong ? not_sending : 1);
     pressure.waiting = *pressure.stall_share >= thresholds.stalled ? Waiting::kStalled : Waiting::kNo;
-  } else if (own.wait_ticks_per_second) {
-    pressure.stall_share_at_most = *own.wait_ticks_per_second * longest_tick_seconds(rate);
-    pressure.waiting = pressure.stall_share_at_most >= kTrickleOfWaits ? Waiting::kPerhaps : Waiting::kNo;
-  } else if (own.wait_stuck) {
-    pressure.waiting = Waiting::kPerhaps;
-  }
-  // Whatever its ticks say, a port that sends nearly all the time has none left to stall in.
-  if (pressure.waiting == Waiting::kPerhaps && pressure.utilisation.value_or(0) > 1 - thresholds.stalled) {
-    pressure.waiting = Waiting::kNo;
+  } else if (own.wait_ticks_per_second || own.wait_stuck) {
+    if (adapter) {
+      pressure.likely_stall_share = adapter->estimate;
+      pressure.waits_far_more_than_peers = adapter->far_more_than_peers;
+      pressure.likely_stall_supported = adapter->supported;
+    } else if (own.wait_ticks_per_second) {
+      pressure.likely_stall_share =
+          std::min(*own.wait_ticks_per_second * longest_tick_seconds(rate), not_sending);
+    }
+    // Whatever its ticks say, a busy port has little time left to lose.
+    const bool may_stall = !pressure.busy && pressure.longest_wait() >= thresholds.stalled;
+    pressure.waiting = may_stall ? Waiting::kPerhaps : Waiting::kNo;
   }
   return pressure;
 }
@@ -45,25 +49,23 @@ double longest_tick_seconds(LinkRate rate) {
   return kLongestTickBytesPerLane * rate.lanes / rate.bytes_per_second();
 }
 
-bool Pressure::carries_traffic() const {
-  return utilisation.value_or(0) >= kLeastTraffic || stalled() || stall_share_at_most >= kTrickleOfWaits;
-}
-
-bool Pressure::full() const {
-  return utilisation.value_or(0) >= kFullFrom;
+double Pressure::longest_wait() const {
+  return stall_share.value_or(likely_stall_share.value_or(1 - std::min(sending(), 1.0)));
 }
 
 bool Pressure::frozen() const {
-  return stalled() && utilisation.value_or(1) < kFrozenBelow;
+  return stall_share.value_or(0) >= kFrozenStallFrom && utilisation.value_or(1) < kFrozenBelow;
 }
 
 std::vector<Pressure> read_pressures(const FlowGraph& graph, const FabricRates& rates,
                                      const CongestionThresholds& thresholds) {
+  const std::vector<std::optional<AdapterStall>> adapter =
+      estimate_adapter_stalls(graph, rates, thresholds.stalled);
   std::vector<Pressure> pressures(rates.ports.size());
   for (size_t port = 0; port < pressures.size(); ++port) {
     if (const std::optional<size_t> peer = graph.peer(port)) {
       pressures[port] = pressure_of(rates.ports[port], rates.ports[*peer],
-                                    graph.topology().ports()[port].rate.value(), thresholds);
+                                    graph.topology().ports()[port].rate.value(), adapter[port], thresholds);
     }
   }
   return pressures;

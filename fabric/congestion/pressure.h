@@ -17,7 +17,7 @@ double longest_tick_seconds(LinkRate rate);
 enum class Waiting : uint8_t {
   kNo,
   kUnread,
-  kPerhaps,  // PortXmitWait rises or is stuck, but how long the port waits is unknown.
+  kPerhaps,  // PortXmitWait rises fast or is stuck, but how long the port waits is unknown.
   kStalled,
 };
 
@@ -29,16 +29,28 @@ struct Pressure {
   std::optional<double> bytes_per_second = {};
   std::optional<double> utilisation = {};
   std::optional<double> stall_share = {};  // No more than the time in which it did not send.
-  // If the length of a tick is unknown: the stall share with the longest tick that any device is known to
-  // have.
-  double stall_share_at_most = 0;
+  // If the length of a tick is unknown: an estimate for an adapter, and an upper limit for a switch.
+  std::optional<double> likely_stall_share = {};
+  bool likely_stall_supported = false;     // As AdapterStall has it.
+  bool waits_far_more_than_peers = false;  // Than the other adapters of its model.
 
   bool stalled() const { return waiting == Waiting::kStalled; }
   bool may_wait() const { return waiting >= Waiting::kPerhaps; }
-  bool carries_traffic() const;
-  // Whether the port sends practically all the time, as one with a standing queue does.
-  bool full() const;
-  // Stalled, and moving almost no data.
+  // Whether it may wait for long without our seeing it.
+  bool blind() const { return waiting == Waiting::kUnread || waiting == Waiting::kPerhaps; }
+  bool carries_traffic() const {
+    return sending() >= kLeastTraffic || stalled() || (may_wait() && likely_stall_share);
+  }
+
+  // For weighing ports against each other, these three count what is unknown as 0.
+  double sending() const { return utilisation.value_or(0); }
+  double bytes() const { return bytes_per_second.value_or(0); }
+  // The share of the time in which it has packets queued: it then either sends or waits.
+  double occupancy() const { return sending() + stall_share.value_or(0); }
+
+  // Its stall share or, if that is unknown, the most that it is likely to be.
+  double longest_wait() const;
+  // Waiting nearly always, and moving almost no data.
   bool frozen() const;
 };
 

@@ -38,6 +38,9 @@ struct Renumbering {
     apply(root.end_nodes, &Renumbering::node);
     apply(root.evidence.loop, &Renumbering::port);
     apply(root.evidence.blind_ports, &Renumbering::port);
+    if (root.evidence.receiver_port) {
+      root.evidence.receiver_port = port(*root.evidence.receiver_port);
+    }
     std::erase_if(root.held_senders, [this](const HeldSender& sender) { return !port(sender.port); });
     for (HeldSender& sender : root.held_senders) {
       sender.port = port(sender.port).value();
@@ -88,9 +91,7 @@ std::vector<Root> RootTracker::update(const std::shared_ptr<const Topology>& top
       roots.push_back(std::move(root));
     }
   }
-  std::stable_sort(roots.begin(), roots.end(), [](const Root& one, const Root& other) {
-    return one.lost_bytes_per_second > other.lost_bytes_per_second;
-  });
+  sort_worst_first(roots);
   return roots;
 }
 

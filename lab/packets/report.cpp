@@ -23,13 +23,18 @@ std::string row(std::string_view traffic, std::string_view name, const Score& sc
 
 std::string details(const Score& steady, const Score& paused) {
   std::string text = "\n| From means alone | Steady | Paused |\n|---|---|---|\n";
-  for (const auto& [name, ratio] : {std::pair{"Right cause, of the roots rightly named", &Score::cause},
-                                    {"Suspected roots that are right", &Score::suspected_precision},
-                                    {"Recall, with suspected roots", &Score::recall_with_suspected},
-                                    {"Stalled ports given to a right root", &Score::victims},
-                                    {"Throttled hosts named", &Score::throttled_named},
-                                    {"Named hosts that waited", &Score::named_throttled},
-                                    {"Named hosts that waited for that root", &Score::named_rightly}}) {
+  for (const auto& [name, ratio] :
+       {std::pair{"Recall of roots that hold a switch port 15% of the time or more",
+                  &Score::recall_of_severe},
+        {"Recall of the others", &Score::recall_of_mild},
+        {"Right cause, of the roots rightly named", &Score::cause},
+        {"Suspected roots that are right", &Score::suspected_precision},
+        {"Recall, with suspected roots", &Score::recall_with_suspected},
+        {"Stalled ports given to a right root", &Score::victims},
+        {"Throttled hosts named", &Score::throttled_named},
+        {"The same, of those whose counter was not stuck", &Score::readable_named},
+        {"Named hosts that waited", &Score::named_throttled},
+        {"Named hosts that waited for that root", &Score::named_rightly}}) {
     text += fmt::format("| {} | {} | {} |\n", name, cell(steady.*ratio), cell(paused.*ratio));
   }
   text +=

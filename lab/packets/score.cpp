@@ -9,6 +9,7 @@ namespace ibscope::packets {
 namespace {
 
 constexpr double kThrottledFrom = 0.1;
+constexpr double kSevereFrom = 0.15;
 
 struct Judge {
   const Network& network;
@@ -56,9 +57,10 @@ struct Judge {
   void score_misses(const std::map<size_t, const Root*>& named) const {
     std::optional<std::pair<double, bool>> worst;
     for (const auto& [link, root] : truth) {
-      if (root.needed) {
+      if (root.needed()) {
         const bool confirmed = named.contains(link) && !named.at(link)->suspected;
         score.recall.count(confirmed);
+        (root.longest_hold >= kSevereFrom ? score.recall_of_severe : score.recall_of_mild).count(confirmed);
         score.recall_by_cause[root.cause].count(confirmed);
         score.recall_with_suspected.count(named.contains(link));
         worst = std::max(worst, std::optional(std::pair(root.waiting, confirmed)));
@@ -84,9 +86,13 @@ struct Judge {
         score.named_rightly.count(waited_for(sender.port, root));
       }
     }
-    for (size_t link = 0; link < records.size(); ++link) {
+    for (size_t port = 0; port < records.size(); ++port) {
+      const size_t link = readings.link_of_port[port];
       if (network.is_host(network.links[link].from) && records[link].waiting >= kThrottledFrom) {
         score.throttled_named.count(named.contains(link));
+        if (!readings.later.ports[port].saturated.has(Counter::kXmitWait)) {
+          score.readable_named.count(named.contains(link));
+        }
       }
     }
   }

@@ -21,6 +21,8 @@ struct Ratio {
 struct Score {
   Ratio precision;
   Ratio recall;
+  Ratio recall_of_severe;  // Of the roots that hold a switch's port 15% of the time.
+  Ratio recall_of_mild;
   Ratio worst_root;       // Of the runs with a root that must be found, those where the worst was named.
   Ratio healthy_alarmed;  // Of the runs without a fault, those with a false root.
   Ratio cause;            // Of the roots rightly named, those with the right cause.
@@ -33,6 +35,7 @@ struct Score {
                   // more.
 
   Ratio throttled_named;  // Of the hosts that waited a tenth of the time, those that some root names.
+  Ratio readable_named;   // The same, of those whose PortXmitWait was not stuck.
   Ratio named_throttled;  // Of the hosts named, those that waited at least 5% of the time.
   Ratio named_rightly;    // The same, for the very root that names them.
 };

@@ -41,7 +41,9 @@ std::map<size_t, TrueRoot> true_roots(const Network& network, const std::vector<
     for (const auto& [blamed, share] : records[link].waiting_for) {
       TrueRoot& root = roots[blamed];
       root.waiting += share;
-      root.needed = root.needed || (share >= kNeededFrom && !network.is_host(network.links[link].from));
+      if (!network.is_host(network.links[link].from)) {
+        root.longest_hold = std::max(root.longest_hold, share);
+      }
       if (share >= kRightFrom) {
         root.cause = true_cause(network, records, blamed);
       }

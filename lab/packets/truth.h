@@ -13,8 +13,10 @@ constexpr double kNeededFrom = 0.06;
 
 struct TrueRoot {
   std::string_view cause;
-  bool needed = false;
-  double waiting = 0;  // All that is blamed on it, in ports.
+  double longest_hold = 0;  // Of a switch's port.
+  double waiting = 0;       // All that is blamed on it, in ports.
+
+  bool needed() const { return longest_hold >= kNeededFrom; }
 };
 
 // Returns the links that it is right to name. The cause is what was done to the link, or else where its

@@ -65,7 +65,7 @@ TEST_F(PacketModel, GivesASmallFlowAllItWantsAndTheFullLinkNoWaits) {
   EXPECT_NEAR(records[from_host(0)].waiting_for.at(up), 0.2, kClose);
   EXPECT_EQ(records[up].waiting + records[from_host(1)].waiting, 0);
   ASSERT_EQ(roots.size(), 1);
-  EXPECT_FALSE(roots.at(up).needed);
+  EXPECT_FALSE(roots.at(up).needed());
 }
 
 TEST_F(PacketModel, SharesAnOutputAmongItsInputsAndNotAmongFlows) {
