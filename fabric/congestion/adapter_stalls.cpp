@@ -14,6 +14,7 @@
 #include <map>
 
 #include "fabric/congestion/adapter_waits.h"
+#include "fabric/congestion/pressure.h"
 
 namespace ibscope {
 namespace {
@@ -36,19 +37,19 @@ void narrow_at_switch(const FlowGraph& graph, const FabricRates& rates,
   for (const size_t exit : graph.exits(node)) {
     const PortRates& own = rates.ports[exit];
     longest_queue = std::max(longest_queue, own.utilisation.value_or(1) + own.stall_share.value_or(1));
+    const size_t feeder = graph.peer(exit).value();
+    const std::optional<AdapterWait>& wait = waits[feeder];
     if (graph.heading(exit) == FlowGraph::Heading::kUp) {
       longest_uplink_stall = std::max(longest_uplink_stall, own.stall_share.value_or(0));
-    } else if (const std::optional<AdapterWait>& wait = waits[graph.peer(exit).value()]) {
+    } else if (!wait) {
+      other_senders = other_senders || rates.ports[feeder].utilisation.value_or(1) >= kLeastTraffic;
+    } else if (wait->stall_share_at_most > 0) {
       longest_wait[wait->model] = std::max(longest_wait[wait->model], wait->stall_share_at_most);
-    } else {
-      other_senders = true;
     }
   }
   for (const auto& [model, wait] : longest_wait) {
     TickLimits& tick = limits[model];
-    if (wait > 0) {
-      tick.most = std::min(tick.most, std::max(longest_queue, stalled) / wait);
-    }
+    tick.most = std::min(tick.most, std::max(longest_queue, stalled) / wait);
     // If no tick would make them wait half as long as the uplink, their counters do not show what it does.
     if (!other_senders && longest_wait.size() == 1 && longest_uplink_stall >= stalled &&
         2 * wait >= longest_uplink_stall) {

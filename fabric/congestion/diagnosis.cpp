@@ -9,6 +9,9 @@
 namespace ibscope {
 namespace {
 
+// An adapter's stall may be estimated at twice its true length.
+constexpr double kEstimateError = 2;
+
 struct RootDescriber {
   const FlowGraph& graph;
   const std::vector<Pressure>& pressures;
@@ -34,14 +37,22 @@ struct RootDescriber {
     return nodes;
   }
 
-  std::vector<size_t> senders_held_at(size_t port) const {
+  std::vector<size_t> senders_at(size_t port) const {
     const size_t node = graph.topology().node_index_of(port);
     if (!graph.on_switch(port)) {
       return {node};
     }
-    return end_nodes_on(node, [](const Pressure&, const Pressure& sender) {
-      return sender.blind() ? sender.carries_traffic() : sender.stalled();
-    });
+    return end_nodes_on(node,
+                        [](const Pressure&, const Pressure& sender) { return sender.carries_traffic(); });
+  }
+
+  // If none of the senders shows a wait, it could be any of them.
+  std::vector<size_t> senders_held_at(size_t port) const {
+    const std::vector<size_t> waiting =
+        end_nodes_on(graph.topology().node_index_of(port), [](const Pressure&, const Pressure& sender) {
+          return sender.waiting != Waiting::kNo && sender.carries_traffic();
+        });
+    return waiting.empty() || !graph.on_switch(port) ? senders_at(port) : waiting;
   }
 
   std::vector<size_t> end_nodes_of(const Root& root) const {
@@ -49,15 +60,11 @@ struct RootDescriber {
     if (graph.faces_end_node(port)) {
       return {graph.next_node(port)};
     }
-    if (graph.heading(port) == FlowGraph::Heading::kDown) {
-      return end_nodes_on(graph.next_node(port),
-                          [](const Pressure& towards, const Pressure&) { return towards.carries_traffic(); });
+    if (graph.heading(port) != FlowGraph::Heading::kDown) {
+      return senders_at(port);
     }
-    const size_t node = graph.topology().node_index_of(port);
-    return graph.on_switch(port)
-               ? end_nodes_on(
-                     node, [](const Pressure&, const Pressure& sender) { return sender.carries_traffic(); })
-               : std::vector{node};
+    return end_nodes_on(graph.next_node(port),
+                        [](const Pressure& towards, const Pressure&) { return towards.carries_traffic(); });
   }
 
   void count_feeders(Root& root) const {
@@ -79,7 +86,8 @@ struct RootDescriber {
     }
     if (pressure.stall_share) {
       root.held_senders.push_back({port, pressure.stall_share});
-    } else if (pressure.likely_stall_share >= thresholds.stalled) {
+    } else if (pressure.likely_stall_supported &&
+               pressure.likely_stall_share >= kEstimateError * thresholds.stalled) {
       root.held_senders.push_back({port, root.suspected ? std::nullopt : pressure.likely_stall_share, true});
     }
   }

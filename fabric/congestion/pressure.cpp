@@ -8,8 +8,6 @@ namespace ibscope {
 namespace {
 
 constexpr double kLongestTickBytesPerLane = 32;
-// Timeouts let a little through a deadlock.
-constexpr double kFrozenBelow = 0.02;
 constexpr double kFrozenStallFrom = 0.8;
 
 Pressure pressure_of(const PortRates& own, const PortRates& peer, LinkRate rate,

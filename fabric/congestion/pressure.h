@@ -10,6 +10,8 @@ namespace ibscope {
 // Utilisations from which a port carries traffic, and from which it sends practically all the time.
 constexpr double kLeastTraffic = 0.01;
 constexpr double kFullFrom = 0.97;
+// Timeouts let a little through a deadlock.
+constexpr double kFrozenBelow = 0.02;
 
 // The longest tick of PortXmitWait that any device is known to have.
 double longest_tick_seconds(LinkRate rate);

@@ -34,7 +34,7 @@ constexpr double kLoadPower = 5;
 // An exit that had no packets in 8% of a feeder's waits is half as likely.
 constexpr double kCoincidencePower = 8;
 // For an exit that sends just what this feeder delivers, and just what another does.
-constexpr double kForOwnFlows = 4;
+constexpr double kForOwnFlows = 8;
 constexpr double kForOtherFlows = 0.5;
 // Of the time in which an exit has packets. A port that is held back still sends for most of that time, so
 // even a modest wait means that the buffer beyond it is always full.
@@ -118,6 +118,10 @@ class SwitchWaits {
     const double has_packets = held.occupancy() + held.likely_stall_share.value_or(0);
     if (has_packets > holder.occupancy()) {
       result *= std::pow(holder.occupancy() / has_packets, 2);
+    }
+    // Only timeouts let a feeder go on that has packets for a frozen exit.
+    if (holder.frozen() && held.sending() >= kFrozenBelow) {
+      result *= kSlightShare;
     }
     if (holder.stalled() && sends_the_same(feeder, exit.port)) {
       result *= kForOwnFlows;

@@ -34,7 +34,7 @@ std::string details(const Score& steady, const Score& paused) {
         {"Throttled hosts named", &Score::throttled_named},
         {"The same, of those whose counter was not stuck", &Score::readable_named},
         {"Named hosts that waited", &Score::named_throttled},
-        {"Named hosts that waited for that root", &Score::named_rightly}}) {
+        {"Hosts named by a confirmed root that waited for that root", &Score::named_rightly}}) {
     text += fmt::format("| {} | {} | {} |\n", name, cell(steady.*ratio), cell(paused.*ratio));
   }
   text +=

@@ -83,7 +83,9 @@ struct Judge {
         const size_t link = readings.link_of_port[sender.port];
         named.insert(link);
         score.named_throttled.count(records[link].waiting >= kRightFrom);
-        score.named_rightly.count(waited_for(sender.port, root));
+        if (!root.suspected) {
+          score.named_rightly.count(waited_for(sender.port, root));
+        }
       }
     }
     for (size_t port = 0; port < records.size(); ++port) {

@@ -37,7 +37,7 @@ struct Score {
   Ratio throttled_named;  // Of the hosts that waited a tenth of the time, those that some root names.
   Ratio readable_named;   // The same, of those whose PortXmitWait was not stuck.
   Ratio named_throttled;  // Of the hosts named, those that waited at least 5% of the time.
-  Ratio named_rightly;    // The same, for the very root that names them.
+  Ratio named_rightly;    // Of the hosts that a confirmed root names, those that waited for it.
 };
 
 // Holds one diagnosis against the model's records, and adds the outcome to `score`.
