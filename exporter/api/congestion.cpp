@@ -129,6 +129,7 @@ struct CongestionAnswer {
     json.field("siblings_lost", evidence.siblings_lost);
     json.field("proper_speed", proper ? to_string(proper->speed) : "");
     json.field("proper_width", proper ? proper->width() : "");
+    json.key("rivals").array(evidence.rivals, write_end);
     json.key("loop").array(evidence.loop, write_end);
     json.field("next_switch_silent", evidence.next_switch_silent);
     json.key("blind_ports").array(evidence.blind_ports, write_end);

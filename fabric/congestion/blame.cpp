@@ -14,6 +14,7 @@
 #include "fabric/congestion/blame.h"
 
 #include <algorithm>
+#include <cmath>
 #include <queue>
 #include <tuple>
 
@@ -26,6 +27,9 @@ namespace {
 constexpr size_t kNobody = SIZE_MAX;
 // Of the share of a feeder's likeliest exit.
 constexpr double kNearlyAsLikely = 0.5;
+// This bounds the memory when all exits are alike.
+constexpr size_t kMostLikelyExits = 8;
+constexpr double kClaimAfterEachFeeder = 0.9;
 
 class Blame {
  public:
@@ -40,12 +44,11 @@ class Blame {
         root_at_(pressures.size(), kNobody),
         victim_of_(pressures.size(), kNobody),
         followed_from_(pressures.size(), kNobody),
+        feeders_taken_(pressures.size()),
         unknown_root_before_(graph.topology().nodes().size(), kNobody) {
     for (size_t feeder = 0; feeder < shares.size(); ++feeder) {
       for (const WaitShare& share : shares[feeder]) {
-        if (share.share >= kNearlyAsLikely * shares[feeder].front().share) {
-          held_by_[share.exit].push_back({feeder, &share});
-        }
+        held_by_[share.exit].push_back({feeder, share.share});
       }
     }
   }
@@ -77,12 +80,14 @@ class Blame {
  private:
   struct Hold {
     size_t feeder;
-    const WaitShare* share;
+    double share;
   };
   struct Claim {
     double likelihood;
     size_t port;
     size_t root;
+    size_t exit = kNobody;  // Only if it is the root itself.
+    size_t taken = 0;       // The feeders that it had when the claim was made.
 
     auto operator<=>(const Claim&) const = default;
   };
@@ -107,27 +112,37 @@ class Blame {
     return ports;
   }
 
-  // A root that waits itself takes the part of its feeders' waits that starts there, and passes on the rest.
   void offer_feeders(size_t exit, size_t root, double likelihood, bool starts_here) {
+    // A root that is also a victim keeps its own feeders.
+    if (!starts_here && root_at_[exit] != kNobody && root_at_[exit] != root) {
+      return;
+    }
     for (const Hold& hold : held_by_[exit]) {
       if (victim_of_[hold.feeder] == kNobody) {
-        const double starts = hold.share->starts_there;
-        const double part = root_at_[exit] == kNobody || root_at_[exit] == victim_of_[exit]
-                                ? 1
-                                : (starts_here ? starts : 1 - starts);
-        claims_.push({likelihood * hold.share->share * part, hold.feeder, root});
+        claims_.push({likelihood * hold.share, hold.feeder, root, starts_here ? exit : kNobody});
       }
     }
   }
 
   void spread() {
     while (!claims_.empty()) {
-      const Claim claim = claims_.top();
+      Claim claim = claims_.top();
       claims_.pop();
-      if (victim_of_[claim.port] == kNobody) {
-        victim_of_[claim.port] = claim.root;
-        offer_feeders(claim.port, claim.root, claim.likelihood, false);
+      if (victim_of_[claim.port] != kNobody) {
+        continue;
       }
+      // Equal roots on one switch share out its feeders: each one taken weakens a root's claim to the next.
+      if (claim.exit != kNobody && claim.taken < feeders_taken_[claim.exit]) {
+        claim.likelihood *= std::pow(kClaimAfterEachFeeder, feeders_taken_[claim.exit] - claim.taken);
+        claim.taken = feeders_taken_[claim.exit];
+        claims_.push(claim);
+        continue;
+      }
+      if (claim.exit != kNobody) {
+        ++feeders_taken_[claim.exit];
+      }
+      victim_of_[claim.port] = claim.root;
+      offer_feeders(claim.port, claim.root, claim.likelihood, false);
     }
   }
 
@@ -170,7 +185,7 @@ class Blame {
     const WaitShare& likeliest = shares_[feeder].front();
     Root root{.port = likeliest.exit, .evidence = {.utilisation_in_bursts = likeliest.utilisation_in_bursts}};
     for (const WaitShare& share : shares_[feeder]) {
-      if (share.exit != root.port && share.share >= kNearlyAsLikely * likeliest.share) {
+      if (share.exit != root.port) {
         root.evidence.rivals.push_back(share.exit);
       }
     }
@@ -262,10 +277,21 @@ class Blame {
   std::vector<size_t> root_at_;
   std::vector<size_t> victim_of_;
   std::vector<size_t> followed_from_;
+  std::vector<size_t> feeders_taken_;
   std::vector<size_t> unknown_root_before_;  // By node.
 };
 
 }  // namespace
+
+void keep_likely_shares(const std::vector<FeederWait>& waits, WaitShares& shares) {
+  for (const FeederWait& wait : waits) {
+    const auto first = wait.shares.begin();
+    const auto last = first + static_cast<std::ptrdiff_t>(std::min(wait.shares.size(), kMostLikelyExits));
+    shares[wait.feeder].assign(first, std::find_if(first, last, [&](const WaitShare& share) {
+                                 return share.share < kNearlyAsLikely * first->share;
+                               }));
+  }
+}
 
 void assign_blame(const FlowGraph& graph, const std::vector<Pressure>& pressures, const WaitShares& shares,
                   const CongestionThresholds& thresholds, std::vector<Root>& roots) {

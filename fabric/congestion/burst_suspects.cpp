@@ -47,18 +47,22 @@ std::vector<BurstSuspect> find_burst_suspects(const FabricRates& rates,
   const Topology& topology = *rates.topology;
   const FlowGraph graph(topology, analysis);
   const std::vector<Pressure> pressures = read_pressures(graph, rates, thresholds);
-  const WaitShares shares = divide_waits(graph, pressures, nullptr);
 
   std::multimap<double, BurstSuspect, std::greater<>> by_stall;
   for (size_t node = 0; node < topology.nodes().size(); ++node) {
+    const std::vector<size_t> all = graph.feeders(node);
+    if (!topology.nodes()[node].is_switch() ||
+        std::none_of(all.begin(), all.end(), [&](size_t port) { return pressures[port].stalled(); })) {
+      continue;
+    }
     std::map<size_t, double> feeders;
     std::map<size_t, double> exits;
     double longest = 0;
-    for (const size_t feeder : graph.feeders(node)) {
-      if (pressures[feeder].stalled() && is_in_doubt(pressures, shares[feeder])) {
+    for (const auto& [feeder, shares] : divide_waits(graph, pressures, node)) {
+      if (pressures[feeder].stalled() && is_in_doubt(pressures, shares)) {
         feeders[feeder] = pressures[feeder].longest_wait();
         longest = std::max(longest, feeders[feeder]);
-        for (const WaitShare& share : shares[feeder]) {
+        for (const WaitShare& share : shares) {
           exits[share.exit] += share.share * feeders[feeder];
         }
       }

@@ -1,6 +1,8 @@
 #include "fabric/congestion/diagnosis.h"
 
 #include <algorithm>
+#include <map>
+#include <set>
 #include <tuple>
 
 #include "fabric/congestion/blame.h"
@@ -132,7 +134,37 @@ struct RootDescriber {
   }
 };
 
+// A feeder is the victim of only one root, which can leave another on the same switch with none.
+void share_senders(const Topology& topology, std::vector<Root>& roots) {
+  std::map<size_t, std::set<size_t>> senders_by_switch;
+  for (const Root& root : roots) {
+    if (!root.suspected) {
+      const std::vector<size_t> senders = root.senders(topology);
+      senders_by_switch[topology.node_index_of(root.port)].insert(senders.begin(), senders.end());
+    }
+  }
+  for (Root& root : roots) {
+    if (!root.suspected && root.victims.empty() && root.evidence.stalled_feeders > 0) {
+      const std::set<size_t>& senders = senders_by_switch[topology.node_index_of(root.port)];
+      root.shared_senders.assign(senders.begin(), senders.end());
+    }
+  }
+}
+
 }  // namespace
+
+std::vector<size_t> Root::senders(const Topology& topology) const {
+  std::vector<size_t> nodes = shared_senders;
+  for (const HeldSender& sender : held_senders) {
+    nodes.push_back(topology.node_index_of(sender.port));
+  }
+  if (nodes.empty()) {
+    for (const Victim& victim : victims) {
+      nodes.insert(nodes.end(), victim.end_nodes.begin(), victim.end_nodes.end());
+    }
+  }
+  return nodes;
+}
 
 size_t Root::stalled_victims() const {
   return std::count_if(victims.begin(), victims.end(),
@@ -150,12 +182,22 @@ std::vector<Root> diagnose(const FabricRates& rates, const CongestionThresholds&
                            const TopologyAnalysis* analysis, const BurstReport* bursts) {
   const FlowGraph graph(*rates.topology, analysis);
   const std::vector<Pressure> pressures = read_pressures(graph, rates, thresholds);
-  const WaitShares shares = divide_waits(graph, pressures, bursts);
-  std::vector<Root> roots = find_bottlenecks(graph, pressures, shares, thresholds);
+  const Coincidences coincidences = bursts != nullptr ? index_coincidences(*bursts) : Coincidences();
+  std::vector<Root> roots;
+  WaitShares shares(pressures.size());
+  for (size_t node = 0; node < rates.topology->nodes().size(); ++node) {
+    if (rates.topology->nodes()[node].is_switch()) {
+      const std::vector<FeederWait> waits = divide_waits(graph, pressures, node, coincidences);
+      const std::vector<Root> found = find_bottlenecks(graph, pressures, thresholds, node, waits);
+      roots.insert(roots.end(), found.begin(), found.end());
+      keep_likely_shares(waits, shares);
+    }
+  }
   assign_blame(graph, pressures, shares, thresholds, roots);
   for (Root& root : roots) {
     RootDescriber{graph, pressures, rates, thresholds}.describe(root);
   }
+  share_senders(*rates.topology, roots);
   sort_worst_first(roots);
   return roots;
 }

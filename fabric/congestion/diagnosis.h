@@ -98,6 +98,8 @@ struct Root {
   Evidence evidence = {};
   std::vector<Victim> victims = {};           // The greatest loss first, the suspected ones last.
   std::vector<HeldSender> held_senders = {};  // The longest wait first.
+  // If its feeders are all victims of other roots on its switch: the end nodes that those hold up.
+  std::vector<size_t> shared_senders = {};
   // Link capacity spent waiting, at the root and its victims. Unknown if no wait was measured.
   std::optional<double> lost_bytes_per_second = {};
   // The end node that the port faces, else the end nodes that send or receive at the lower end of its link.
@@ -105,6 +107,8 @@ struct Root {
 
   // Counts the victims that are not merely suspected.
   size_t stalled_victims() const;
+  // The end nodes that it holds up or, if no adapter shows that, may hold up. Some may be listed twice.
+  std::vector<size_t> senders(const Topology& topology) const;
 };
 
 // The greatest loss comes first, and suspected roots last.

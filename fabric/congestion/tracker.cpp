@@ -36,6 +36,7 @@ struct Renumbering {
   void apply(Root& root) const {
     root.port = port(root.port).value();
     apply(root.end_nodes, &Renumbering::node);
+    apply(root.shared_senders, &Renumbering::node);
     apply(root.evidence.loop, &Renumbering::port);
     apply(root.evidence.blind_ports, &Renumbering::port);
     if (root.evidence.receiver_port) {

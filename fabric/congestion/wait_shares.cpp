@@ -18,10 +18,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 #include <numeric>
-
-#include "fabric/bursts/burst_report.h"
 
 namespace ibscope {
 namespace {
@@ -39,8 +36,6 @@ constexpr double kForOtherFlows = 0.5;
 // Of the time in which an exit has packets. A port that is held back still sends for most of that time, so
 // even a modest wait means that the buffer beyond it is always full.
 constexpr double kOnlyPassesOnFrom = 0.2;
-
-using Coincidences = std::map<PortId, std::map<PortId, const Coincidence*>>;  // By feeder, then by exit.
 
 // How an exit spends its time: on the whole or, if they were watched together, while a feeder waits.
 struct ExitTime {
@@ -64,10 +59,13 @@ class SwitchWaits {
     }
   }
 
-  void divide(WaitShares& shares) const {
+  std::vector<FeederWait> divide() const {
+    std::vector<FeederWait> waits;
+    waits.reserve(waiting_.size());
     for (const size_t feeder : waiting_) {
-      shares[feeder] = divide(feeder);
+      waits.push_back({feeder, divide(feeder)});
     }
+    return waits;
   }
 
  private:
@@ -145,14 +143,17 @@ class SwitchWaits {
     double together = 0;
     bool some_blind = false;
     bool some_frozen = false;
+    bool some_congested = false;
     for (const Exit& exit : exits) {
       const Pressure& pressure = pressures_[exit.port];
       longest = std::max(longest, pressure.occupancy());
       together += pressure.occupancy();
       some_blind = some_blind || pressure.blind();
+      some_congested = some_congested || pressure.stalled() || pressure.busy;
       some_frozen = some_frozen || pressure.frozen();
     }
-    const double wait = pressures_[feeder].stall_share.value_or(0) * (1 - kReadingError);
+    // Virtual lanes can make a feeder wait longer than any exit, so a congested one is believed in any case.
+    const double wait = some_congested ? 0 : pressures_[feeder].stall_share.value_or(0) * (1 - kReadingError);
     std::vector<WaitShare> weights;
     for (const Exit& exit : exits) {
       const Pressure& pressure = pressures_[exit.port];
@@ -200,23 +201,19 @@ class SwitchWaits {
 
 }  // namespace
 
-WaitShares divide_waits(const FlowGraph& graph, const std::vector<Pressure>& pressures,
-                        const BurstReport* bursts) {
+Coincidences index_coincidences(const BurstReport& bursts) {
   Coincidences coincidences;
-  if (bursts != nullptr) {
-    for (const SwitchBursts& watched : bursts->switches) {
-      for (const Coincidence& seen : watched.coincidences) {
-        coincidences[seen.feeder][seen.exit] = &seen;
-      }
+  for (const SwitchBursts& watched : bursts.switches) {
+    for (const Coincidence& seen : watched.coincidences) {
+      coincidences[seen.feeder][seen.exit] = &seen;
     }
   }
-  WaitShares shares(pressures.size());
-  for (size_t node = 0; node < graph.topology().nodes().size(); ++node) {
-    if (graph.topology().nodes()[node].is_switch()) {
-      SwitchWaits(graph, pressures, coincidences, node).divide(shares);
-    }
-  }
-  return shares;
+  return coincidences;
+}
+
+std::vector<FeederWait> divide_waits(const FlowGraph& graph, const std::vector<Pressure>& pressures,
+                                     size_t node, const Coincidences& coincidences) {
+  return SwitchWaits(graph, pressures, coincidences, node).divide();
 }
 
 }  // namespace ibscope

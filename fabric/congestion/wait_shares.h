@@ -1,7 +1,9 @@
 #pragma once
 
+#include <map>
 #include <vector>
 
+#include "fabric/bursts/burst_report.h"
 #include "fabric/congestion/pressure.h"
 
 namespace ibscope {
@@ -15,12 +17,18 @@ struct WaitShare {
   std::optional<double> utilisation_in_bursts = {};
 };
 
-// By feeder, the likeliest exit first. Slight shares are left out. A port has none if it is known not to
-// stall, if it faces an end node, or if no exit can explain its wait.
-using WaitShares = std::vector<std::vector<WaitShare>>;
+struct FeederWait {
+  size_t feeder = 0;
+  // The likeliest exit first, and slight shares left out. Empty if no exit can explain the wait.
+  std::vector<WaitShare> shares = {};
+};
 
-// `bursts` may be null.
-WaitShares divide_waits(const FlowGraph& graph, const std::vector<Pressure>& pressures,
-                        const BurstReport* bursts);
+using Coincidences = std::map<PortId, std::map<PortId, const Coincidence*>>;  // By feeder, then by exit.
+
+Coincidences index_coincidences(const BurstReport& bursts);
+
+// Returns an entry for each feeder of the switch that carries traffic and is not known to be free of stalls.
+std::vector<FeederWait> divide_waits(const FlowGraph& graph, const std::vector<Pressure>& pressures,
+                                     size_t node, const Coincidences& coincidences = {});
 
 }  // namespace ibscope

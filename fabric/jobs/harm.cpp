@@ -83,16 +83,9 @@ class HarmJudge {
   // Empty if no sender is known: a receiver alone does not tell who waits for it.
   std::set<size_t> parties_to(const Root& root) const {
     const Topology& topology = *fabric_.topology;
-    std::set<size_t> nodes;
-    for (const HeldSender& sender : root.held_senders) {
-      nodes.insert(topology.node_index_of(sender.port));
-    }
-    if (nodes.empty()) {
-      for (const Victim& victim : root.victims) {
-        nodes.insert(victim.end_nodes.begin(), victim.end_nodes.end());
-      }
-    }
-    const std::optional<size_t> peer = topology.peer_of(root.port);
+    const std::vector<size_t> senders = root.senders(topology);
+    std::set<size_t> nodes(senders.begin(), senders.end());
+    const std::optional<size_t> peer = topology.peer_of(root.evidence.receiver_port.value_or(root.port));
     if (!nodes.empty() && peer && !topology.node_of(*peer).is_switch()) {
       nodes.insert(topology.node_index_of(*peer));
     }
@@ -132,8 +125,9 @@ std::vector<std::string> hosts_of_senders(const AnalysedTopology& fabric,
 
 }  // namespace
 
-bool AssessedRoot::harmful() const {
-  return !root->suspected && harm != Harm::kOwnTraffic && (harm != Harm::kUnknown || !root->intermittent);
+bool AssessedRoot::actionable() const {
+  return !root->suspected && root->cause != Cause::kUnknown && harm != Harm::kOwnTraffic &&
+         (harm != Harm::kUnknown || !root->intermittent);
 }
 
 std::vector<HeldJob> jobs_of_senders(const AnalysedTopology& fabric, const std::vector<HeldSender>& senders,

@@ -47,10 +47,9 @@ struct AssessedRoot {
   std::vector<std::string> held_hosts = {};
   std::vector<HeldJob> held_jobs = {};
 
-  // Whether it is a fault or hurts other jobs. Where that is unknown, a steady root is taken to.
-  bool harmful() const;
-  // Whether it is harmful, and the port is known to be the place to act on. Only such a root pages.
-  bool actionable() const { return harmful() && root->cause != Cause::kUnknown; }
+  // Whether the port is known to be the place to act on, and it is a fault or hurts other jobs. Where the
+  // harm is unknown, a steady root is taken to. Only such a root pages.
+  bool actionable() const;
 };
 
 // `jobs` is null if the jobs are unknown.

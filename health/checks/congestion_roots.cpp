@@ -55,11 +55,9 @@ class RootReporter {
     if (!root.suspected && (root.cause == Cause::kCreditLoop || discards(root))) {
       return Severity::kCritical;
     }
-    if (!assessed.harmful()) {
-      return Severity::kNote;
-    }
-    // Stalls whose end cannot be seen name nothing to repair, but they are not OK either.
-    return assessed.actionable() ? Severity::kWarning : Severity::kUnknown;
+    // Measured stalls are never OK unless they are known to be harmless, even if their root is in doubt.
+    const bool measured = !root.suspected || root.stalled_victims() > 0 || root.cause == Cause::kUnknown;
+    return measured && assessed.harm != Harm::kOwnTraffic ? Severity::kWarning : Severity::kNote;
   }
 
   Finding finding_of(const AssessedRoot& assessed) const {
@@ -154,8 +152,8 @@ class RootReporter {
   const std::shared_ptr<const FabricRoutes> routes_;
 };
 
-// A note that stands for several roots.
-struct GatheredNote {
+// A finding that stands for several roots.
+struct Gathered {
   size_t finding = 0;
   std::vector<std::string> other_ports = {};
 };
@@ -165,23 +163,24 @@ struct GatheredNote {
 Findings judge_roots(const FabricCongestion& congestion, const FabricState& state) {
   const RootReporter reporter(*congestion.fabric, state);
   Findings findings;
-  // One for the suspected roots, one for each job's own traffic, and one for the rest.
-  std::map<std::pair<bool, const Job*>, GatheredNote> notes;
+  // One for each job's own traffic, and one for the suspected roots of each severity.
+  std::map<std::pair<Severity, const Job*>, Gathered> gathered;
   for (const AssessedRoot& assessed : assess_roots(*congestion.fabric, congestion.roots, reporter.jobs())) {
-    if (reporter.severity_of(assessed) == Severity::kNote) {
-      const bool suspected = assessed.root->suspected;
-      const auto [note, is_first] =
-          notes.try_emplace({suspected, suspected ? nullptr : assessed.owner}, GatheredNote{findings.size()});
+    const Severity severity = reporter.severity_of(assessed);
+    const bool suspected = assessed.root->suspected;
+    if (suspected || severity == Severity::kNote) {
+      const auto [like, is_first] =
+          gathered.try_emplace({severity, suspected ? nullptr : assessed.owner}, Gathered{findings.size()});
       if (!is_first) {
-        note->second.other_ports.push_back(port_words(*congestion.fabric->topology, assessed.root->port));
+        like->second.other_ports.push_back(port_words(*congestion.fabric->topology, assessed.root->port));
         continue;
       }
     }
     findings.push_back(reporter.finding_of(assessed));
   }
-  for (const auto& [likeness, note] : notes) {
-    findings[note.finding].summary +=
-        list_sentence("Likewise at " + count_of(note.other_ports.size(), "more port"), note.other_ports);
+  for (const auto& [likeness, like] : gathered) {
+    findings[like.finding].summary +=
+        list_sentence("Likewise at " + count_of(like.other_ports.size(), "more port"), like.other_ports);
   }
   return findings;
 }

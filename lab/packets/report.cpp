@@ -34,7 +34,8 @@ std::string details(const Score& steady, const Score& paused) {
         {"Throttled hosts named", &Score::throttled_named},
         {"The same, of those whose counter was not stuck", &Score::readable_named},
         {"Named hosts that waited", &Score::named_throttled},
-        {"Hosts named by a confirmed root that waited for that root", &Score::named_rightly}}) {
+        {"Hosts named by a confirmed root that waited for that root", &Score::named_rightly},
+        {"Roots that hold up one job, but name a host of another", &Score::one_job_taken_for_two}}) {
     text += fmt::format("| {} | {} | {} |\n", name, cell(steady.*ratio), cell(paused.*ratio));
   }
   text +=
@@ -73,8 +74,6 @@ std::string accuracy_report(uint64_t first_seed, unsigned scenarios) {
   };
   add("oldest packet first", &Scores::means,
       [](Trial& trial) { trial.settings.arbitration = Arbitration::kOldestFirst; });
-  add("blame passed on only by waiting ports", &Scores::means,
-      [](Trial& trial) { trial.settings.chain = Chain::kWaitingPorts; });
   add("32-bit waits at EDR", &Scores::means, [](Trial& trial) { trial.counters = WaitCounters::kNarrowEdr; });
   add("32-bit waits at HDR", &Scores::means, [](Trial& trial) { trial.counters = WaitCounters::kNarrowHdr; });
   add("`bursts` on steps of about 1 ms", &Scores::bursts,

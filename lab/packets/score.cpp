@@ -9,13 +9,15 @@ namespace ibscope::packets {
 namespace {
 
 constexpr double kThrottledFrom = 0.1;
+constexpr double kNoticedFrom = 0.01;
 constexpr double kSevereFrom = 0.15;
 
 struct Judge {
-  const Network& network;
+  const Scenario& scenario;
   const std::vector<LinkRecord>& records;
   const Readings& readings;
   Score& score;
+  const Network& network = scenario.network;
   const std::map<size_t, TrueRoot> truth = true_roots(network, records);
 
   // Any port of a loop names it.
@@ -44,6 +46,7 @@ struct Judge {
       alarmed = alarmed || (!root.suspected && !right);
       if (right && !root.suspected) {
         const std::string_view cause = truth.at(link_of(root)).cause;
+        score_jobs(link_of(root), root);
         score.cause.count(to_string(root.cause) == cause);
         score.cause_by_cause[cause].count(to_string(root.cause) == cause);
       }
@@ -68,6 +71,28 @@ struct Judge {
     }
     if (worst) {
       score.worst_root.count(worst->second);
+    }
+  }
+
+  void score_jobs(size_t link, const Root& root) const {
+    std::set<size_t> held;
+    std::set<size_t> named;
+    for (size_t job = 0; job < scenario.jobs.size(); ++job) {
+      for (const Message& message : scenario.jobs[job].steps.front()) {
+        const size_t own = network.devices[message.from].links.front();
+        if (records[own].waiting_for.contains(link) && records[own].waiting_for.at(link) >= kNoticedFrom) {
+          held.insert(job);
+        }
+        if (std::any_of(root.held_senders.begin(), root.held_senders.end(), [&](const HeldSender& sender) {
+              return readings.link_of_port[sender.port] == own;
+            })) {
+          named.insert(job);
+        }
+      }
+    }
+    if (held.size() == 1) {
+      named.erase(*held.begin());
+      score.one_job_taken_for_two.count(!named.empty());
     }
   }
 
@@ -102,9 +127,9 @@ struct Judge {
 
 }  // namespace
 
-void score_diagnosis(const Network& network, const std::vector<LinkRecord>& records, const Readings& readings,
-                     const std::vector<Root>& roots, bool healthy, Score& score) {
-  const Judge judge{network, records, readings, score};
+void score_diagnosis(const Scenario& scenario, const std::vector<LinkRecord>& records,
+                     const Readings& readings, const std::vector<Root>& roots, bool healthy, Score& score) {
+  const Judge judge{scenario, records, readings, score};
   judge.score_misses(judge.score_names(roots, healthy));
   judge.score_victims(roots);
 }

@@ -38,10 +38,12 @@ struct Score {
   Ratio readable_named;   // The same, of those whose PortXmitWait was not stuck.
   Ratio named_throttled;  // Of the hosts named, those that waited at least 5% of the time.
   Ratio named_rightly;    // Of the hosts that a confirmed root names, those that waited for it.
+  // Of the right roots that truly hold up only one job, those that name a host of another.
+  Ratio one_job_taken_for_two;
 };
 
 // Holds one diagnosis against the model's records, and adds the outcome to `score`.
-void score_diagnosis(const Network& network, const std::vector<LinkRecord>& records, const Readings& readings,
-                     const std::vector<Root>& roots, bool healthy, Score& score);
+void score_diagnosis(const Scenario& scenario, const std::vector<LinkRecord>& records,
+                     const Readings& readings, const std::vector<Root>& roots, bool healthy, Score& score);
 
 }  // namespace ibscope::packets

@@ -174,9 +174,7 @@ class Simulation {
   // Returns the output that holds most of the buffer that `link` sends to, if the blame passes on.
   std::optional<size_t> next_in_chain(size_t link) const {
     const Wire& wire = wires_[link];
-    const bool passes =
-        settings_.chain == Chain::kFullBuffers ? wire.credits == 0 : wire.activity == Activity::kWaiting;
-    if (!passes || wire.to_host) {
+    if (wire.credits > 0 || wire.to_host) {
       return std::nullopt;
     }
     const std::vector<size_t>& outputs = network_.devices[network_.links[link].to].links;

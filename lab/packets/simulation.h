@@ -9,15 +9,8 @@ namespace ibscope::packets {
 // Which of the packets that are queued for an output goes next.
 enum class Arbitration : uint8_t { kRoundRobin, kOldestFirst };
 
-// When a port passes the blame for a wait on downstream.
-enum class Chain : uint8_t {
-  kFullBuffers,   // Whenever the buffer that it sends to is full, even if it has just filled it itself.
-  kWaitingPorts,  // Only in the slots in which it waits itself.
-};
-
 struct Settings {
   Arbitration arbitration = Arbitration::kRoundRobin;
-  Chain chain = Chain::kFullBuffers;
   size_t warm_up_slots = 1500;
   size_t measured_slots = 12000;
 };

@@ -16,8 +16,8 @@ Scores run_trial(const Trial& trial) {
     const FabricRates rates = rates_between(readings.earlier, readings.later);
     const BurstReport bursts =
         watch_suspects(find_burst_suspects(rates), readings, records, trial.seconds_per_slot);
-    score_diagnosis(scenario.network, records, readings, diagnose(rates), faults == 0, scores.means);
-    score_diagnosis(scenario.network, records, readings, diagnose(rates, {}, nullptr, &bursts), faults == 0,
+    score_diagnosis(scenario, records, readings, diagnose(rates), faults == 0, scores.means);
+    score_diagnosis(scenario, records, readings, diagnose(rates, {}, nullptr, &bursts), faults == 0,
                     scores.bursts);
   }
   return scores;

@@ -15,7 +15,6 @@ from lab.traffic import Load, keep_playing
 
 pytestmark = pytest.mark.values
 
-KNOWN_TICKS = "--wait-tick.adapter-bytes=128"
 TREE = two_level(hosts=16, leaves=2, spines=1, generation=SWITCH_IB2_EDR)
 THROTTLED, RECEIVER = TREE.hosts[2:4], TREE.hosts[8]
 ROOT = TREE.peers[RECEIVER.port()]
@@ -28,7 +27,7 @@ LOADS = {host.port(): Load(0.45) for host in TREE.hosts[:8]} | {
 
 
 @contextmanager
-def incast(jobs, *more_flags):
+def incast(jobs):
     started = time.monotonic()
 
     def wait_at_the_adapters():
@@ -43,7 +42,7 @@ def incast(jobs, *more_flags):
         f"--collector.jobs.file={jobs}",
         "--collector.jobs.interval=200ms",
     )
-    with simulate(TREE) as fabric, watch(fabric, *flags, *more_flags) as exporter:
+    with simulate(TREE) as fabric, watch(fabric, *flags) as exporter:
         exporter.wait_until_all_have_run()
         with keep_playing(fabric, LOADS, wait_at_the_adapters):
             yield exporter
@@ -57,7 +56,7 @@ def replace(path, text):
 def test_own_traffic_is_a_note_until_it_holds_up_another_job(tmp_path):
     jobs = tmp_path / "jobs"
     replace(jobs, "7 node[0003,0004,0009]\n8 node[0005-0008]\n")
-    with incast(jobs, KNOWN_TICKS) as exporter:
+    with incast(jobs) as exporter:
         root = root_when(exporter, lambda root: root["harm"] == "own_traffic")
         assert (sorted(root["held_hosts"]), root["actionable"]) == (["node0003", "node0004"], False)
         report = check_when(exporter, "congestion_root", "own traffic of job 7")

@@ -61,14 +61,20 @@ TEST_F(RootFindings, SuspectedRootsAreOneNote) {
       << found[0].summary;
 }
 
-TEST_F(RootFindings, ARootOfUnknownCauseIsABlindSpotUnlessItIsHarmless) {
+TEST_F(RootFindings, MeasuredStallsAreNotOkThoughTheyPageNobody) {
   jobs = nullptr;
   Root& root = add_full_link(port("left", 7), {}, {{"n1"}});
+  root.intermittent = true;
   EXPECT_EQ(findings().at(0).severity, health::Severity::kWarning);
   root.cause = Cause::kUnknown;
-  EXPECT_EQ(findings().at(0).severity, health::Severity::kUnknown);
-  root.intermittent = true;
+  EXPECT_EQ(findings().at(0).severity, health::Severity::kWarning);
+
+  root.cause = Cause::kOversubscribed;
+  root.suspected = true;
+  root.victims = {{.port = port("right", 7), .suspected = true}};
   EXPECT_EQ(findings().at(0).severity, health::Severity::kNote);
+  root.victims.front().suspected = false;
+  EXPECT_EQ(findings().at(0).severity, health::Severity::kWarning);
 }
 
 }  // namespace
