@@ -1,8 +1,6 @@
 // How victims are assigned to roots
 //
-// Congestion spreads against the traffic, so blame spreads upstream from the roots, along the shares of each
-// feeder's wait. A port belongs to the root with the likeliest chain of shares. The surest evidence goes
-// first:
+// The surest evidence goes first:
 //
 //  1. The confirmed roots claim what they can reach.
 //  2. Each cycle among the frozen ports that are left is a credit loop, and claims the ports behind it.
@@ -14,8 +12,6 @@
 #include "fabric/congestion/blame.h"
 
 #include <algorithm>
-#include <cmath>
-#include <queue>
 #include <tuple>
 
 #include "fabric/congestion/causes.h"
@@ -25,11 +21,6 @@ namespace ibscope {
 namespace {
 
 constexpr size_t kNobody = SIZE_MAX;
-// Of the share of a feeder's likeliest exit.
-constexpr double kNearlyAsLikely = 0.5;
-// This bounds the memory when all exits are alike.
-constexpr size_t kMostLikelyExits = 8;
-constexpr double kClaimAfterEachFeeder = 0.9;
 
 class Blame {
  public:
@@ -40,25 +31,15 @@ class Blame {
         shares_(shares),
         thresholds_(thresholds),
         roots_(roots),
-        held_by_(pressures.size()),
-        root_at_(pressures.size(), kNobody),
-        victim_of_(pressures.size(), kNobody),
+        claims_(shares),
         followed_from_(pressures.size(), kNobody),
-        feeders_taken_(pressures.size()),
-        unknown_root_before_(graph.topology().nodes().size(), kNobody) {
-    for (size_t feeder = 0; feeder < shares.size(); ++feeder) {
-      for (const WaitShare& share : shares[feeder]) {
-        held_by_[share.exit].push_back({feeder, share.share});
-      }
-    }
-  }
+        unknown_root_before_(graph.topology().nodes().size(), kNobody) {}
 
   void assign() {
     for (size_t root = 0; root < roots_.size(); ++root) {
-      root_at_[roots_[root].port] = root;
-      offer_feeders(roots_[root].port, root, 1, true);
+      claims_.add_root(roots_[root].port, root);
     }
-    spread();
+    claims_.spread();
     find_credit_loops(
         graph_, pressures_, [this](size_t port) { return is_unexplained(port); },
         [this](std::vector<size_t> loop) { add_credit_loop(std::move(loop)); });
@@ -69,31 +50,18 @@ class Blame {
         suspect_cause_of_ticks(port);
       }
     }
-    for (size_t port = 0; port < victim_of_.size(); ++port) {
-      const size_t root = victim_of_[port];
-      if (root != kNobody && roots_[root].port != port && pressures_[port].may_wait()) {
-        roots_[root].victims.push_back({.port = port, .suspected = !pressures_[port].stalled()});
+    for (size_t port = 0; port < pressures_.size(); ++port) {
+      const std::optional<size_t> root = claims_.owner_of(port);
+      if (root && roots_[*root].port != port && pressures_[port].may_wait()) {
+        roots_[*root].victims.push_back({.port = port, .suspected = !pressures_[port].stalled()});
       }
     }
   }
 
  private:
-  struct Hold {
-    size_t feeder;
-    double share;
-  };
-  struct Claim {
-    double likelihood;
-    size_t port;
-    size_t root;
-    size_t exit = kNobody;  // Only if it is the root itself.
-    size_t taken = 0;       // The feeders that it had when the claim was made.
-
-    auto operator<=>(const Claim&) const = default;
-  };
-
+  // A root between switches may itself wait for another.
   bool is_unexplained(size_t port) const {
-    return victim_of_[port] == kNobody && (root_at_[port] == kNobody || !graph_.faces_end_node(port));
+    return !claims_.owner_of(port) && (!claims_.root_at(port) || !graph_.faces_end_node(port));
   }
 
   // The measured stalls first, and among them those of switches, whose ports are the more useful to name.
@@ -112,42 +80,8 @@ class Blame {
     return ports;
   }
 
-  void offer_feeders(size_t exit, size_t root, double likelihood, bool starts_here) {
-    // A root that is also a victim keeps its own feeders.
-    if (!starts_here && root_at_[exit] != kNobody && root_at_[exit] != root) {
-      return;
-    }
-    for (const Hold& hold : held_by_[exit]) {
-      if (victim_of_[hold.feeder] == kNobody) {
-        claims_.push({likelihood * hold.share, hold.feeder, root, starts_here ? exit : kNobody});
-      }
-    }
-  }
-
-  void spread() {
-    while (!claims_.empty()) {
-      Claim claim = claims_.top();
-      claims_.pop();
-      if (victim_of_[claim.port] != kNobody) {
-        continue;
-      }
-      // Equal roots on one switch share out its feeders: each one taken weakens a root's claim to the next.
-      if (claim.exit != kNobody && claim.taken < feeders_taken_[claim.exit]) {
-        claim.likelihood *= std::pow(kClaimAfterEachFeeder, feeders_taken_[claim.exit] - claim.taken);
-        claim.taken = feeders_taken_[claim.exit];
-        claims_.push(claim);
-        continue;
-      }
-      if (claim.exit != kNobody) {
-        ++feeders_taken_[claim.exit];
-      }
-      victim_of_[claim.port] = claim.root;
-      offer_feeders(claim.port, claim.root, claim.likelihood, false);
-    }
-  }
-
   size_t add_root(Root root) {
-    root_at_[root.port] = roots_.size();
+    claims_.add_root(root.port, roots_.size());
     roots_.push_back(std::move(root));
     return roots_.size() - 1;
   }
@@ -159,26 +93,24 @@ class Blame {
     for (std::vector<size_t> pending = std::move(loop); !pending.empty();) {
       const size_t port = pending.back();
       pending.pop_back();
-      if (victim_of_[port] != kNobody) {
+      if (claims_.owner_of(port)) {
         continue;
       }
-      victim_of_[port] = root;
-      offer_feeders(port, root, 1, false);
+      claims_.give(port, root);
       for (const size_t feeder : graph_.feeders(graph_.topology().node_index_of(port))) {
         if (graph_.on_switch(port) && pressures_[feeder].frozen() && !graph_.turns_back(feeder, port)) {
           pending.push_back(feeder);
         }
       }
     }
-    spread();
+    claims_.spread();
   }
 
   void add_suspected_root(Root root) {
     root.suspected = true;
     find_cause(graph_, pressures_, thresholds_, root);
-    const size_t port = root.port;
-    offer_feeders(port, add_root(std::move(root)), 1, true);
-    spread();
+    add_root(std::move(root));
+    claims_.spread();
   }
 
   void suspect_likeliest_exit(size_t feeder) {
@@ -199,8 +131,7 @@ class Blame {
   }
 
   void explain_stall(size_t start) {
-    // An end node that takes in nearly all that its link carries is not slow, even if the port waits a
-    // little.
+    // An end node that takes in nearly all that its link carries is not slow.
     if (!is_unexplained(start) || (graph_.faces_end_node(start) && pressures_[start].busy)) {
       return;
     }
@@ -221,21 +152,17 @@ class Blame {
   // Stalls that end before the same switch share one root.
   void add_unknown_root(size_t port) {
     size_t& root = unknown_root_before_[graph_.next_node(port)];
-    if (root_at_[port] != kNobody) {
-      claims_.push({1, port, root_at_[port]});
-    } else {
-      if (root == kNobody) {
-        const Evidence evidence = describe_blind_spot(port);
-        // A lost reading hides a port for two intervals, which is long enough to pass the tracker.
-        const bool passing =
-            !evidence.blind_ports.empty() &&
-            std::all_of(evidence.blind_ports.begin(), evidence.blind_ports.end(),
-                        [this](size_t exit) { return pressures_[exit].waiting == Waiting::kUnread; });
-        root = add_root({.port = port, .cause = Cause::kUnknown, .suspected = passing, .evidence = evidence});
-      }
-      claims_.push({1, port, root});
+    if (!claims_.root_at(port) && root == kNobody) {
+      const Evidence evidence = describe_blind_spot(port);
+      // A lost reading hides a port for two intervals, which is long enough to pass the tracker.
+      const std::vector<size_t>& blind = evidence.blind_ports;
+      const bool lost = !blind.empty() && std::all_of(blind.begin(), blind.end(), [this](size_t exit) {
+        return pressures_[exit].waiting == Waiting::kUnread;
+      });
+      root = add_root({.port = port, .cause = Cause::kUnknown, .suspected = lost, .evidence = evidence});
     }
-    spread();
+    claims_.give(port, claims_.root_at(port).value_or(root));
+    claims_.spread();
   }
 
   Evidence describe_blind_spot(size_t port) const {
@@ -271,27 +198,12 @@ class Blame {
   const WaitShares& shares_;
   const CongestionThresholds& thresholds_;
   std::vector<Root>& roots_;
-  std::vector<std::vector<Hold>> held_by_;  // By exit: the feeders for which it is among the likeliest.
-  std::priority_queue<Claim> claims_;
-  // By port. The first two hold indices into roots_.
-  std::vector<size_t> root_at_;
-  std::vector<size_t> victim_of_;
-  std::vector<size_t> followed_from_;
-  std::vector<size_t> feeders_taken_;
+  Claims claims_;
+  std::vector<size_t> followed_from_;        // By port: the last stall that was followed through it.
   std::vector<size_t> unknown_root_before_;  // By node.
 };
 
 }  // namespace
-
-void keep_likely_shares(const std::vector<FeederWait>& waits, WaitShares& shares) {
-  for (const FeederWait& wait : waits) {
-    const auto first = wait.shares.begin();
-    const auto last = first + static_cast<std::ptrdiff_t>(std::min(wait.shares.size(), kMostLikelyExits));
-    shares[wait.feeder].assign(first, std::find_if(first, last, [&](const WaitShare& share) {
-                                 return share.share < kNearlyAsLikely * first->share;
-                               }));
-  }
-}
 
 void assign_blame(const FlowGraph& graph, const std::vector<Pressure>& pressures, const WaitShares& shares,
                   const CongestionThresholds& thresholds, std::vector<Root>& roots) {

@@ -81,6 +81,14 @@ Network random_two_tier_tree(Dice& dice) {
   return network;
 }
 
+Network random_large_tree(Dice& dice) {
+  const size_t leaves = dice.whole(16, 32);
+  const size_t hosts_per_leaf = dice.chance(0.5) ? 8 : 16;
+  Network network;
+  add_pod(network, leaves, hosts_per_leaf, hosts_per_leaf / dice.whole(1, 2), 1);
+  return network;
+}
+
 Network random_three_tier_tree(Dice& dice) {
   const size_t pods = dice.whole(2, 4);
   const size_t leaves = dice.whole(2, 3);

@@ -49,5 +49,7 @@ struct Network {
 Network random_two_tier_tree(Dice& dice);
 // Of 12 to 72 hosts, in two to four pods.
 Network random_three_tier_tree(Dice& dice);
+// Of 128 to 512 hosts in two tiers, with up to 32 ports on a switch.
+Network random_large_tree(Dice& dice);
 
 }  // namespace ibscope::packets

@@ -9,8 +9,12 @@ enum class Fault : uint8_t { kLostLinks, kNarrowLink, kSlowHost, kIncast, kLoop 
 
 class Stage {
  public:
-  Stage(Dice& dice, Traffic traffic) : dice_(dice) {
-    network_ = dice.chance(0.6) ? random_two_tier_tree(dice) : random_three_tier_tree(dice);
+  Stage(Dice& dice, Size size, Traffic traffic) : dice_(dice), most_jobs_(size == Size::kLarge ? 12 : 4) {
+    if (size == Size::kLarge) {
+      network_ = random_large_tree(dice);
+    } else {
+      network_ = dice.chance(0.6) ? random_two_tier_tree(dice) : random_three_tier_tree(dice);
+    }
     free_hosts_ = network_.at_level(0);
     scenario_.buffer_packets = dice.whole(8, 32);
     if (traffic == Traffic::kPaused) {
@@ -69,7 +73,7 @@ class Stage {
     if (dice_.chance(0.5)) {
       free_hosts_ = dice_.shuffled(free_hosts_);
     }
-    const size_t jobs = std::min(dice_.whole(1, 4), free_hosts_.size() / 3);
+    const size_t jobs = std::min(dice_.whole(1, most_jobs_), free_hosts_.size() / 3);
     for (size_t left = jobs; left > 0; --left) {
       std::vector<size_t> hosts = take_hosts(free_hosts_.size() / left);
       std::sort(hosts.begin(), hosts.end());
@@ -151,6 +155,7 @@ class Stage {
   }
 
   Dice& dice_;
+  size_t most_jobs_;
   Scenario scenario_;
   Network& network_ = scenario_.network;
   std::vector<size_t> free_hosts_;
@@ -159,12 +164,12 @@ class Stage {
 
 }  // namespace
 
-Scenario random_scenario(Dice& dice, Traffic traffic, size_t faults) {
+Scenario random_scenario(Dice& dice, Size size, Traffic traffic, size_t faults) {
   std::vector<Fault> chosen(faults);
   for (Fault& fault : chosen) {
     fault = dice.chance(0.03) ? Fault::kLoop : static_cast<Fault>(dice.whole(0, 3));
   }
-  return Stage(dice, traffic).build(chosen);
+  return Stage(dice, size, traffic).build(chosen);
 }
 
 }  // namespace ibscope::packets

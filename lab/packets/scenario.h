@@ -17,7 +17,9 @@ enum class Traffic : uint8_t {
   kPaused,  // The jobs communicate for half or a fifth of the time.
 };
 
-// A two- or three-tier tree with one to four jobs, and so many faults.
-Scenario random_scenario(Dice& dice, Traffic traffic, size_t faults);
+enum class Size : uint8_t { kSmall, kLarge };
+
+// A tree with one to four jobs, or up to twelve if it is large, and so many faults.
+Scenario random_scenario(Dice& dice, Size size, Traffic traffic, size_t faults);
 
 }  // namespace ibscope::packets

@@ -10,7 +10,7 @@ Scores run_trial(const Trial& trial) {
   for (uint64_t seed = trial.first_seed; seed < trial.first_seed + trial.scenarios; ++seed) {
     Dice dice(seed);
     const size_t faults = seed % 3;
-    const Scenario scenario = random_scenario(dice, trial.traffic, faults);
+    const Scenario scenario = random_scenario(dice, trial.size, trial.traffic, faults);
     const std::vector<LinkRecord> records = simulate(scenario, trial.settings);
     const Readings readings = take_readings(scenario.network, records, trial.counters, dice);
     const FabricRates rates = rates_between(readings.earlier, readings.later);

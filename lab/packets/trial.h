@@ -9,6 +9,7 @@ namespace ibscope::packets {
 struct Trial {
   uint64_t first_seed = 0;
   unsigned scenarios = 0;  // They have no, one and two faults in turn.
+  Size size = Size::kSmall;
   Traffic traffic = Traffic::kSteady;
   Settings settings = {};
   WaitCounters counters = WaitCounters::kWideOnSwitches;

@@ -9,7 +9,7 @@ import signal
 import pytest
 from selenium.webdriver.common.keys import Keys
 from support import FAST_WALKS, NO_REAL_FABRIC, XMIT_WAIT
-from test_who_is_hurt import KNOWN_TICKS, incast, replace
+from test_who_is_hurt import incast, replace
 
 from lab.exporter import serve, watch
 from lab.fabric import simulate
@@ -192,7 +192,7 @@ def test_every_node_and_cable_of_an_odd_fabric_is_drawn(browser, shape, words, r
 def test_own_traffic_is_no_problem_until_it_holds_up_another_job(browser, tmp_path):
     jobs = tmp_path / "jobs"
     replace(jobs, "7 node[0003,0004,0009]\n")
-    with incast(jobs, KNOWN_TICKS) as exporter:
+    with incast(jobs) as exporter:
         browser.open(exporter.url)
         card = browser.wait_for_text(".root", "own traffic")
         assert sorted(re.search("Hosts held up: (.*) Jobs held up: 7 ", card)[1].split(", ")) == [
