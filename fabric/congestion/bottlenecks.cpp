@@ -21,7 +21,9 @@ namespace {
 // In stall thresholds. A longer wait makes it no surer which exit is to blame.
 constexpr double kLongestCountedWait = 2.5;
 // Feeders that wait alike are weighed alike, so each after the first adds little that is new.
-constexpr double kWorthOfFurtherFeeder = 0.25;
+constexpr double kWorthOfFurtherFeeder = 0.2;
+// Of what the full exits send.
+constexpr double kMostOfTheirTraffic = 0.8;
 
 // The stall share that starts at an exit.
 struct Blamed {
@@ -44,7 +46,7 @@ struct Blamed {
       return;
     }
     among_many_full = among_many_full || (holder.busy && wait >= kLongestCountedWait * stalled &&
-                                          exits_filled * share.share >= 0.5);
+                                          exits_filled * share.share >= kMostOfTheirTraffic);
     sum += part;
     if (part > most) {
       most = part;

@@ -33,6 +33,9 @@ constexpr double kCoincidencePower = 8;
 // For an exit that sends just what this feeder delivers, and just what another does.
 constexpr double kForOwnFlows = 8;
 constexpr double kForOtherFlows = 0.5;
+// Of the exits with less than this share of the greatest weight, each counts this much of the one before. On
+// a large switch, many half-loaded exits would otherwise outweigh a full one.
+constexpr double kLessLikelyExit = 0.75;
 // Of the time in which an exit has packets. A port that is held back still sends for most of that time, so
 // even a modest wait means that the buffer beyond it is always full.
 constexpr double kOnlyPassesOnFrom = 0.2;
@@ -71,8 +74,10 @@ class SwitchWaits {
  private:
   struct Exit {
     size_t port = 0;
-    double fed_by_waiting = 0;           // The most of its traffic that can come through waiting feeders.
-    bool continues_free_feeder = false;  // It sends just what a feeder delivers that hardly waits.
+    // The most of its traffic that can come through waiting feeders.
+    double fed_by_waiting = 0;
+    // Of the exits with its load, the share that may only carry on the flows of a feeder that does not stall.
+    double continues_free_feeder = 0;
   };
 
   bool sends_the_same(size_t feeder, size_t exit) const {
@@ -88,12 +93,17 @@ class SwitchWaits {
       }
     }
     const double sent = pressures_[port].bytes();
+    double free_feeders = 0;
+    double like_exits = 0;
+    for (const size_t feeder : feeders_) {
+      const bool free = pressures_[feeder].waiting == Waiting::kNo;
+      free_feeders += free && sends_the_same(feeder, port) && graph_.can_follow(feeder, port) ? 1 : 0;
+      like_exits += sends_the_same(graph_.peer(feeder).value(), port) ? 1 : 0;
+    }
     return {.port = port,
             .fed_by_waiting = delivered < sent ? delivered / sent : 1,
-            .continues_free_feeder = std::any_of(feeders_.begin(), feeders_.end(), [&](size_t feeder) {
-              return sends_the_same(feeder, port) && pressures_[feeder].waiting == Waiting::kNo &&
-                     graph_.can_follow(feeder, port);
-            })};
+            .continues_free_feeder =
+                free_feeders < like_exits ? free_feeders / like_exits : std::min(free_feeders, 1.0)};
   }
 
   PortId id_of(size_t port) const { return graph_.topology().ports()[port].id; }
@@ -123,8 +133,8 @@ class SwitchWaits {
     }
     if (holder.stalled() && sends_the_same(feeder, exit.port)) {
       result *= kForOwnFlows;
-    } else if (exit.continues_free_feeder) {
-      result *= kForOtherFlows;
+    } else {
+      result *= std::pow(kForOtherFlows, exit.continues_free_feeder);
     }
     if (coincidences_.contains(id_of(feeder))) {
       // The exit that is to blame has packets in all of those moments, so even a small gap speaks against
@@ -171,6 +181,15 @@ class SwitchWaits {
 
   std::vector<WaitShare> divide(size_t feeder) const {
     std::vector<WaitShare> shares = weigh(feeder);
+    std::stable_sort(shares.begin(), shares.end(),
+                     [](const WaitShare& one, const WaitShare& other) { return one.share > other.share; });
+    double discount = 1;
+    for (WaitShare& share : shares) {
+      if (share.share < kLessLikelyExit * shares.front().share) {
+        share.share *= discount;
+        discount *= kLessLikelyExit;
+      }
+    }
     const double sum =
         std::accumulate(shares.begin(), shares.end(), 0.0,
                         [](double so_far, const WaitShare& share) { return so_far + share.share; });
@@ -186,8 +205,6 @@ class SwitchWaits {
           holds_alone ? 1
                       : std::max(0.0, 1 - time.waiting / (time.sending + time.waiting) / kOnlyPassesOnFrom);
     }
-    std::stable_sort(shares.begin(), shares.end(),
-                     [](const WaitShare& one, const WaitShare& other) { return one.share > other.share; });
     return shares;
   }
 

@@ -73,6 +73,7 @@ std::string accuracy_report(uint64_t first_seed, unsigned scenarios) {
     }
   };
   add("128 to 512 hosts", &Scores::means, [](Trial& trial) { trial.size = Size::kLarge; });
+  add("128 to 512 hosts, with `bursts`", &Scores::bursts, [](Trial& trial) { trial.size = Size::kLarge; });
   add("oldest packet first", &Scores::means,
       [](Trial& trial) { trial.settings.arbitration = Arbitration::kOldestFirst; });
   add("32-bit waits at EDR", &Scores::means, [](Trial& trial) { trial.counters = WaitCounters::kNarrowEdr; });

@@ -123,6 +123,19 @@ TEST_F(WorkloadDiagnosis, ConfirmsAllUplinksOfACrowdedLargeLeaf) {
   }
 }
 
+TEST_F(WorkloadDiagnosis, FindsAFullExitAmongThirtyWellUsedOnes) {
+  Sketch large;
+  large.add_pod("", 32, 2, 2);
+  fabric = StagedRates(large.topology());
+  for (int leaf = 0; leaf < 32; ++leaf) {
+    fabric.load(fmt::format("spine0/{}", leaf + 1), 0.6 + 0.004 * leaf);
+    fabric.load(fmt::format("leaf{}/1", leaf), 0.6 + 0.004 * leaf);
+  }
+  fabric.load("spine0/1", 0.99);
+  fabric.load("leaf1/1", 0.5, 0.2);
+  EXPECT_EQ(fabric.roots(), Names{"spine0/1 uneven_routing"});
+}
+
 TEST_F(WorkloadDiagnosis, FindsARootThatIsAlsoAVictim) {
   fabric.load("leaf0/3", 0.5, 0.2);
   fabric.load("leaf0/4", 0.39);
