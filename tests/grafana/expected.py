@@ -99,7 +99,7 @@ _ROOTS = rows(
         "Utilisation": 0.2,
     }
 )
-_HELD = rows({"Job": "812_3", "Port": at(ROOT), "Leads to": RECEIVER.description})
+_HELD = rows({"Job": "812_3", "Port": at(ROOT), "Leads to": RECEIVER.description, "Held up": positive})
 _STALLS = lines({_ROOT_LINE: 0.6, f"…port 5 → {staging.HOSTILE_SWITCH}": 0.4}, only=False)
 _ERRORS = lines(
     dict.fromkeys(["symbol_error", "port_rcv_errors", "port_xmit_discards"], positive), only=False

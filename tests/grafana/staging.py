@@ -1,6 +1,7 @@
 """A simulated fabric with one of each fault, and a healthy twin that has the same GUIDs."""
 
 import itertools
+import time
 
 from lab.fat_tree import two_level
 from lab.hardware import SWITCH_IB2_EDR
@@ -58,8 +59,8 @@ _RISING = [
     (TREE.peers[ERRING], "PortRcvErrorDetails.PortLocalPhysicalErrors"),
     (ROOT, "PortVLXmitWaitCounters.PortVLXmitWaitCounters1"),
 ]
-# In each step of the player: enough for the sender to be held up, and too few to fill the counter in a test.
-_SENDER_WAIT_TICKS = 500_000
+# The sender waits about as long as the uplink before it, if its tick is that of the switches.
+_SENDER_TICKS_PER_SECOND = 25e6
 
 
 class Sysfs:
@@ -101,12 +102,13 @@ class Sysfs:
 
 def playing(fabric, sysfs):
     fabric.simulator.set_counter(STUCK, "PortCounters.PortXmitWait", 2**32 - 1)
-    steps = itertools.count(1)
+    steps, started = itertools.count(1), time.monotonic()
 
     def count_errors():
         step = next(steps)
         fabric.simulator.set_counters((port, name, step) for port, name in _RISING)
-        fabric.simulator.set_counter(SENDER.port(), "PortCounters.PortXmitWait", step * _SENDER_WAIT_TICKS)
+        ticks = int((time.monotonic() - started) * _SENDER_TICKS_PER_SECOND) % 2**32
+        fabric.simulator.set_counter(SENDER.port(), "PortCounters.PortXmitWait", ticks)
         sysfs.count(step)
 
     return keep_playing(fabric, LOADS, count_errors, pause_seconds=0.05)
