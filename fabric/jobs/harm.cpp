@@ -158,7 +158,8 @@ AssessedRoot assess_root(const AnalysedTopology& fabric, const Root& root, const
   if (root.cause == Cause::kSlowReceiver || root.cause == Cause::kDegradedLink ||
       root.cause == Cause::kCreditLoop) {
     assessed.harm = Harm::kFault;
-  } else if (jobs != nullptr) {
+  } else if (jobs != nullptr && root.cause != Cause::kUnknown) {
+    // Without a cause, no link is known to be full of anybody's traffic.
     HarmJudge(fabric, *jobs).judge(assessed);
   }
   return assessed;

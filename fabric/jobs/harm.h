@@ -18,7 +18,7 @@ enum class Harm : uint8_t {
   kFault,       // A slow receiver, a degraded link or a credit loop, whoever waits for it.
   kOtherJobs,   // It holds up several jobs, or one whose traffic it is not.
   kOwnTraffic,  // One job fills its own links, and only that job waits.
-  kUnknown,     // The jobs are not known, or hosts in no job or in several take part.
+  kUnknown,     // The cause or the jobs are not known, or hosts in no job or in several take part.
 };
 
 constexpr std::string_view to_string(Harm harm) {

@@ -49,6 +49,15 @@ TEST_F(RootFindings, OwnTrafficIsOneNoteForEachJob) {
       "port: right port 3.");
 }
 
+TEST_F(RootFindings, AStallOfUnknownCauseIsNotPutDownToTheJobThatWaits) {
+  Root& root = add_full_link(port("left", 7), {"n1", "n2"}, {{"n1"}, {"n2"}});
+  root.cause = Cause::kUnknown;
+  root.evidence.next_switch_silent = true;
+  const health::Finding finding = findings().at(0);
+  EXPECT_EQ(finding.severity, health::Severity::kWarning);
+  EXPECT_EQ(finding.summary.find("own traffic"), std::string::npos) << finding.summary;
+}
+
 TEST_F(RootFindings, SuspectedRootsAreOneNote) {
   for (int host = 1; host <= 10; ++host) {
     add_incast("n" + std::to_string(host), {}).suspected = true;
