@@ -115,6 +115,16 @@ struct RootDescriber {
                      });
   }
 
+  double estimated_loss(const Root& root) const {
+    double loss = 0;
+    for (const Victim& victim : root.victims) {
+      if (!graph.on_switch(victim.port)) {
+        loss += pressures[victim.port].likely_stall_share.value_or(0) * graph.capacity(victim.port);
+      }
+    }
+    return loss;
+  }
+
   void describe(Root& root) const {
     const Pressure& pressure = pressures[root.port];
     // Of the roots between switches only these two wait for themselves. The others are then victims too.
@@ -131,6 +141,9 @@ struct RootDescriber {
     count_feeders(root);
     add_if_held_sender(root.port, root);
     describe_victims(root);
+    if (!root.suspected && root.lost_bytes_per_second == 0) {
+      root.lost_bytes_per_second = estimated_loss(root);
+    }
   }
 };
 

@@ -100,7 +100,8 @@ struct Root {
   std::vector<HeldSender> held_senders = {};  // The longest wait first.
   // If its feeders are all victims of other roots on its switch: the end nodes that those hold up.
   std::vector<size_t> shared_senders = {};
-  // Link capacity spent waiting, at the root and its victims. Unknown if no wait was measured.
+  // Link capacity spent waiting, at the root and its victims. If no wait was measured, it is estimated from
+  // the adapters' ticks for a confirmed root, and unknown for a suspected one.
   std::optional<double> lost_bytes_per_second = {};
   // The end node that the port faces, else the end nodes that send or receive at the lower end of its link.
   std::vector<size_t> end_nodes = {};

@@ -98,9 +98,9 @@ class RootReporter {
     if (root.stalled_victims() > 0) {
       text += fmt::format(" It holds up {}.", count_of(root.stalled_victims(), "other port"));
     }
-    if (root.lost_bytes_per_second) {
-      text +=
-          fmt::format(" Waiting costs {} of link capacity.", format_byte_rate(*root.lost_bytes_per_second));
+    // A root whose feeders all count for another has no loss of its own, but is not free of cost.
+    if (const double lost = root.lost_bytes_per_second.value_or(0); lost > 0) {
+      text += fmt::format(" Waiting costs {} of link capacity.", format_byte_rate(lost));
     }
     return text;
   }

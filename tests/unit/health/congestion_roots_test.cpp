@@ -58,6 +58,11 @@ TEST_F(RootFindings, AStallOfUnknownCauseIsNotPutDownToTheJobThatWaits) {
   EXPECT_EQ(finding.summary.find("own traffic"), std::string::npos) << finding.summary;
 }
 
+TEST_F(RootFindings, ARootWhoseLossCountsForAnotherIsNotSaidToCostNothing) {
+  add_incast("n12", {}).lost_bytes_per_second = 0;
+  EXPECT_EQ(findings().at(0).summary, "Congestion starts at right port 6 (to n12 port 1). It is steady.");
+}
+
 TEST_F(RootFindings, SuspectedRootsAreOneNote) {
   for (int host = 1; host <= 10; ++host) {
     add_incast("n" + std::to_string(host), {}).suspected = true;

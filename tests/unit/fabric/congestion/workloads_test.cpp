@@ -180,6 +180,7 @@ TEST_F(WorkloadDiagnosis, ConfirmsANarrowUplinkBehindWhichOneAdapterStandsOut) {
   EXPECT_EQ(fabric.roots(), Names{"leaf0/1 degraded_link"});
   EXPECT_EQ(held_senders("leaf0/1"), Names{host(0, 3)});
   EXPECT_NEAR(fabric.root("leaf0/1").held_senders.at(0).share.value(), 0.75, 0.02);
+  EXPECT_NEAR(fabric.root("leaf0/1").lost_bytes_per_second.value(), 0.75 * 25e9, 0.02 * 25e9);
 
   load_hosts(1, 0, 0);
   EXPECT_EQ(fabric.roots(), Names{"leaf0/1 degraded_link?"});
