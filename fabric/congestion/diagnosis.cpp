@@ -185,10 +185,12 @@ size_t Root::stalled_victims() const {
 }
 
 void sort_worst_first(std::vector<Root>& roots) {
-  std::stable_sort(roots.begin(), roots.end(), [](const Root& one, const Root& other) {
-    return std::tuple(!one.suspected, one.lost_bytes_per_second) >
-           std::tuple(!other.suspected, other.lost_bytes_per_second);
-  });
+  const auto rank = [](const Root& root) {
+    return std::tuple(!root.suspected, root.lost_bytes_per_second, root.cause == Cause::kDegradedLink,
+                      !root.held_senders.empty());
+  };
+  std::stable_sort(roots.begin(), roots.end(),
+                   [&](const Root& one, const Root& other) { return rank(one) > rank(other); });
 }
 
 std::vector<Root> diagnose(const FabricRates& rates, const CongestionThresholds& thresholds,

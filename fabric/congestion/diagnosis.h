@@ -112,7 +112,8 @@ struct Root {
   std::vector<size_t> senders(const Topology& topology) const;
 };
 
-// The greatest loss comes first, and suspected roots last.
+// The greatest loss comes first, and suspected roots last. Where the loss does not decide, a degraded link
+// goes first, and then a root with held senders.
 void sort_worst_first(std::vector<Root>& roots);
 
 // Follows stalls downstream to their roots, and returns them worst first. If

@@ -186,6 +186,17 @@ TEST_F(WorkloadDiagnosis, ConfirmsANarrowUplinkBehindWhichOneAdapterStandsOut) {
   EXPECT_EQ(fabric.roots(), Names{"leaf0/1 degraded_link?"});
 }
 
+TEST(RootOrder, SuspectsWithAFaultOrAHeldSenderLeadThoseThatAreMerelyFull) {
+  std::vector<Root> roots{
+      {.port = 0, .cause = Cause::kOversubscribed, .suspected = true},
+      {.port = 1, .cause = Cause::kOversubscribed, .suspected = true, .held_senders = {{.port = 9}}},
+      {.port = 2, .cause = Cause::kDegradedLink, .suspected = true},
+      {.port = 3, .cause = Cause::kOversubscribed, .suspected = true, .lost_bytes_per_second = 1e9}};
+  sort_worst_first(roots);
+  EXPECT_EQ((std::vector{roots[0].port, roots[1].port, roots[2].port, roots[3].port}),
+            (std::vector<size_t>{3, 2, 1, 0}));
+}
+
 TEST_F(WorkloadDiagnosis, SuspectsNothingInABusyFabricThatHardlyWaits) {
   for (size_t port = 0; port < fabric.rates.ports.size(); ++port) {
     fabric.load(fabric.name_of(port), 0.91, 0.01);
