@@ -212,6 +212,11 @@ void add_congestion(Lines& lines, const RootList& list, bool collectors_work, si
   if (confirmed > shown) {
     lines.push_back({fmt::format("And {}: see ibscope check.", count_of(confirmed - shown, "more root"))});
   }
+  if (list.suspected_root_count > 0) {
+    lines.push_back(
+        {fmt::format("Congestion may start at {}: see ibscope check.",
+                     count_of(list.suspected_root_count, confirmed > 0 ? "other port" : "port"))});
+  }
   if (list.unmeasured_ports > 0) {
     lines.push_back(
         {fmt::format("Waits cannot be measured on {}.", count_of(list.unmeasured_ports, "switch port")),
@@ -225,12 +230,12 @@ void add_congestion(Lines& lines, const RootList& list, bool collectors_work, si
     add_wrapped(lines, "", "The congestion collector is failing: " + list.failure, width, Style::kAlarm);
     return;
   }
-  if (!collectors_work || confirmed + list.unmeasured_ports + list.unpolled_ports > 0) {
+  if (!collectors_work || list.root_count + list.unmeasured_ports + list.unpolled_ports > 0) {
     return;
   }
-  if (list.unmeasured_adapter_ports + list.suspected_root_count == 0) {
+  if (list.unmeasured_adapter_ports == 0) {
     lines.push_back({"No congestion found.", Style::kGood});
-  } else if (list.unmeasured_adapter_ports > 0) {
+  } else {
     add_wrapped(lines, "",
                 fmt::format("No congestion found at the switches. The stall of {} is unknown.",
                             count_of(list.unmeasured_adapter_ports, "adapter port")),
@@ -260,10 +265,6 @@ Lines draw_top(const TopFrame& frame, size_t width) {
   }
   if (frame.congestion) {
     add_congestion(lines, *frame.congestion, frame.table.troubles.empty(), width);
-    if (const size_t suspected = frame.congestion->suspected_root_count; suspected > 0) {
-      lines.push_back({fmt::format("{}, as heavy traffic often has: see ibscope check.",
-                                   count_of(suspected, "suspected root"))});
-    }
   } else if (!frame.why_no_congestion.empty() && frame.table.troubles.empty()) {
     lines.push_back({fmt::format("Congestion is not known: {}.", frame.why_no_congestion), Style::kCaution});
   }

@@ -318,7 +318,7 @@ def test_a_suspected_root_is_only_a_note(edr_tree):
     note = report.only("suspected_congestion_root")
     assert (report.status, note["severity"], place(note)) == ("ok", "note", root.labels)
     assert note["summary"].startswith(f"Congestion may start at {words(root)}")
-    assert "\n1 suspected root, " in table and "Congestion at" not in table
+    assert "\nCongestion may start at 1 port: " in table and "Congestion at" not in table
 
 
 def test_adapters_that_are_not_polled_are_one_note_and_keep_their_qos_and_manager(tree, fabric):

@@ -98,9 +98,9 @@ TEST_F(TopOnStagedRoots, SuspectedRootsAreOneLineAndRankBelowARealStall) {
     add_incast("n" + std::to_string(6 + number), {}).suspected = true;
   }
   load(port("spine", 1), 0.2, 2e8, 0.06);
+  load(port("n1"), 0.2, 1e5);
   draw("sort=hot");
-  EXPECT_EQ(header,
-            std::vector<std::string>{"6 suspected roots, as heavy traffic often has: see ibscope check."});
+  EXPECT_EQ(header, std::vector<std::string>{"Congestion may start at 6 ports: see ibscope check."});
   EXPECT_TRUE(rows.at(0).starts_with("spine")) << rows[0];
 }
 
