@@ -28,7 +28,7 @@ constexpr Metric kRootsFound{"infiniband_congestion_roots", Type::kGauge, "Conge
 constexpr Metric kActionableRoots{"infiniband_congestion_actionable_roots", Type::kGauge,
                                   "Roots that call for action, listed or not."};
 constexpr Metric kSuspectedRoots{"infiniband_congestion_suspected_roots", Type::kGauge,
-                                 "Roots that rest only on waits of unknown length, which the API lists."};
+                                 "Roots that rest on too little evidence, which the API lists."};
 constexpr Metric kTickRuleWrong{"infiniband_congestion_tick_rule_wrong", Type::kGauge,
                                 "1 while the port's stall share and utilisation add up to well above 1."};
 constexpr Metric kUnmeasured{"infiniband_congestion_unmeasured_ports", Type::kGauge,

@@ -91,7 +91,7 @@ def _limits() -> list[Json]:
     return [
         shared.fabric_stat(
             "Suspected roots",
-            "Full ports for which only adapters wait. Healthy heavy traffic nearly always has some: take "
+            "Ports where congestion may start, on too little evidence. Heavy traffic often has some: take "
             "them as a hint when a job is slow. The exporter's page and API list them.",
             highest("fabric", raw("congestion_suspected_roots")),
             styles.COUNT,
