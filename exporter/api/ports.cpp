@@ -67,9 +67,6 @@ struct RankedPort {
   }
 };
 
-// Adapters of one model that do the same work differ by less than this.
-constexpr double kOutlierTimesPeers = 10;
-
 // Whether the port's ticks, of unknown length, are enough to make it stalled.
 bool may_be_stalled(const PortFacts& port, double stalled_from) {
   return port.adapter_wait && port.adapter_wait->stall_share_at_most >= stalled_from;
@@ -80,7 +77,7 @@ std::optional<double> times_peers(const PortFacts& port) {
 }
 
 bool is_wait_outlier(const PortFacts& port, double stalled_from) {
-  return may_be_stalled(port, stalled_from) && times_peers(port).value_or(0) >= kOutlierTimesPeers;
+  return port.adapter_wait && port.adapter_wait->far_more_than_peers() && may_be_stalled(port, stalled_from);
 }
 
 // The classes of the orders hot and stall, the least important first.

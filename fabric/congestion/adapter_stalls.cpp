@@ -19,8 +19,6 @@
 namespace ibscope {
 namespace {
 
-constexpr double kFarMoreThanPeers = 10;
-
 // As shares of the longest tick that compare_adapter_waits() allows.
 struct TickLimits {
   double least = 0;
@@ -74,7 +72,7 @@ std::vector<std::optional<AdapterStall>> estimate_adapter_stalls(const FlowGraph
     if (const std::optional<AdapterWait>& wait = waits[port]) {
       const TickLimits& tick = limits[wait->model];
       const double least = tick.least > 0 ? std::min(tick.least, tick.most) : tick.most;
-      const bool outlier = wait->times_median.value_or(0) >= kFarMoreThanPeers;
+      const bool outlier = wait->far_more_than_peers();
       stalls[port] = {.estimate = wait->stall_share_at_most * (least + tick.most) / 2,
                       .supported = outlier || tick.least > 0,
                       .far_more_than_peers = outlier};

@@ -15,7 +15,6 @@ void compare_within_model(const FabricRates& rates, LinkRate rate, const std::ve
                           std::vector<std::optional<AdapterWait>>& waits) {
   const auto ticks_of = [&](size_t port) { return rates.ports[port].wait_ticks_per_second.value(); };
   double tick = longest_tick_seconds(rate);
-  double most = 0;
   std::vector<double> of_senders;
   for (const size_t port : ports) {
     const double utilisation = rates.ports[port].utilisation.value_or(0);
@@ -23,7 +22,6 @@ void compare_within_model(const FabricRates& rates, LinkRate rate, const std::ve
     if (ticks_of(port) > 0 && utilisation < kFullFrom) {
       tick = std::min(tick, (1 - utilisation) / ticks_of(port));
     }
-    most = std::max(most, ticks_of(port));
     if (utilisation >= kLeastTraffic) {
       of_senders.push_back(ticks_of(port));
     }
@@ -38,8 +36,7 @@ void compare_within_model(const FabricRates& rates, LinkRate rate, const std::ve
     const double ticks = ticks_of(port);
     waits[port] = {.model = ports.front(),
                    .stall_share_at_most = ticks * tick,
-                   .times_median = median ? std::optional(ticks / *median) : std::nullopt,
-                   .share_of_most = most > 0 ? ticks / most : 0};
+                   .times_median = median ? std::optional(ticks / *median) : std::nullopt};
   }
 }
 

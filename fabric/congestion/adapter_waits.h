@@ -15,8 +15,9 @@ struct AdapterWait {
   double stall_share_at_most = 0;
   // Its ticks over those of the median sending port of the model. Empty without two other such ports.
   std::optional<double> times_median = {};
-  // Its ticks over those of the model's port that waits most.
-  double share_of_most = 0;
+
+  // Adapters of one model that do the same work differ by less.
+  bool far_more_than_peers() const { return times_median.value_or(0) >= 10; }
 };
 
 // Returns an entry for each port, which is empty unless it is an adapter's, with ticks of unknown length.
