@@ -133,7 +133,8 @@ struct RootDescriber {
       root.lost_bytes_per_second =
           own_wait || graph.faces_end_node(root.port) ? loss_at(root.port).value_or(0) : 0;
     }
-    root.intermittent = pressure.utilisation && !pressure.blind() && pressure.occupancy() < thresholds.busy;
+    root.intermittent = pressure.utilisation && !pressure.blind() && !pressure.frozen() &&
+                        pressure.occupancy() < thresholds.busy;
     root.evidence.utilisation = pressure.utilisation;
     root.evidence.stall_share = pressure.stall_share;
     root.evidence.tick_rule_wrong = rates.ports[root.port].tick_rule_wrong;

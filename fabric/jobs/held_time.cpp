@@ -40,6 +40,12 @@ void HeldTime::add(const AnalysedTopology& fabric, const FabricRates& rates, con
 
   std::map<const Job*, std::map<PortId, double>> weights;
   for (const Root& root : roots) {
+    // Somebody waits for a confirmed root, even if no adapter's counter says who or for how long.
+    if (!root.suspected && root.held_senders.empty()) {
+      for (const Job* job : jobs.on_hosts(fabric.hosts_of(root.senders(*fabric.topology)))) {
+        uncounted_.emplace(job->id);
+      }
+    }
     for (const HeldJob& held : jobs_of_senders(fabric, root.held_senders, jobs)) {
       if (root.suspected || !held.share) {
         uncounted_.emplace(held.job->id);

@@ -21,6 +21,15 @@ std::string row(std::string_view traffic, std::string_view name, const Score& sc
                      cell(score.recall), cell(score.worst_root), cell(score.healthy_alarmed));
 }
 
+struct Both {
+  Scores steady;
+  Scores paused;
+};
+
+std::string rows(std::string_view name, const Both& both, Score Scores::*score) {
+  return row("Steady", name, both.steady.*score) + row("Paused", name, both.paused.*score);
+}
+
 std::string details(const Score& steady, const Score& paused) {
   std::string text = "\n| From means alone | Steady | Paused |\n|---|---|---|\n";
   for (const auto& [name, ratio] :
@@ -54,33 +63,28 @@ std::string details(const Score& steady, const Score& paused) {
 }  // namespace
 
 std::string accuracy_report(uint64_t first_seed, unsigned scenarios) {
-  const Trial steady{.first_seed = first_seed, .scenarios = scenarios};
-  Trial paused = steady;
-  paused.traffic = Traffic::kPaused;
-  const Scores of_steady = run_trial(steady);
-  const Scores of_paused = run_trial(paused);
-  std::string text =
-      heading("Confirmed roots") + row("Steady", "means alone", of_steady.means) +
-      row("Paused", "means alone", of_paused.means) + row("Steady", "with `bursts`", of_steady.bursts) +
-      row("Paused", "with `bursts`", of_paused.bursts) + details(of_steady.means, of_paused.means);
-
-  text += heading("Other conditions");
-  const auto add = [&](std::string_view name, Score Scores::*score, const auto& change) {
-    for (Trial trial : {steady, paused}) {
-      trial.scenarios /= 4;
-      change(trial);
-      text += row(trial.traffic == Traffic::kSteady ? "Steady" : "Paused", name, run_trial(trial).*score);
-    }
+  const auto run = [&](unsigned count, const auto& change) {
+    Trial trial{.first_seed = first_seed, .scenarios = count};
+    change(trial);
+    const Scores steady = run_trial(trial);
+    trial.traffic = Traffic::kPaused;
+    return Both{steady, run_trial(trial)};
   };
-  add("128 to 512 hosts", &Scores::means, [](Trial& trial) { trial.size = Size::kLarge; });
-  add("128 to 512 hosts, with `bursts`", &Scores::bursts, [](Trial& trial) { trial.size = Size::kLarge; });
-  add("oldest packet first", &Scores::means,
-      [](Trial& trial) { trial.settings.arbitration = Arbitration::kOldestFirst; });
-  add("32-bit waits at EDR", &Scores::means, [](Trial& trial) { trial.counters = WaitCounters::kNarrowEdr; });
-  add("32-bit waits at HDR", &Scores::means, [](Trial& trial) { trial.counters = WaitCounters::kNarrowHdr; });
-  add("`bursts` on steps of about 1 ms", &Scores::bursts,
-      [](Trial& trial) { trial.seconds_per_slot = 2e-6; });
-  return text;
+  const Both usual = run(scenarios, [](Trial&) {});
+  const unsigned fewer = scenarios / 4;
+  const Both large = run(fewer, [](Trial& trial) { trial.size = Size::kLarge; });
+  const Both oldest_first =
+      run(fewer, [](Trial& trial) { trial.settings.arbitration = Arbitration::kOldestFirst; });
+  const Both edr = run(fewer, [](Trial& trial) { trial.counters = WaitCounters::kNarrowEdr; });
+  const Both hdr = run(fewer, [](Trial& trial) { trial.counters = WaitCounters::kNarrowHdr; });
+  const Both quick = run(fewer, [](Trial& trial) { trial.seconds_per_slot = 2e-6; });
+  return heading("Confirmed roots") + rows("means alone", usual, &Scores::means) +
+         rows("with `bursts`", usual, &Scores::bursts) + details(usual.steady.means, usual.paused.means) +
+         heading("Other conditions") + rows("128 to 512 hosts", large, &Scores::means) +
+         rows("128 to 512 hosts, with `bursts`", large, &Scores::bursts) +
+         rows("oldest packet first", oldest_first, &Scores::means) +
+         rows("32-bit waits at EDR", edr, &Scores::means) + rows("32-bit waits at HDR", hdr, &Scores::means) +
+         rows("`bursts` on steps of about 1 ms", quick, &Scores::bursts);
 }
 
 }  // namespace ibscope::packets

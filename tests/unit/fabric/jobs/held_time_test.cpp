@@ -65,6 +65,12 @@ TEST_F(HeldTimeTest, AnUnknownTimeIsNotZero) {
   EXPECT_EQ(sweep(held), (Seconds{{"5", 0}}));
 }
 
+TEST_F(HeldTimeTest, AJobBehindARootThatNamesNoSenderIsNotAtZero) {
+  HeldTime held(10);
+  add_incast("n7", {}).victims = {{.port = port("left", 7), .end_nodes = {node("n3")}}};
+  EXPECT_EQ(sweep(held), (Seconds{{"1", 0}, {"3", 0}}));
+}
+
 TEST_F(HeldTimeTest, AJobThatIsHeldUpTakesTheRoomOfOneThatIsNot) {
   HeldTime held(1);
   EXPECT_EQ(sweep(held), (Seconds{{"1", 0}}));
