@@ -111,6 +111,12 @@ def stalled_so_far(exporter):
 
 
 def test_hundreds_of_stopped_readers_make_room(patient, connect):
+    def dropped():
+        # A client that is cut leaves its place to one that would have been turned away.
+        scrape = own_metrics(patient)
+        return sum(scrape.value(DROPPED, reason=reason) for reason in ("busy", "stalled", "idle"))
+
+    before = dropped()
     connections = [connect(patient, SCRAPE) for _ in range(300)]
     assert patient.get("/-/healthy").status == 200
     # The newest request may be one of theirs until all have been read.
@@ -119,8 +125,8 @@ def test_hundreds_of_stopped_readers_make_room(patient, connect):
     patient.wait_until(lambda: stalled_so_far(patient), "a stalled reader to be cut")
     for connection in connections:
         connection.close()
-    scrape = own_metrics(patient)
-    assert scrape.value(DROPPED, reason="busy") >= 300 - 128
+    patient.wait_until(lambda: dropped() - before >= 300 - 128, "all that had no room to be counted")
+    assert own_metrics(patient).value(DROPPED, reason="busy") > 0
     assert_still_works(patient)
 
 
