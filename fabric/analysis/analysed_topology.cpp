@@ -2,6 +2,8 @@
 
 #include <set>
 
+#include "fabric/model/display_names.h"
+
 namespace ibscope {
 
 TopologyAnalysis::TopologyAnalysis(const Topology& topology, const HostRule& host_rule,
@@ -27,6 +29,11 @@ std::vector<std::string_view> AnalysedTopology::hosts_of(std::span<const size_t>
     }
   }
   return {hosts.begin(), hosts.end()};
+}
+
+std::string AnalysedTopology::host_or_name(size_t node) const {
+  const std::string& host = analysis.hosts[node];
+  return host.empty() ? node_words(topology->nodes()[node]) : host;
 }
 
 }  // namespace ibscope

@@ -36,6 +36,8 @@ struct AnalysedTopology {
 
   // Returns the hosts of these nodes, sorted and without duplicates.
   std::vector<std::string_view> hosts_of(std::span<const size_t> nodes) const;
+  // Returns the node's host or, if it has none, its display name.
+  std::string host_or_name(size_t node) const;
 };
 
 }  // namespace ibscope

@@ -50,9 +50,11 @@ std::vector<BurstSuspect> find_burst_suspects(const FabricRates& rates,
 
   std::multimap<double, BurstSuspect, std::greater<>> by_stall;
   for (size_t node = 0; node < topology.nodes().size(); ++node) {
+    if (!topology.nodes()[node].is_switch()) {
+      continue;
+    }
     const std::vector<size_t> all = graph.feeders(node);
-    if (!topology.nodes()[node].is_switch() ||
-        std::none_of(all.begin(), all.end(), [&](size_t port) { return pressures[port].stalled(); })) {
+    if (std::none_of(all.begin(), all.end(), [&](size_t port) { return pressures[port].stalled(); })) {
       continue;
     }
     std::map<size_t, double> feeders;

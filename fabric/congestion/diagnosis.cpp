@@ -50,11 +50,13 @@ struct RootDescriber {
 
   // If none of the senders shows a wait, it could be any of them.
   std::vector<size_t> senders_held_at(size_t port) const {
+    const size_t node = graph.topology().node_index_of(port);
+    if (!graph.on_switch(port)) {
+      return {node};
+    }
     const std::vector<size_t> waiting =
-        end_nodes_on(graph.topology().node_index_of(port), [](const Pressure&, const Pressure& sender) {
-          return sender.waiting != Waiting::kNo && sender.carries_traffic();
-        });
-    return waiting.empty() || !graph.on_switch(port) ? senders_at(port) : waiting;
+        end_nodes_on(node, [](const Pressure&, const Pressure& sender) { return sender.may_be_held(); });
+    return waiting.empty() ? senders_at(port) : waiting;
   }
 
   std::vector<size_t> end_nodes_of(const Root& root) const {
@@ -172,10 +174,13 @@ std::vector<size_t> Root::senders(const Topology& topology) const {
   for (const HeldSender& sender : held_senders) {
     nodes.push_back(topology.node_index_of(sender.port));
   }
-  if (nodes.empty()) {
-    for (const Victim& victim : victims) {
-      nodes.insert(nodes.end(), victim.end_nodes.begin(), victim.end_nodes.end());
-    }
+  return nodes.empty() ? behind_victims() : nodes;
+}
+
+std::vector<size_t> Root::behind_victims() const {
+  std::vector<size_t> nodes;
+  for (const Victim& victim : victims) {
+    nodes.insert(nodes.end(), victim.end_nodes.begin(), victim.end_nodes.end());
   }
   return nodes;
 }

@@ -108,6 +108,8 @@ struct Root {
 
   // Counts the victims that are not merely suspected.
   size_t stalled_victims() const;
+  // The end nodes of all its victims. Some may be listed twice.
+  std::vector<size_t> behind_victims() const;
   // The end nodes that it holds up or, if no adapter shows that, may hold up. Some may be listed twice.
   std::vector<size_t> senders(const Topology& topology) const;
 };

@@ -43,6 +43,8 @@ struct Pressure {
   bool carries_traffic() const {
     return sending() >= kLeastTraffic || stalled() || (may_wait() && likely_stall_share);
   }
+  // It carries traffic, and is not known to be free of stalls.
+  bool may_be_held() const { return waiting != Waiting::kNo && carries_traffic(); }
 
   // For weighing ports against each other, these three count what is unknown as 0.
   double sending() const { return utilisation.value_or(0); }

@@ -52,9 +52,8 @@ class SwitchWaits {
   SwitchWaits(const FlowGraph& graph, const std::vector<Pressure>& pressures,
               const Coincidences& coincidences, size_t node)
       : graph_(graph), pressures_(pressures), coincidences_(coincidences), feeders_(graph.feeders(node)) {
-    std::copy_if(feeders_.begin(), feeders_.end(), std::back_inserter(waiting_), [&](size_t port) {
-      return pressures[port].waiting != Waiting::kNo && pressures[port].carries_traffic();
-    });
+    std::copy_if(feeders_.begin(), feeders_.end(), std::back_inserter(waiting_),
+                 [&](size_t port) { return pressures[port].may_be_held(); });
     if (!waiting_.empty()) {
       for (const size_t port : graph.exits(node)) {
         exits_.push_back(describe_exit(port));

@@ -18,8 +18,6 @@
 #include <map>
 #include <set>
 
-#include "fabric/model/display_names.h"
-
 namespace ibscope {
 namespace {
 
@@ -114,8 +112,7 @@ std::vector<std::string> hosts_of_senders(const AnalysedTopology& fabric,
   std::vector<std::string> hosts;
   std::set<std::string> seen;
   for (const HeldSender& sender : senders) {
-    const std::string& host = fabric.analysis.hosts[fabric.topology->node_index_of(sender.port)];
-    std::string name = host.empty() ? node_words(fabric.topology->node_of(sender.port)) : host;
+    std::string name = fabric.host_or_name(fabric.topology->node_index_of(sender.port));
     if (seen.insert(name).second) {
       hosts.push_back(std::move(name));
     }

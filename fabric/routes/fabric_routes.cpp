@@ -1,7 +1,5 @@
 #include "fabric/routes/fabric_routes.h"
 
-#include "fabric/model/display_names.h"
-
 namespace ibscope {
 
 std::optional<std::vector<size_t>> FabricRoutes::destinations_through(PortId exit) const {
@@ -26,9 +24,7 @@ std::optional<std::vector<size_t>> FabricRoutes::destinations_through(PortId exi
 std::vector<std::string> FabricRoutes::hosts_of(const std::vector<size_t>& ports) const {
   std::set<std::string> names;
   for (const size_t port : ports) {
-    const size_t node = fabric->topology->node_index_of(port);
-    const std::string& host = fabric->analysis.hosts[node];
-    names.insert(host.empty() ? node_words(fabric->topology->nodes()[node]) : host);
+    names.insert(fabric->host_or_name(fabric->topology->node_index_of(port)));
   }
   return {names.begin(), names.end()};
 }

@@ -135,12 +135,8 @@ class RootReporter {
       held.push_back(job_words(*job.job));
     }
     // Where no adapter shows its waits, the jobs that send through the victims are the nearest guess.
-    std::vector<size_t> behind;
-    if (root.held_senders.empty()) {
-      for (const Victim& victim : root.victims) {
-        behind.insert(behind.end(), victim.end_nodes.begin(), victim.end_nodes.end());
-      }
-    }
+    const std::vector<size_t> behind =
+        root.held_senders.empty() ? root.behind_victims() : std::vector<size_t>();
     return hosts + list_sentence(root.suspected ? "Their jobs" : "Jobs held up", held) +
            list_sentence("Jobs there", jobs_at(assessed.end_nodes)) +
            list_sentence("Jobs behind it", jobs_at(behind));

@@ -10,6 +10,10 @@ constexpr double kNarrowMaximum = UINT32_MAX;
 // The rest of a full link goes to flow control.
 constexpr double kDataShare = 0.99;
 
+PortId port_id_of(const Link& link) {
+  return {link.from + 1, link.port};
+}
+
 std::shared_ptr<const Topology> topology_of(const Network& network, Speed speed) {
   std::vector<Node> nodes;
   std::vector<Port> ports;
@@ -48,10 +52,6 @@ struct WaitCounter {
 };
 
 }  // namespace
-
-PortId port_id_of(const Link& link) {
-  return {link.from + 1, link.port};
-}
 
 Readings take_readings(const Network& network, const std::vector<LinkRecord>& records, WaitCounters counters,
                        Dice& dice) {

@@ -12,8 +12,6 @@ enum class WaitCounters : uint8_t {
   kNarrowHdr,       // Each starts from 0, and a stall share of 14% fills it between two sweeps.
 };
 
-PortId port_id_of(const Link& link);
-
 struct Readings {
   Sweep earlier;
   Sweep later;
