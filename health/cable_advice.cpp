@@ -65,7 +65,7 @@ class CableAdvice {
     }
     append_sentence(finding.summary, why_it_dropped(finding));
     std::string remedies;
-    const bool degraded = std::count(finding.faults.begin(), finding.faults.end(), "degraded") > 0;
+    const bool degraded = static_cast<bool>(fabric_.analysis.degraded[ends_.front()]);
     for (size_t end = 0; cables_ != nullptr && end < ends_.size(); ++end) {
       if (const std::optional<WeakLight> weak = weak_light_at(topology_, ends_[end], *cables_, degraded)) {
         append_sentence(finding.summary, light_evidence(*weak, end));

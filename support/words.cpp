@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 
 namespace ibscope {
@@ -63,6 +64,10 @@ std::string format_span(Duration span, Rounding rounding) {
     return in_units(1s, "second");
   }
   return span <= 2h ? in_units(1min, "minute") : in_units(1h, "hour");
+}
+
+std::string format_share(double share, int decimals) {
+  return fmt::format("{:.{}f}%", 100 * std::min(share, 1.0), decimals);
 }
 
 std::string format_ratio(double ratio) {

@@ -20,6 +20,8 @@ std::string format_byte_rate(double bytes_per_second);
 std::string format_magnitude(double number);
 // "4.2e-9", "1e-14"
 std::string format_ratio(double ratio);
+// "55%", of a link's time or capacity. It stops at 100%, which only the timing of two readings can exceed.
+std::string format_share(double share, int decimals = 0);
 // "a, b, c and 4 more"
 std::string first_few(const std::vector<std::string>& items);
 // "a, b, c and d"

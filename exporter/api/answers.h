@@ -19,6 +19,7 @@ Answer answer_search(const View& view, const http::NamedValues& query);
 Answer answer_path(const View& view, const http::NamedValues& query);
 Answer answer_cables(const View& view, const http::NamedValues& query);
 Answer answer_events(const View& view, const http::NamedValues& query);
+Answer answer_job(const View& view, const http::NamedValues& query);
 Answer answer_check(const View& view, const http::NamedValues& query);
 
 }  // namespace ibscope::api

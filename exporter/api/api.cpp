@@ -17,15 +17,16 @@ struct Route {
   Answer (*answer)(const View&, const http::NamedValues&);
 };
 
-constexpr std::array<Route, 9> kRoutes{{{"/api/v1/ports", answer_ports},
-                                        {"/api/v1/congestion", answer_congestion},
-                                        {"/api/v1/bursts", answer_bursts},
-                                        {"/api/v1/topology", answer_topology},
-                                        {"/api/v1/search", answer_search},
-                                        {"/api/v1/path", answer_path},
-                                        {"/api/v1/cables", answer_cables},
-                                        {"/api/v1/events", answer_events},
-                                        {"/api/v1/check", answer_check}}};
+constexpr std::array<Route, 10> kRoutes{{{"/api/v1/ports", answer_ports},
+                                         {"/api/v1/congestion", answer_congestion},
+                                         {"/api/v1/bursts", answer_bursts},
+                                         {"/api/v1/topology", answer_topology},
+                                         {"/api/v1/search", answer_search},
+                                         {"/api/v1/path", answer_path},
+                                         {"/api/v1/cables", answer_cables},
+                                         {"/api/v1/events", answer_events},
+                                         {"/api/v1/job", answer_job},
+                                         {"/api/v1/check", answer_check}}};
 
 std::string_view state_name(const health::CollectorStatus& status) {
   if (status.runs == 0) {
@@ -92,7 +93,7 @@ http::HttpResponse plain_response(View view, const http::HttpRequest& request) {
   if (route == kRoutes.end()) {
     return json_response(404, held,
                          refusal("no such route; there are /api/v1/ports, congestion, bursts, topology, "
-                                 "search, path, cables, events and check"));
+                                 "search, path, cables, events, job and check"));
   }
   try {
     if (route->answer == answer_cables && has_parameter(request, "format", "csv")) {

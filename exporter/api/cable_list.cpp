@@ -25,7 +25,7 @@ std::string_view link_state_name(const Port& port) {
 }
 
 CableList::CableList(const View& view, const http::NamedValues& query)
-    : cables(current_cables(view)), fabric(swept_fabric(view)) {
+    : cables(current_cables(view)), fabric(latest_fabric(view)) {
   const Parameters parameters(query, {"guid", "serial", "limit", "offset", "format"});
   parameters.choice("format", std::array<std::string_view, 2>{"json", "csv"});
   const std::set<Guid> guids = parameters.guids("guid");

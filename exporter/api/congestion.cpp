@@ -67,6 +67,7 @@ struct CongestionAnswer {
     json.key("evidence").object([&] { write_evidence(json, root.evidence); });
     write_hosts_and_jobs(json, assessed.end_nodes);
     write_held(json, assessed);
+    write_possible_senders(json, root);
     write_destinations(json, fabric.topology->ports()[root.port].id);
     json.field("victim_count", root.victims.size());
     json.field("suspected_victim_count", root.victims.size() - root.stalled_victims());
@@ -93,8 +94,24 @@ struct CongestionAnswer {
         .array(senders.first(std::min(victim_limit, senders.size())), [&](const HeldSender& sender) {
           json.object([&] {
             write_end_fields(json, fabric, sender.port);
+            write_peer(json, fabric, sender.port);
             json.field("held_ratio", sender.share);
             json.field("held_ratio_estimated", sender.share_estimated);
+          });
+        });
+  }
+
+  void write_possible_senders(JsonWriter& json, const Root& root) const {
+    std::vector<size_t> nodes =
+        root.held_senders.empty() ? root.senders(*fabric.topology) : std::vector<size_t>();
+    std::sort(nodes.begin(), nodes.end());
+    nodes.erase(std::unique(nodes.begin(), nodes.end()), nodes.end());
+    json.field("possible_sender_count", nodes.size());
+    json.key("possible_senders")
+        .array(std::span(nodes).first(std::min(victim_limit, nodes.size())), [&](size_t node) {
+          json.object([&] {
+            write_node_fields(json, fabric, node);
+            write_jobs(json, view.jobs.get(), fabric.hosts_of({&node, 1}));
           });
         });
   }
@@ -118,7 +135,7 @@ struct CongestionAnswer {
 
   void write_evidence(JsonWriter& json, const Evidence& evidence) const {
     const auto write_end = [&](size_t port) { json.object([&] { write_end_fields(json, fabric, port); }); };
-    const std::optional<LinkRate>& proper = evidence.proper_rate;
+    const auto proper = evidence.degradation ? std::optional(evidence.degradation.proper_rate) : std::nullopt;
     json.field("utilisation_ratio", evidence.utilisation);
     json.field("utilisation_in_bursts_ratio", evidence.utilisation_in_bursts);
     json.field("stall_ratio", evidence.stall_share);

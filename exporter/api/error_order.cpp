@@ -1,5 +1,6 @@
 #include "exporter/api/error_order.h"
 
+#include "exporter/api/latest_fabric.h"
 #include "fabric/counters/error_totals.h"
 
 namespace ibscope::api {
@@ -38,6 +39,12 @@ struct ErrorScorer {
   }
 };
 
+std::pair<int, double> score_of_swept(const View& view, size_t port, const CounterValues& outliers) {
+  const Sweep& sweep = *view.sweep->sweep;
+  return ErrorScorer{view.sweep->links, view.sweep->errors, view.now}.score(
+      link_of(*sweep.topology, port), sweep.topology->ports()[port].id, sweep.ports[port], outliers);
+}
+
 }  // namespace
 
 std::vector<std::pair<int, double>> score_by_errors(const View& view, bool local) {
@@ -49,15 +56,19 @@ std::vector<std::pair<int, double>> score_by_errors(const View& view, bool local
       scores.push_back(scorer.score({port.device, port.id}, port.id, port.sample, outliers));
     }
   } else if (view.sweep) {
-    const Sweep& sweep = *view.sweep->sweep;
-    const ErrorScorer scorer{view.sweep->links, view.sweep->errors, view.now};
-    for (const CounterValues& outliers : outlying_totals(*view.sweep)) {
-      const size_t port = scores.size();
-      scores.push_back(scorer.score(link_of(*sweep.topology, port), sweep.topology->ports()[port].id,
-                                    sweep.ports[port], outliers));
+    const std::vector<CounterValues> outliers = outlying_totals(*view.sweep);
+    for (size_t port = 0; port < latest_fabric(view).topology->ports().size(); ++port) {
+      const std::optional<size_t> swept = swept_port(view, port);
+      scores.push_back(swept ? score_of_swept(view, *swept, outliers[*swept])
+                             : std::pair<int, double>(kNotRead, 0));
     }
   }
   return scores;
+}
+
+bool has_faulty_link(const View& view, size_t port) {
+  const std::optional<size_t> swept = swept_port(view, port);
+  return swept && score_of_swept(view, *swept, {}).first == kFaultyLink;
 }
 
 }  // namespace ibscope::api

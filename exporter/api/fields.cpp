@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "fabric/model/display_names.h"
-#include "support/error.h"
 
 namespace ibscope::api {
 namespace {
@@ -115,18 +114,6 @@ void write_jobs(JsonWriter& json, const JobTable* table, std::span<const std::st
   }
   json.key("jobs").array(table->on_hosts(hosts),
                          [&](const Job* job) { json.object([&] { write_job_fields(json, *job); }); });
-}
-
-const PortRates& current_rates(const View& view, size_t port) {
-  static constexpr PortRates kUnknown{};
-  return view.sweep && view.sweep->rates ? view.sweep->rates->ports[port] : kUnknown;
-}
-
-const AnalysedTopology& swept_fabric(const View& view) {
-  if (!view.sweep && !view.topology) {
-    throw Unavailable(view.why_missing("topology"));
-  }
-  return view.sweep ? *view.sweep->fabric : *view.topology;
 }
 
 void write_rate_times(JsonWriter& json, std::optional<Duration> interval, Duration age) {

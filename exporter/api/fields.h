@@ -4,7 +4,7 @@
 #include <span>
 
 #include "exporter/api/json_writer.h"
-#include "exporter/api/view.h"
+#include "exporter/api/latest_fabric.h"
 
 // Helpers that write the JSON fields which several routes share.
 namespace ibscope::api {
@@ -41,10 +41,6 @@ void write_job_fields(JsonWriter& json, const Job& job);
 // Writes "jobs": the jobs on these hosts, or null if there is no table.
 void write_jobs(JsonWriter& json, const JobTable* table, std::span<const std::string_view> hosts);
 
-// Returns the rates of a port of swept_fabric(), which are all unknown until there are two sweeps.
-const PortRates& current_rates(const View& view, size_t port);
-// Returns the current sweep's topology, else the newest. Throws Unavailable if neither is current.
-const AnalysedTopology& swept_fabric(const View& view);
 // Writes interval_seconds and age_seconds: null without an interval, or for a view without rates.
 void write_rate_times(JsonWriter& json, std::optional<Duration> interval, Duration age);
 void write_rate_times(JsonWriter& json, const View& view);

@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "fabric/analysis/analysed_topology.h"
+#include "fabric/routes/path.h"
 
 namespace ibscope::api {
 
@@ -24,8 +25,16 @@ struct Hit {
   }
 };
 
-// Reads a GUID as ibstat, sysfs or the subnet manager's log write it: also with colons, or without 0x.
+// Reads a GUID as the usual tools write it: also with colons, without 0x, or after ibnetdiscover's S-, H- or
+// R-.
 std::optional<Guid> parse_typed_guid(std::string text);
+
+// Returns what follows the word, and any spaces or "#:=" after it. Returns nothing if the text starts
+// otherwise.
+std::optional<std::string_view> after_word(std::string_view text, std::string_view word);
+
+// Reads "12", "0xc", "LID 12" or "lid:12", and returns the switch or the port that has this LID.
+std::optional<PathEnd> find_typed_lid(const Topology& topology, std::string_view text);
 
 // Returns the nodes that have the text in a name, description, host or GUID, in the order of the topology.
 std::vector<Hit> search_nodes(const AnalysedTopology& fabric, const std::string& text);

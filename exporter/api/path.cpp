@@ -53,26 +53,11 @@ struct PathAnswer {
       write_peer(json, fabric, port);
       json.field("up", false);
     }
-    write_error_totals(json.key("errors"), near);
+    write_error_totals(json.key("errors"), near ? &*near : nullptr);
     // Damage to what this port sends is counted at the other end.
     const std::optional<PortFacts> far = near && near->peer ? ports->facts(*near->peer) : std::nullopt;
-    write_error_totals(json.key("peer_errors"), far);
+    write_error_totals(json.key("peer_errors"), far ? &*far : nullptr);
     write_rising_errors(json.key("peer_rising_errors"), far ? &*far : nullptr);
-  }
-
-  static void write_error_totals(JsonWriter& json, const std::optional<PortFacts>& port) {
-    if (!port || port->sample == nullptr || port->sample->totals.known().empty()) {
-      json.value(std::nullopt);
-      return;
-    }
-    json.object([&json, &totals = port->sample->totals] {
-      for (const CounterSpec& spec : kCounters) {
-        if (const uint64_t count = totals.get(spec.id).value_or(0);
-            spec.group == CounterGroup::kError && count > 0) {
-          json.field(spec.label, std::to_string(count));
-        }
-      }
-    });
   }
 };
 
@@ -85,7 +70,7 @@ Answer answer_path(const View& view, const http::NamedValues& query) {
   if (!from || !to) {
     throw Error("from and to are both needed: each a host, a node's name, a GUID or a LID");
   }
-  const AnalysedTopology& fabric = swept_fabric(view);
+  const AnalysedTopology& fabric = latest_fabric(view);
   std::vector<PathRequest> requests = find_path_ends(fabric, *from, *to);
   const std::shared_ptr<const FabricRoutes> routes = view.results.find<FabricRoutes>();
   if (!routes) {

@@ -24,10 +24,9 @@ class EndFinder {
       : fabric_(fabric), topology_(*fabric.topology), text_(trim(text)) {}
 
   std::vector<PathEnd> find() const {
-    constexpr std::string_view kLidPrefix = "lid:";
-    const bool marked = find_in_any_case(text_, kLidPrefix) == 0;
-    const std::optional<uint64_t> number = parse_decimal_or_hex(text_.substr(marked ? kLidPrefix.size() : 0));
-    const std::optional<PathEnd> by_lid = number ? owner_of(*number) : std::nullopt;
+    const std::optional<uint64_t> number = parse_decimal_or_hex(after_word(text_, "lid").value_or(text_));
+    const std::optional<PathEnd> owner = find_typed_lid(topology_, text_);
+    const std::optional<PathEnd> by_lid = owner && is_pollable(*owner) ? owner : std::nullopt;
     std::vector<Hit> hits = text_.empty() ? std::vector<Hit>() : search_nodes(fabric_, text_);
     std::sort(hits.begin(), hits.end());
     const std::vector<size_t> nodes = whole_matches(hits);
@@ -58,16 +57,9 @@ class EndFinder {
   }
 
  private:
-  std::optional<PathEnd> owner_of(uint64_t lid) const {
-    for (size_t index = 0; index < topology_.ports().size(); ++index) {
-      const Port& port = topology_.ports()[index];
-      if (topology_.is_pollable(index) && lid >= port.lid && lid < port.lid + (1U << port.lmc)) {
-        return PathEnd{topology_.node_index_of(index),
-                       topology_.node_of(index).is_switch() ? std::nullopt : std::optional(index),
-                       static_cast<Lid>(lid)};
-      }
-    }
-    return std::nullopt;
+  bool is_pollable(const PathEnd& end) const {
+    return end.port ? topology_.is_pollable(*end.port)
+                    : topology_.nodes()[end.node].presence != Presence::kLeft;
   }
 
   // A node that has left is still remembered, and must not stand in the way of its replacement.

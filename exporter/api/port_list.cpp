@@ -14,13 +14,12 @@ class FabricPorts final : public PortList {
  public:
   explicit FabricPorts(const View& view)
       : view_(view),
-        fabric_(swept_fabric(view)),
+        fabric_(latest_fabric(view)),
         topology_(*fabric_.topology),
         roles_(congestion_roles(view, topology_)),
         held_(held_senders(view, topology_)),
         adapter_waits_(view.sweep && view.sweep->rates ? compare_adapter_waits(*view.sweep->rates)
-                                                       : decltype(adapter_waits_)(topology_.ports().size())) {
-  }
+                                                       : decltype(adapter_waits_)()) {}
 
   size_t size() const override { return topology_.ports().size(); }
 
@@ -45,10 +44,10 @@ class FabricPorts final : public PortList {
         .rates = &current_rates(view_, index),
         .role = roles_[index],
         .waits_were_seen = waits_were_seen(topology_, index, current_rates(view_, index)),
-        .held_up = held_[index],
-        .adapter_wait = adapter_waits_[index]};
-    if (view_.sweep) {
-      facts.sample = &view_.sweep->sweep->ports[index];
+        .held_up = held_[index]};
+    if (const std::optional<size_t> swept = swept_port(view_, index)) {
+      facts.sample = &view_.sweep->sweep->ports[*swept];
+      facts.adapter_wait = facts.rates->wait_ticks_per_second ? adapter_waits_[*swept] : std::nullopt;
       facts.rising_errors = view_.sweep->errors.rises_of({}, port.id);
     }
     return facts;
@@ -81,7 +80,7 @@ class FabricPorts final : public PortList {
   const Topology& topology_;
   const std::vector<Role> roles_;
   const std::vector<bool> held_;
-  const std::vector<std::optional<AdapterWait>> adapter_waits_;
+  const std::vector<std::optional<AdapterWait>> adapter_waits_;  // By the ports of the sweep.
 };
 
 class LocalPorts final : public PortList {

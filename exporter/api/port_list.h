@@ -51,6 +51,8 @@ void write_port_fields(JsonWriter& json, const View& view, const std::shared_ptr
                        size_t port);
 // Writes each counter's rise as an object, or null for a port that was not read. `port` may be null.
 void write_rising_errors(JsonWriter& json, const PortFacts* port);
+// Likewise for the error totals that are above 0.
+void write_error_totals(JsonWriter& json, const PortFacts* port);
 
 // Returns true for scope=local. Without that parameter, returns true if the exporter watches no fabric.
 bool asks_for_local_scope(const Parameters& parameters, const View& view);

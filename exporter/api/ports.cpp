@@ -2,6 +2,7 @@
 #include <set>
 
 #include "exporter/api/answers.h"
+#include "exporter/api/cable_fields.h"
 #include "exporter/api/error_order.h"
 #include "exporter/api/port_list.h"
 #include "support/error.h"
@@ -197,6 +198,7 @@ struct PortsAnswer {
   bool with_totals;
   double stalled_from;
   std::shared_ptr<const PortList> list;
+  bool with_cables = false;
   std::optional<bool> job_running = {};
   size_t matching = 0;
   std::vector<RankedPort> ports = {};
@@ -228,6 +230,10 @@ struct PortsAnswer {
     if (with_totals) {
       write_totals(json, port);
     }
+    if (with_cables) {
+      write_error_totals(json.key("errors"), &port);
+      write_cable_fields(json, view, index);
+    }
   }
 };
 
@@ -245,6 +251,21 @@ void write_rising_errors(JsonWriter& json, const PortFacts* port) {
   });
 }
 
+void write_error_totals(JsonWriter& json, const PortFacts* port) {
+  if (port == nullptr || port->sample == nullptr || port->sample->totals.known().empty()) {
+    json.value(std::nullopt);
+    return;
+  }
+  json.object([&json, &totals = port->sample->totals] {
+    for (const CounterSpec& spec : kCounters) {
+      if (const uint64_t count = totals.get(spec.id).value_or(0);
+          spec.group == CounterGroup::kError && count > 0) {
+        json.field(spec.label, std::to_string(count));
+      }
+    }
+  });
+}
+
 void write_port_fields(JsonWriter& json, const View& view, const std::shared_ptr<const PortList>& list,
                        size_t port) {
   PortsAnswer{view, false, false, stalled_threshold(view), list}.write(json, port);
@@ -252,7 +273,7 @@ void write_port_fields(JsonWriter& json, const View& view, const std::shared_ptr
 
 Answer answer_ports(const View& view, const http::NamedValues& query) {
   const Parameters parameters(query, {"host", "name", "guid", "port", "kind", "tier", "job", "with_peers",
-                                      "with_totals", "sort", "limit", "scope"});
+                                      "with_totals", "with_cables", "sort", "limit", "scope"});
   const PortFilter filter(parameters);
   const auto order = static_cast<PortOrder>(parameters.choice("sort", kPortOrders).value_or(0));
   const size_t limit = parameters.number("limit").value_or(SIZE_MAX);
@@ -260,8 +281,12 @@ Answer answer_ports(const View& view, const http::NamedValues& query) {
   const double stalled_from = stalled_threshold(view);
   PortsAnswer answer{
       view, asks_for_local_scope(parameters, view), parameters.is_true("with_totals"), stalled_from, {}};
+  answer.with_cables = parameters.is_true("with_cables");
   if (answer.local && filter.needs_hosts()) {
     throw Error("host and job cannot be used on this host's own ports");
+  }
+  if (answer.local && answer.with_cables) {
+    throw Error("with_cables cannot be used on this host's own ports");
   }
   if (filter.needs_jobs() && !view.jobs) {
     throw Unavailable(view.why_missing("jobs"));

@@ -13,9 +13,8 @@ class TopologyAnswer {
  public:
   TopologyAnswer(const View& view, bool switches_only, bool nodes_only)
       : view_(view),
-        fabric_(swept_fabric(view)),
+        fabric_(latest_fabric(view)),
         topology_(*fabric_.topology),
-
         roles_(congestion_roles(view, topology_)),
         nodes_only_(nodes_only) {
     const auto wanted = [&](const Node& node) { return !switches_only || node.is_switch(); };
@@ -54,7 +53,7 @@ class TopologyAnswer {
     json.field("level", level == kNoTier ? std::nullopt : std::optional(level));
     json.field("description", node.description);
     json.field("port_count", node.port_count);
-    json.field("reachable", view_.sweep ? view_.sweep->sweep->reachable[index] : std::nullopt);
+    json.field("reachable", is_reachable(view_, index));
     write_known_faults(json, fabric_, node.guid);
 
     write_port_summary(json, index);

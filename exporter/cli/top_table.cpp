@@ -33,7 +33,7 @@ std::string rate_cell(std::optional<double> rate) {
 
 std::string stall_cell(const PortLine& port) {
   if (port.stall) {
-    return fmt::format("{:.1f}%", 100 * *port.stall);
+    return format_share(*port.stall, 1);
   }
   if (port.wait_stuck) {
     return "stuck";
@@ -84,9 +84,7 @@ std::vector<TopColumn> measure_columns(const PortTable& table) {
       {"TRANSMIT", true, [](const PortLine& port) { return rate_cell(port.transmit); }, 9},
       {"RECEIVE", true, [](const PortLine& port) { return rate_cell(port.receive); }, 9},
       {"BUSY", true,
-       [](const PortLine& port) {
-         return port.utilisation ? fmt::format("{:.0f}%", 100 * *port.utilisation) : "-";
-       }},
+       [](const PortLine& port) { return port.utilisation ? format_share(*port.utilisation) : "-"; }},
       {"STALL", true, stall_cell},
       {"NOTES", false, notes_cell}};
   std::erase_if(columns,
@@ -176,7 +174,7 @@ std::string root_headline(const RootLine& root) {
     text += ", " + root.pattern;
   }
   if (root.utilisation_in_bursts) {
-    text += fmt::format(", {:.0f}% busy in bursts", 100 * *root.utilisation_in_bursts);
+    text += fmt::format(", {} busy in bursts", format_share(*root.utilisation_in_bursts));
   }
   if (root.harm == "own_traffic") {
     text += ", a job's own traffic";

@@ -67,7 +67,37 @@ interface Link {
   ends: (PortId & Partial<Traffic>)[];
 }
 
+interface Light {
+  lanes_watts: number[];
+  low_limit_watts: number | null;
+  high_limit_watts: number | null;
+}
+
+interface CableModule {
+  vendor: string | null;
+  part_number: string | null;
+  serial: string | null;
+  previous_serial: string | null;
+  kind: string | null;
+  length_meters: number | null;
+  temperature_celsius: number | null;
+  receive_power: Light | null;
+  transmit_power: Light | null;
+}
+
+interface Phy {
+  fec: string | null;
+  last_down_reason: string | null;
+  bits: number | null;
+  raw_ber: number | null;
+  effective_ber: number | null;
+  symbol_ber: number | null;
+}
+
+type Counts = Record<string, string>;
+
 interface Port extends End, Traffic {
+  lid: number | null;
   known_faults: KnownFault[] | null;
   peer: End | null;
   up: boolean | null;
@@ -81,9 +111,14 @@ interface Port extends End, Traffic {
   wait_times_peers: number | null;
   wait_outlier: boolean | null;
   stuck_counters: string[] | null;
-  rising_errors: Record<string, string> | null;
+  rising_errors: Counts | null;
   tick_rule_wrong: boolean;
   jobs: Job[] | null;
+  // These come with with_cables.
+  errors?: Counts | null;
+  panel?: string | null;
+  module?: CableModule | null;
+  phy?: Phy | null;
 }
 
 interface Victim extends End {
@@ -102,7 +137,14 @@ interface Root extends End {
   pattern: "steady" | "intermittent";
   harm: "fault" | "other_jobs" | "own_traffic" | "unknown";
   held_hosts: string[];
-  held_jobs: Job[] | null;
+  held_jobs: (Job & { held_ratio: number | null })[] | null;
+  held_sender_count: number;
+  held_senders: (End & { peer: End | null; held_ratio: number | null; held_ratio_estimated: boolean })[];
+  possible_sender_count: number;
+  possible_senders: (NodeId & { jobs: Job[] | null })[];
+  destination_hosts: string[] | null;
+  destinations: End[] | null;
+  actionable: boolean;
   lost_bytes_per_second: number | null;
   evidence: {
     utilisation_ratio: number | null;
@@ -123,7 +165,15 @@ interface Finding {
   summary: string;
   advice: string | null;
   guid: string | null;
+  display_name: string | null;
   port: number | null;
+  host: string | null;
+  peer_guid: string | null;
+  peer_display_name: string | null;
+  peer_port: number | null;
+  peer_host: string | null;
+  jobs: Job[] | null;
+  faults: string[];
 }
 
 interface CheckAnswer {
@@ -161,7 +211,53 @@ interface PortsAnswer {
   ports: Port[];
 }
 
+interface JobAnswer {
+  jobs: Job[];
+  host_count: number;
+  unmatched_hosts: string[];
+  similar_adapter_name: string | null;
+  hostless_adapter_count: number;
+  node_guids: string[];
+  link_count: number;
+  down_link_count: number;
+  links: { ends: Port[] }[];
+}
+
+interface Path {
+  from: NodeId & { port: number | null; lid: number };
+  to: NodeId & { port: number | null; lid: number };
+  outcome: string;
+  problem: string | null;
+  adaptive_routing: boolean | null;
+  /** A port that has never had a link has only its end, `peer` and `up`. */
+  hops: (Port & { peer_rising_errors: Counts | null })[];
+}
+
+interface PathAnswer {
+  tables: { source: string; age_seconds: number; mismatch: string | null };
+  paths: Path[];
+}
+
+interface FabricEvent {
+  id: number;
+  kind: string;
+  summary: string;
+  last_timestamp_seconds: number;
+  end_count: number;
+  ends: (NodeId & { port: number | null })[];
+}
+
+interface EventsAnswer {
+  known_since_timestamp_seconds: number;
+  blind_spots: { collector: string; until_timestamp_seconds: number | null }[];
+  event_count: number;
+  events: FabricEvent[];
+}
+
 interface SearchAnswer {
+  collectors: CheckAnswer["collectors"];
+  file: CheckAnswer["file"];
+  ports: (NodeId & { port: number | null; found_by: "lid" | "number" | "serial" })[];
   node_count: number;
   nodes: (NodeId & { exact: boolean })[];
   jobs: (Job & { exact: boolean })[] | null;

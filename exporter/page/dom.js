@@ -31,6 +31,9 @@ export const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(
 export const joined = (items, separator = " · ") =>
   items.filter(Boolean).flatMap((item, index) => (index ? [separator, item] : [item]));
 
+/** @param {...(Child | Child[])} text */
+export const remark = (...text) => html("p", { class: "remark" }, ...text);
+
 /** @param {Node} node */
 const keyOf = (node) => `${node.nodeName} ${node instanceof Element ? node.getAttribute("data-key") : ""}`;
 
@@ -41,8 +44,7 @@ function update(shown, wanted) {
     return;
   }
   for (const name of shown.getAttributeNames()) {
-    // What the reader has opened stays open.
-    if (!wanted.hasAttribute(name) && name !== "open") shown.removeAttribute(name);
+    if (!wanted.hasAttribute(name)) shown.removeAttribute(name);
   }
   for (const { name, value } of wanted.attributes) {
     if (shown.getAttribute(name) !== value) shown.setAttribute(name, value);

@@ -1,4 +1,4 @@
-// What the map's colours and marks mean.
+// What the map's colours mean, and the marks that it has now.
 
 import { byId, html, show } from "./dom.js";
 import { shadeOf } from "./scale.js";
@@ -7,7 +7,8 @@ import { shadeOf } from "./scale.js";
 
 const MARKS = [
   ["◆", "root"],
-  ["!", "link down or degraded"],
+  ["!", "fault"],
+  ["E", "errors"],
   ["✕", "unreachable"],
   ["–", "known fault"],
   ["?", "partly measured"],
@@ -15,6 +16,8 @@ const MARKS = [
 
 /** @param {Scale | undefined} scale None without a map. */
 export function showLegend(scale) {
+  /** @param {string} selector */
+  const onMap = (selector) => Boolean(byId("tiles").querySelector(selector));
   if (!scale) return show(byId("legend"));
   const shades = [0, ...scale.steps].map((step, index) =>
     html(
@@ -30,8 +33,10 @@ export function showLegend(scale) {
     html(
       "ul",
       {},
-      html("li", {}, html("span", { "data-shade": "unknown" }), "unknown"),
-      MARKS.map(([sign, meaning]) => html("li", {}, html("span", { "data-sign": sign }, sign), meaning)),
+      onMap('[data-shade="unknown"]') && html("li", {}, html("span", { "data-shade": "unknown" }), "unknown"),
+      MARKS.filter(([sign]) => onMap(`[data-sign="${sign}"]`)).map(([sign, meaning]) =>
+        html("li", {}, html("span", { "data-sign": sign }, sign), meaning),
+      ),
     ),
   );
 }

@@ -1,41 +1,59 @@
-// Links to ports and jobs.
+// Links to nodes, ports, hosts and jobs.
 
 import { html, joined } from "./dom.js";
-import { hrefOfPort, hrefOfSubject } from "./place.js";
-import { nameOf } from "./words.js";
+import { hrefOfSubject, subjectAt } from "./place.js";
+import { nameOf, peerName } from "./words.js";
 
+/** @import {Child} from "./dom.js" */
 /** @import {Place} from "./place.js" */
 
-const MOST_JOBS = 4;
-
-/** @param {Place} place @param {End} end */
-export function portLink(place, end) {
-  // Most adapters have one port, whose number says nothing.
-  const numbered = end.kind === "switch" || end.port !== 1;
-  return html(
+/** @param {Place} place @param {NodeId} node @param {string} name */
+export const nodeLink = (place, node, name = nameOf(node)) =>
+  html(
     "a",
-    { href: hrefOfPort(place, end), title: `${end.name ?? ""} ${end.guid} port ${end.port}` },
-    html("bdi", {}, nameOf(end)),
-    numbered && ` port\u00a0${end.port}`,
+    { href: hrefOfSubject(place, { node: node.guid }), title: `${node.name ?? ""} ${node.guid}` },
+    html("bdi", {}, name),
   );
-}
 
-/**
- * Each job once.
- * @param {Place} place
- * @param {(Job[] | null)[]} lists
- */
-export function jobLinks(place, lists) {
-  const jobs = [...new Map(lists.flatMap((list) => list ?? []).map((job) => [job.id, job])).values()];
-  const links = jobs
-    .slice(0, MOST_JOBS)
-    .map(({ id, name, user }) =>
-      html(
-        "a",
-        { href: hrefOfSubject(place, { job: id }), title: user, "data-key": id },
-        id,
-        name && [" ", html("bdi", {}, name)],
-      ),
-    );
-  return joined([...links, jobs.length > MOST_JOBS && `${jobs.length - MOST_JOBS} more`], ", ");
-}
+/** Most adapters have one port, whose number says nothing. @param {End} end */
+const numberOf = (end) => (end.kind === "switch" || end.port !== 1 ? ` port\u00a0${end.port}` : "");
+
+/** Leads to the port's link. @param {Place} place @param {End} end @param {string} name */
+export const portLink = (place, end, name = nameOf(end)) =>
+  html("a", { href: hrefOfSubject(place, subjectAt(end)) }, html("bdi", {}, name), numberOf(end));
+
+/** Leads to the node at the far end. @param {Place} place @param {End} peer */
+export const peerLink = (place, peer) =>
+  html("span", { class: "peer" }, nodeLink(place, peer, peerName(peer)), numberOf(peer));
+
+/** @param {Place} place @param {End & {peer: End | null}} port */
+export const hopLinks = (place, port) =>
+  joined([portLink(place, port), port.peer && peerLink(place, port.peer)], " → ");
+
+/** @param {Place} place @param {string} host */
+export const hostLink = (place, host) =>
+  html("a", { href: hrefOfSubject(place, { host }), "data-key": host }, html("bdi", {}, host));
+
+/** @param {Place} place @param {Job} job */
+export const jobLink = (place, { id, name, user }) =>
+  html(
+    "a",
+    { href: hrefOfSubject(place, { job: id }), title: user, "data-key": id },
+    id,
+    name && [" ", html("bdi", {}, name)],
+  );
+
+/** Each job once. @param {Place} place @param {(Job[] | null)[]} lists */
+export const jobLinks = (place, lists) =>
+  [...new Map(lists.flatMap((list) => list ?? []).map((job) => [job.id, job])).values()].map((job) =>
+    jobLink(place, job),
+  );
+
+/** @param {Child[]} items @param {number} most @param {number} count Of all, if `items` is cut already. */
+export const firstFew = (items, most, count = items.length) => {
+  const shown = items.slice(0, most);
+  return joined(
+    [...shown, count > shown.length && `${(count - shown.length).toLocaleString("en")}\u00a0more`],
+    ", ",
+  );
+};

@@ -1,16 +1,18 @@
 // Keeps the page in step with the exporter and with the address.
 
 import { failureWords } from "./api.js";
-import { revealDetails, showDetails } from "./details.js";
+import { focusDetails, showDetails, startDetails } from "./details.js";
 import { byId } from "./dom.js";
-import { showFindings } from "./findings.js";
-import { showMap } from "./map.js";
-import { currentPlace, hrefOfSubject, hrefWith, subjectOf } from "./place.js";
-import { showRoots } from "./roots.js";
-import { focusMap, startRoving, updateTip } from "./roving.js";
+import { revealTiles, showMap } from "./map.js";
+import { showFreshness, showNotices } from "./notices.js";
+import { currentPlace, go, hrefOfClosing, subjectOf, viewAt } from "./place.js";
+import { forgetClosedGroups, showProblems, startProblems } from "./problem_list.js";
+import { startRoving, tabStopOf } from "./roving.js";
+import { scrollTo } from "./scrolling.js";
 import { startSearch } from "./search.js";
 import { seenFrom, takeSnapshot } from "./snapshot.js";
-import { showFreshness, showSummary } from "./summary.js";
+import { showSummary } from "./summary.js";
+import { startTip, updateTip } from "./tip.js";
 
 const REFRESH_SECONDS = { least: 1, usual: 2, most: 10 };
 // After a tab was hidden or the computer slept, the old picture must not pass for the present.
@@ -20,7 +22,10 @@ const OUTDATED_MS = 20_000;
 let snapshot;
 let place = currentPlace();
 let failure = "";
-let detailsAwaited = Boolean(subjectOf(place));
+/** What was chosen last has not been brought into view yet. */
+let unrevealed = viewAt(place) !== "fabric";
+/** The pane where it was chosen, to which the focus goes back. */
+let origin = byId("problem-list");
 let round = new AbortController();
 let timer = 0;
 
@@ -32,24 +37,32 @@ function trouble() {
 function showState() {
   document.body.toggleAttribute("data-outdated", Boolean(trouble()));
   showSummary(snapshot, trouble());
+  showNotices(snapshot, trouble());
   showFreshness(snapshot, trouble());
+}
+
+function reveal() {
+  unrevealed = false;
+  const list = byId("problem-list");
+  scrollTo(list, list.querySelector("[aria-current]"));
+  revealTiles();
+  // On a phone the page itself scrolls, and the reader of the list must keep it in sight.
+  (list.contains(document.activeElement) ? document.activeElement : byId("map"))?.scrollIntoView({
+    block: "nearest",
+  });
 }
 
 function showAll() {
   showState();
-  if (!snapshot) return;
-  const seen = seenFrom(snapshot, place);
-  document.body.toggleAttribute("data-local", seen.local);
-  byId("search").hidden = seen.local;
-  showRoots(seen, place);
-  showFindings(seen, place);
-  showDetails(seen, place);
+  const seen = snapshot && seenFrom(snapshot, place);
+  document.body.toggleAttribute("data-local", Boolean(seen?.local));
+  byId("search").hidden = !seen || seen.local;
+  showDetails(seen, place, trouble());
+  if (!seen || seen.local) return;
+  showProblems(seen, place);
   showMap(seen, place);
   updateTip();
-  if (detailsAwaited && seen.ports) {
-    detailsAwaited = false;
-    revealDetails();
-  }
+  if (unrevealed && seen.details) reveal();
 }
 
 /** Ends the round of requests that is under way, so that rounds never overlap. */
@@ -74,18 +87,22 @@ async function refresh() {
 addEventListener("hashchange", () => {
   const before = place;
   place = currentPlace();
-  const moved = subjectOf(place) !== subjectOf(before);
-  const closing = !subjectOf(place) && byId("details").contains(document.activeElement);
-  detailsAwaited = Boolean(subjectOf(place)) && (detailsAwaited || moved || place.port !== before.port);
+  const recoloured = place.colour !== before.colour && subjectOf(place) === subjectOf(before);
+  const closed = viewAt(place) === "fabric";
+  const from = [byId("problem-list"), byId("tiles")].find((pane) => pane.contains(document.activeElement));
+  const inDetails = byId("details").contains(document.activeElement);
+  origin = from ?? (inDetails ? origin : byId("tiles"));
+  unrevealed ||= !recoloured && !closed;
+  if (!recoloured) forgetClosedGroups();
   showAll();
-  if (closing) focusMap();
-  if (place.root && place.root !== before.root && !moved) byId("map").scrollIntoView({ block: "nearest" });
-  if (moved || place.root !== before.root) refresh();
+  // From the list, the reader goes on to the next row more often than into the details.
+  if (closed && inDetails) (tabStopOf(origin) ?? tabStopOf(byId("tiles")))?.focus({ preventScroll: true });
+  else if (!closed && !recoloured && from !== byId("problem-list")) focusDetails();
+  if (!recoloured) refresh();
 });
 
 document.addEventListener("keydown", ({ key }) => {
-  if (key !== "Escape" || !(subjectOf(place) || place.root)) return;
-  location.hash = subjectOf(place) ? hrefOfSubject(place, {}) : hrefWith(place, { root: undefined });
+  if (key === "Escape" && viewAt(place) !== "fabric") go(hrefOfClosing(place));
 });
 
 document.addEventListener("visibilitychange", () => {
@@ -95,9 +112,12 @@ document.addEventListener("visibilitychange", () => {
 
 new ResizeObserver(() =>
   requestAnimationFrame(() => snapshot && showMap(seenFrom(snapshot, place), place)),
-).observe(byId("map-canvas"));
+).observe(byId("map-window"));
 setInterval(() => document.hidden || showState(), 1000);
-startRoving();
+for (const id of ["problem-list", "tiles", "details-body"]) startRoving(byId(id));
+startProblems(showAll);
+startDetails();
+startTip();
 startSearch();
 showAll();
 refresh();

@@ -1,104 +1,41 @@
-// The fabric by tier: a tile for each switch and, on a small fabric, for each host.
+// The fabric by tier. A small one has every host and cable, and a large one its switches and the chosen hosts.
 
-import { byId, html, joined, show } from "./dom.js";
-import { accepts, knownWords } from "./known.js";
+import { byId, html, joined, remark, show } from "./dom.js";
+import { labelsOf, wordsOf } from "./labels.js";
 import { showLegend } from "./legend.js";
-import { hrefOfSubject, hrefWith } from "./place.js";
+import { hrefWith } from "./place.js";
 import { keepOneTabStop } from "./roving.js";
-import { STALL, UTILISATION, linkRatio, scaleAt, shadeOf } from "./scale.js";
+import { STALL, UTILISATION, scaleAt } from "./scale.js";
+import { scrollTo } from "./scrolling.js";
 import { spotlightOf } from "./spotlight.js";
-import { rowsOf } from "./tiers.js";
+import { rowsWithHosts, sortedByName, switchRows } from "./tiers.js";
+import { drawTile, evidenceOf, tileOfHost, tileOfNode } from "./tiles.js";
 import { showWires } from "./wires.js";
-import { countOf, kindWords, nameOf, percent, sentence, splitName } from "./words.js";
+import { countOf, sentence } from "./words.js";
 
 /** @import {Place} from "./place.js" */
-/** @import {Scale} from "./scale.js" */
 /** @import {Snapshot} from "./snapshot.js" */
-
-const MOST_NAMED_SWITCHES = 60;
-
-/**
- * A switch's worst port, or the worse direction of a host's links.
- * @param {FabricNode} node
- * @param {Scale} scale
- * @param {Link[]} links
- */
-function ratioOf(node, scale, links) {
-  if (node.kind === "switch") return node[`max_${scale.field}`];
-  const ends = links.flatMap((link) => (link.ends.some((end) => end.guid === node.guid) ? link.ends : []));
-  return linkRatio(scale, { up: null, degraded: null, ends });
-}
+/** @import {Spotlight} from "./spotlight.js" */
+/** @import {Tile} from "./tiles.js" */
 
 /**
- * The worst first.
- * @param {FabricNode} node
- * @param {Scale} scale
- * @param {number | null} ratio
+ * @typedef {object} TileRow
+ * @property {string} title
+ * @property {string} count
+ * @property {boolean} ofSwitches
+ * @property {boolean} allNamed The tiles are all of one size, and have names.
+ * @property {boolean} [fewHosts] They have names, and are as wide as those.
+ * @property {number} [longestWord] Otherwise a chosen tile stays a square if its name has a longer word.
+ * @property {Tile[][]} groups
  */
-function marksOf(node, scale, ratio) {
-  const gone = node.reachable === false || node.down_port_count === node.linked_port_count;
-  const down = (node.down_port_count ?? 0) - node.known_down_port_count;
-  const degraded = node.degraded_port_count - node.known_degraded_port_count;
-  const knownPorts = node.known_down_port_count + node.known_degraded_port_count;
-  const goneIsKnown = accepts(node, "down") || node.known_down_port_count === node.linked_port_count;
-  const unmeasured = scale === STALL && ratio !== null ? node.unmeasured_port_count : 0;
-  return [
-    gone && !goneIsKnown && { sign: "✕", words: node.reachable === false ? "unreachable" : "no active link" },
-    node.congestion === "root" && { sign: "◆", words: "root of congestion" },
-    !gone && down > 0 && { sign: "!", words: `${countOf(down, "link")} down` },
-    degraded > 0 && { sign: "!", words: `${countOf(degraded, "link")} degraded` },
-    ...node.known_faults.map((known) => ({ sign: "–", words: knownWords(known) })),
-    knownPorts > 0 &&
-      node.known_faults.length === 0 && {
-        sign: "–",
-        words: `${countOf(knownPorts, "link")} with a known fault`,
-      },
-    unmeasured > 0 && { sign: "?", words: `${countOf(unmeasured, "port")} not measured` },
-  ].filter((mark) => mark !== false);
-}
 
-/** @param {FabricNode} node @param {{place: Place, links: Link[], lit: Set<string>, named: boolean}} map */
-function tile(node, { place, links, lit, named }) {
-  const scale = scaleAt(place);
-  const ratio = ratioOf(node, scale, links);
-  const marks = marksOf(node, scale, ratio);
-  const figure = ratio === null ? `${scale.name} unknown` : `${percent(ratio)} ${scale.adjective}`;
-  const oneWay = ratio !== null && node[`max_${scale.field}`] === null ? " towards it" : "";
-  const label = [nameOf(node), kindWords(node), figure + oneWay, ...marks.map((mark) => mark.words)].join(
-    ", ",
-  );
-  const signs = [...new Set(marks.map((mark) => mark.sign))];
-  const attributes = {
-    class: named ? "tile named" : "tile",
-    href: hrefOfSubject(place, { node: node.guid }),
-    tabindex: -1,
-    "aria-label": label,
-    "aria-current": node.guid === place.node && "true",
-    "data-key": node.guid,
-    "data-name": (node.kind !== "switch" && node.host) || nameOf(node),
-    "data-shade": shadeOf(scale, ratio),
-    "data-sign": signs[0],
-    "data-lit": lit.size > 0 && String(lit.has(node.guid) || node.guid === place.node),
-  };
-  if (!named) return html("a", attributes, signs[0]);
-  const { start, end } = splitName(nameOf(node));
-  return html(
-    "a",
-    attributes,
-    html("span", { class: "name" }, html("bdi", {}, start), end && html("span", {}, end)),
-    html(
-      "small",
-      {},
-      signs[0] === "✕" ? marks[0].words : signs[0] === "–" && ratio === null ? "known fault" : figure,
-    ),
-    signs.length > 0 &&
-      html(
-        "span",
-        { class: "marks" },
-        signs.map((sign) => html("span", { "data-sign": sign }, sign)),
-      ),
-  );
-}
+const MOST_NAMED = { switches: 60, hosts: 24 };
+
+// In pixels, what the titles of the rows and each column of a map with all cables need.
+const WIRED_WIDTH = { titles: 70, column: 56 };
+// In pixels, a square's size with its gap, and the room on a grid that is not for squares.
+const SQUARE = { least: 11, most: 20, margins: 28, title: 42, hosts: 56 };
+const LABEL = { character: 7, padding: 10 };
 
 /** @param {Place} place */
 function colourChoice(place) {
@@ -113,14 +50,104 @@ function colourChoice(place) {
 function extentOf({ nodes, tier_count }) {
   const switches = nodes.filter((node) => node.kind === "switch");
   if (switches.length === 0) return ["No switch"];
-  const ports = switches.reduce((sum, node) => sum + node.linked_port_count, 0);
-  const shape = tier_count ? countOf(tier_count, "tier") : "not a tree";
-  return [countOf(switches.length, "switch"), shape, countOf(ports, "linked switch port")];
+  return [countOf(switches.length, "switch"), tier_count ? countOf(tier_count, "tier") : "not a tree"];
+}
+
+/** @param {Spotlight} spotlight @param {import("./tiles.js").Evidence} evidence @param {number} [count] Of all. @returns {TileRow[]} */
+function chosenHosts({ endNodes }, evidence, count) {
+  /** @type {Map<string, NodeId[]>} */
+  const hosts = new Map();
+  for (const node of sortedByName(endNodes))
+    hosts.set(node.host ?? node.guid, [...(hosts.get(node.host ?? node.guid) ?? []), node]);
+  const tiles = [...hosts.values()].map((adapters) => tileOfHost(adapters, evidence));
+  const all = count && count > tiles.length ? ` of ${count.toLocaleString("en")}` : "";
+  return tiles.length
+    ? [
+        {
+          title: "Hosts",
+          count: tiles.length + all,
+          allNamed: false,
+          fewHosts: tiles.length <= MOST_NAMED.hosts,
+          ofSwitches: false,
+          groups: [tiles],
+        },
+      ]
+    : [];
+}
+
+/** @param {TopologyAnswer} topology @param {Snapshot} snapshot @param {Spotlight} spotlight @param {Place} place */
+function arrange(topology, { check, details }, spotlight, place) {
+  const evidence = evidenceOf(scaleAt(place), topology.links ?? spotlight.links, check.findings);
+  const whole = topology.links ? rowsWithHosts(topology, evidence.links) : [];
+  const columns = Math.max(
+    ...whole.map(({ ofSwitches, groups }) => (ofSwitches ? groups.flat() : groups).length),
+  );
+  const columnWidth = (byId("map-window").offsetWidth - WIRED_WIDTH.titles) / columns;
+  const wired = whole.length > 0 && columnWidth >= WIRED_WIDTH.column;
+  const rows = wired ? whole : switchRows(topology);
+  const few = topology.nodes.filter(({ kind }) => kind === "switch").length <= MOST_NAMED.switches;
+  /** @type {TileRow[]} */
+  const tileRows = rows.map(({ title, ofSwitches, groups }) => ({
+    title,
+    ofSwitches,
+    count: groups.flat().length.toLocaleString("en"),
+    allNamed: few && (ofSwitches || rows.length === 1),
+    longestWord: wired ? (columnWidth - LABEL.padding) / LABEL.character : undefined,
+    groups: groups.map((group) => group.map((node) => tileOfNode(node, evidence))),
+  }));
+  const job = details?.job?.data;
+  const hostCount = job && job.host_count - job.unmatched_hosts.length;
+  return { wired, rows: wired ? tileRows : [...tileRows, ...chosenHosts(spotlight, evidence, hostCount)] };
+}
+
+/** @param {TileRow} row @param {Spotlight} spotlight @param {Place} place */
+function drawRow(
+  { title, count, allNamed, fewHosts, ofSwitches, longestWord = Infinity, groups },
+  { nodes, named },
+  place,
+) {
+  /** @param {Tile} tile */
+  const fits = ({ name }) => wordsOf(name).every((word) => word.length <= longestWord);
+  const withLabel = groups
+    .flat()
+    .filter((tile) => allNamed || fewHosts || (tile.guids.some((guid) => named.has(guid)) && fits(tile)));
+  const labels = labelsOf(withLabel.map(({ name }) => name));
+  const labelOf = new Map(withLabel.map((tile, index) => [tile, labels[index]]));
+  /** @param {Tile} tile */
+  const draw = (tile) =>
+    drawTile(tile, place, {
+      label: labelOf.get(tile) ?? false,
+      lit: nodes.size ? tile.guids.some((guid) => nodes.has(guid)) : undefined,
+    });
+  return html(
+    "div",
+    {
+      class: "tier",
+      role: "group",
+      "aria-label": title,
+      "data-key": title,
+      "data-named": allNamed,
+      "data-ends": !allNamed && !ofSwitches,
+      "data-long": labels.some((label) => label.length > 12),
+    },
+    html("h3", {}, title, " ", html("small", {}, count)),
+    groups.map((group) => html("div", { class: "group" }, group.map(draw))),
+  );
+}
+
+/** The size at which all these rows' squares fit without scrolling, within limits. @param {TileRow[]} rows */
+function pitchOf(rows) {
+  const { offsetWidth, offsetHeight } = byId("map-window");
+  const count = rows.reduce((sum, { groups }) => sum + groups[0].length, 0);
+  const area =
+    (offsetWidth - SQUARE.margins) * Math.max(0, offsetHeight - rows.length * SQUARE.title - SQUARE.hosts);
+  return count
+    ? Math.max(SQUARE.least, Math.min(SQUARE.most, Math.floor(Math.sqrt(area / count))))
+    : SQUARE.most;
 }
 
 /** @param {Snapshot} snapshot @param {Place} place */
 export function showMap(snapshot, place) {
-  byId("map").hidden = !snapshot.topology;
   if (!snapshot.topology) return;
   const { data: topology, error } = snapshot.topology;
   show(
@@ -129,40 +156,37 @@ export function showMap(snapshot, place) {
     html("p", { class: "quiet" }, topology && joined(extentOf(topology))),
     topology && colourChoice(place),
   );
-
   const spotlight = spotlightOf(snapshot, place);
-  const links = topology?.links ?? [];
-  const rows = topology ? rowsOf(topology) : [];
-  const few = links.length > 0 || (topology?.nodes.length ?? 0) <= MOST_NAMED_SWITCHES;
-  const tiers = rows.map(({ title, groups, ofSwitches }) => {
-    const map = { place, links, lit: spotlight.nodes, named: few && (ofSwitches || rows.length === 1) };
-    return html(
-      "div",
-      {
-        class: "tier",
-        role: "group",
-        "aria-label": title,
-        "data-key": title,
-        "data-ends": !map.named && !ofSwitches,
-      },
-      html("h3", {}, title, html("small", {}, String(groups.flat().length))),
-      groups.map((group) =>
-        html(
-          "div",
-          { class: "group" },
-          group.map((node) => tile(node, map)),
-        ),
-      ),
-    );
-  });
-  byId("map-canvas").dataset.layout = links.length ? (topology?.tier_count ? "tree" : "mesh") : "grid";
-  keepOneTabStop(() =>
+  const { wired, rows } = topology
+    ? arrange(topology, snapshot, spotlight, place)
+    : { wired: false, rows: [] };
+  const canvas = byId("map-canvas");
+  canvas.dataset.layout = wired ? (topology?.tier_count ? "tree" : "mesh") : "grid";
+  const squares = wired ? [] : rows.filter((row) => row.ofSwitches && !row.allNamed);
+  canvas.toggleAttribute("data-squares", squares.length > 0);
+  canvas.style.setProperty("--pitch", `${pitchOf(squares)}px`);
+  keepOneTabStop(byId("tiles"), () =>
     show(
       byId("tiles"),
-      tiers,
-      error && html("p", { class: "remark" }, `There is no map. ${sentence(error)}`),
+      rows.map((row) => drawRow(row, spotlight, place)),
+      error && remark(`There is no map. ${sentence(error)}`),
     ),
   );
-  showWires(links, spotlight, scaleAt(place));
+  const tileKeys = new Map(
+    rows.flatMap(({ groups }) => groups.flat()).flatMap(({ key, guids }) => guids.map((guid) => [guid, key])),
+  );
+  showWires((wired && topology?.links) || [], spotlight.links, tileKeys, scaleAt(place));
   showLegend(topology && scaleAt(place));
+}
+
+/** Scrolls the map to what is chosen. */
+export function revealTiles() {
+  const tiles = byId("tiles");
+  const wanted = [
+    "[aria-current]",
+    '[data-lit="true"][data-sign="◆"]',
+    '[data-lit="true"].named',
+    '[data-lit="true"]',
+  ];
+  scrollTo(byId("map-window"), wanted.map((selector) => tiles.querySelector(selector)).find(Boolean) ?? null);
 }

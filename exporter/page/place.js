@@ -2,16 +2,33 @@
 
 /**
  * @typedef {object} Place
+ * @property {string} [root] GUID:PORT. It stays chosen while the reader follows its links.
  * @property {string} [node] A GUID.
- * @property {string} [port] One of that node's ports.
+ * @property {string} [port] One of that node's ports, for its link.
  * @property {string} [host]
  * @property {string} [job]
- * @property {string} [root] GUID:PORT.
+ * @property {string} [page] Of the job's links, from 1.
+ * @property {string} [from] With `to`, the ends of a path.
+ * @property {string} [to]
+ * @property {string} [pair] LID-LID, if the ends have several ports.
+ * @property {string} [finding] One that is about no single node.
  * @property {string} [colour] "utilisation", or else stall.
  */
 
-const KEYS = /** @type {const} */ (["root", "node", "port", "host", "job", "colour"]);
-const NO_SUBJECT = { node: undefined, port: undefined, host: undefined, job: undefined };
+/** @typedef {"link" | "node" | "host" | "job" | "path" | "finding" | "root" | "fabric"} View */
+
+const SUBJECT_KEYS = /** @type {const} */ ([
+  "node",
+  "port",
+  "host",
+  "job",
+  "page",
+  "from",
+  "to",
+  "pair",
+  "finding",
+]);
+const KEYS = /** @type {const} */ (["root", ...SUBJECT_KEYS, "colour"]);
 
 /** @param {string} guid */
 const fullGuid = (guid) =>
@@ -22,7 +39,13 @@ export function currentPlace() {
   const given = new URLSearchParams(location.hash.slice(1));
   /** @type {Place} */
   const place = Object.fromEntries(KEYS.map((key) => [key, given.get(key) || undefined]));
-  return { ...place, node: place.node && fullGuid(place.node), root: place.root?.replace(/^\w+/, fullGuid) };
+  return {
+    ...place,
+    node: place.node && fullGuid(place.node),
+    // A switch's port 0 has no link, and stands for the switch.
+    port: place.port === "0" ? undefined : place.port,
+    root: place.root?.replace(/^\w+/, fullGuid),
+  };
 }
 
 /**
@@ -38,20 +61,43 @@ export function hrefWith(place, changes) {
 }
 
 /**
- * A link to the ports of a node, host or job, or of nothing.
+ * A link to another subject, or to none, that keeps the chosen root unless it names one.
  * @param {Place} place
  * @param {Place} subject
  */
-export const hrefOfSubject = (place, subject) => hrefWith(place, { ...NO_SUBJECT, ...subject });
+export const hrefOfSubject = ({ root, colour }, subject) => hrefWith({ root, colour }, subject);
 
-/** @param {Place} place @param {{guid: string, port: number | null}} end */
-export const hrefOfPort = (place, end) =>
-  hrefOfSubject(place, { node: end.guid, port: end.port?.toString() });
+/** A link that starts anew. @param {Place} place @param {Place} subject */
+export const hrefOfOnly = ({ colour }, subject) => hrefWith({ colour }, subject);
 
-/** Equal for places that list the same ports, and empty if they list none. @param {Place} place */
-export function subjectOf({ node, host, job }) {
-  return (node && `node ${node}`) || (host && `host ${host}`) || (job && `job ${job}`) || "";
+/** @param {{guid: string, port: number | null}} end @returns {Place} */
+export const subjectAt = ({ guid, port }) => ({ node: guid, port: port ? String(port) : undefined });
+
+/** Closes the subject, and with none the root. @param {Place} place */
+export const hrefOfClosing = (place) => (viewAt(place) === "root" ? hrefOfOnly : hrefOfSubject)(place, {});
+
+/** Also if the reader is there already, so that it is brought into view again. @param {string} href */
+export function go(href) {
+  if (location.hash === href) dispatchEvent(new HashChangeEvent("hashchange"));
+  else location.hash = href;
 }
 
-/** @param {PortId} end */
+/** @param {Place} place @returns {View} */
+export function viewAt({ root, node, port, host, job, from, to, finding }) {
+  if (node) return port ? "link" : "node";
+  if (host) return "host";
+  if (job) return "job";
+  if (from && to) return "path";
+  if (finding) return "finding";
+  return root ? "root" : "fabric";
+}
+
+/** Equal for places whose details come from the same answers. @param {Place} place */
+export function subjectOf(place) {
+  return viewAt(place) === "root"
+    ? `root=${place.root}`
+    : hrefWith(place, { root: "", pair: "", colour: "" });
+}
+
+/** @param {{guid: string | null, port: number | null}} end */
 export const portKey = (end) => `${end.guid}:${end.port}`;

@@ -1,90 +1,82 @@
-// The map is one stop for Tab. Arrow keys move within it, and a tip names the tile at hand.
+// The map and each long list are one stop for Tab. Arrow keys move within them.
 
-import { byId, show } from "./dom.js";
+/** @param {Element} group */
+const itemsOf = (group) => /** @type {HTMLElement[]} */ ([...group.querySelectorAll("[data-rove]")]);
 
-const allTiles = () => [...byId("tiles").querySelectorAll("a")];
-const tabStop = () => allTiles().find((tile) => tile.tabIndex === 0);
+/** @param {Element} group */
+export const tabStopOf = (group) => itemsOf(group).find((item) => item.tabIndex === 0);
 
-/** @param {HTMLElement | undefined} tile */
-function moveTabStop(tile) {
-  tabStop()?.setAttribute("tabindex", "-1");
-  tile?.setAttribute("tabindex", "0");
+/** @param {Element} group @param {HTMLElement | undefined} item */
+function moveTabStop(group, item) {
+  tabStopOf(group)?.setAttribute("tabindex", "-1");
+  item?.setAttribute("tabindex", "0");
 }
 
-/** @param {() => void} redraw */
-export function keepOneTabStop(redraw) {
-  const before = tabStop();
+/** The attributes of an item. */
+export const ROVING = { "data-rove": "", tabindex: -1 };
+
+/** @param {Element} group @param {() => void} redraw */
+export function keepOneTabStop(group, redraw) {
+  const before = tabStopOf(group);
+  const hadFocus = before === document.activeElement;
+  const index = before ? itemsOf(group).indexOf(before) : 0;
   redraw();
-  moveTabStop(before?.isConnected ? before : allTiles()[0]);
-}
-
-export function focusMap() {
-  tabStop()?.focus();
+  const items = itemsOf(group);
+  const chosen = hadFocus ? undefined : items.find((item) => item.hasAttribute("aria-current"));
+  const stop = chosen ?? (before?.isConnected ? before : (items[hadFocus ? index : 0] ?? items.at(-1)));
+  moveTabStop(group, stop);
+  // When the item at hand has gone, its neighbour takes over.
+  if (hadFocus && stop !== before) stop?.focus({ preventScroll: true });
 }
 
 /**
  * The closest one in the next line up or down.
+ * @param {HTMLElement[]} items
  * @param {HTMLElement} from
  * @param {number} direction
  */
-function tileBeyond(from, direction) {
+function itemBeyond(items, from, direction) {
   const here = from.getBoundingClientRect();
-  const beyond = allTiles()
-    .map((tile) => {
-      const { top, left, right } = tile.getBoundingClientRect();
+  const beyond = items
+    .map((item) => {
+      const { top, bottom, left, right } = item.getBoundingClientRect();
       return {
-        tile,
-        down: Math.round(direction * (top - here.top)),
+        item,
+        gap: Math.round(direction > 0 ? top - here.bottom : here.top - bottom),
         across: Math.abs(left + right - here.left - here.right),
       };
     })
-    .filter(({ down }) => down > here.height / 2);
-  return beyond.sort((a, b) => a.down - b.down || a.across - b.across).at(0)?.tile;
+    .filter(({ gap }) => gap >= -1);
+  return beyond.sort((a, b) => a.gap - b.gap || a.across - b.across).at(0)?.item;
 }
 
-/** @param {HTMLAnchorElement} from @param {string} key */
-function tileAfterKey(from, key) {
-  const tiles = allTiles();
-  const index = tiles.indexOf(from);
-  if (key === "ArrowUp" || key === "ArrowDown") return tileBeyond(from, key === "ArrowUp" ? -1 : 1) ?? from;
+/** @param {HTMLElement[]} items @param {HTMLElement} from @param {string} key */
+function itemAfterKey(items, from, key) {
+  const index = items.indexOf(from);
+  if (key === "ArrowUp" || key === "ArrowDown")
+    return itemBeyond(items, from, key === "ArrowUp" ? -1 : 1) ?? from;
   return {
-    ArrowLeft: tiles[index - 1] ?? from,
-    ArrowRight: tiles[index + 1] ?? from,
-    Home: tiles[0],
-    End: tiles.at(-1),
+    ArrowLeft: items[index - 1] ?? from,
+    ArrowRight: items[index + 1] ?? from,
+    Home: items[0],
+    End: items.at(-1),
   }[key];
 }
 
-/** @param {Element | null | undefined} tile */
-function showTip(tile) {
-  const tip = byId("tip");
-  tip.hidden = !tile;
-  if (!tile) return;
-  show(tip, tile.getAttribute("aria-label"));
-  const { left, width, top } = tile.getBoundingClientRect();
-  const room = document.documentElement.clientWidth - tip.offsetWidth - 8;
-  tip.style.left = `${scrollX + Math.max(8, Math.min(room, left + (width - tip.offsetWidth) / 2))}px`;
-  tip.style.top = `${scrollY + top - tip.offsetHeight - 10}px`;
-}
-
-export function updateTip() {
-  showTip(byId("tiles").querySelector("a:hover") ?? byId("tiles").querySelector("a:focus-visible"));
-}
-
-export function startRoving() {
-  const tiles = byId("tiles");
-  tiles.addEventListener("keydown", (event) => {
-    if (!(event.target instanceof HTMLAnchorElement) || event.altKey || event.ctrlKey || event.metaKey)
-      return;
-    const next = tileAfterKey(event.target, event.key);
+/** @param {HTMLElement} group */
+export function startRoving(group) {
+  /** @param {Event} event */
+  const itemOf = ({ target }) =>
+    target instanceof HTMLElement && "rove" in target.dataset ? target : undefined;
+  group.addEventListener("keydown", (event) => {
+    const from = itemOf(event);
+    const next =
+      from &&
+      !(event.altKey || event.ctrlKey || event.metaKey) &&
+      itemAfterKey(itemsOf(group), from, event.key);
     if (!next) return;
     event.preventDefault();
     next.focus();
   });
-  tiles.addEventListener("focusin", ({ target }) => {
-    if (!(target instanceof HTMLAnchorElement)) return;
-    moveTabStop(target);
-    showTip(target);
-  });
-  for (const type of ["focusout", "mouseover", "mouseleave"]) tiles.addEventListener(type, updateTip);
+  group.addEventListener("focusin", (event) => itemOf(event) && moveTabStop(group, itemOf(event)));
 }

@@ -2,15 +2,17 @@
 
 import { ask, failureWords } from "./api.js";
 import { byId, html, show } from "./dom.js";
-import { currentPlace, hrefOfSubject } from "./place.js";
-import { kindWords, nameOf, sentence } from "./words.js";
+import { hitsIn } from "./hits.js";
+import { currentPlace, go, hrefOfOnly } from "./place.js";
+import { sentence } from "./words.js";
 
-/** @typedef {{title: string, about: string, subject: import("./place.js").Place, exact: boolean}} Hit */
+/** @import {Hit} from "./hits.js" */
 
-const MOST_HITS = { nodes: 8, jobs: 4 };
-// Enough for that many hosts with a dozen adapters each.
+// Enough for as many hosts as are shown, with a dozen adapters each.
 const MOST_ASKED = 100;
 const TYPING_PAUSE_MS = 120;
+// Open matches are asked for again, since a job may start while the reader looks for it.
+const REPEAT_MS = 2000;
 
 const input = /** @type {HTMLInputElement} */ (byId("search-text"));
 /** @type {Hit[]} */
@@ -18,42 +20,7 @@ let hits = [];
 let note = "";
 let active = 0;
 let searching = new AbortController();
-let found = Promise.resolve();
-
-/**
- * A host's adapters come as one, if its name was typed.
- * @param {SearchAnswer["nodes"]} nodes
- * @param {string} text
- * @returns {Hit[]}
- */
-function nodeHits(nodes, text) {
-  return nodes.flatMap((node) => {
-    const { guid, host, exact } = node;
-    const named = host && (exact || host.toLowerCase().includes(text.toLowerCase()));
-    const adapters = named ? nodes.filter((other) => other.host === host) : [];
-    /** @type {Hit} */
-    const hit =
-      host && adapters.length > 1
-        ? { title: host, about: "host", subject: { host }, exact }
-        : { title: nameOf(node), about: `${kindWords(node)} ${guid}`, subject: { node: guid }, exact };
-    return adapters.indexOf(node) > 0 ? [] : [hit];
-  });
-}
-
-/** @param {SearchAnswer} answer @param {string} text @returns {[Hit[], string]} With a note. */
-function hitsIn({ nodes, node_count, jobs }, text) {
-  const places = nodeHits(nodes, text);
-  const running = (jobs ?? []).map(({ id, name, user, exact }) => ({
-    title: `Job ${id}`,
-    about: [name, user].filter(Boolean).join(" · "),
-    subject: { job: id },
-    exact,
-  }));
-  const best = [...places.slice(0, MOST_HITS.nodes), ...running.slice(0, MOST_HITS.jobs)];
-  if (best.length === 0) return [[], jobs ? "Nothing matches." : "No node matches, and jobs are not known."];
-  const more = best.length < places.length + running.length || node_count > nodes.length;
-  return [best.sort((a, b) => Number(b.exact) - Number(a.exact)), more ? "There are more. Keep typing." : ""];
-}
+let timer = 0;
 
 /** @param {boolean} open */
 function showHits(open) {
@@ -73,9 +40,21 @@ function showHits(open) {
   byId("search-hits").children[active]?.scrollIntoView({ block: "nearest" });
 }
 
-/** @param {AbortSignal} signal */
-async function search(signal) {
-  await new Promise((resolve) => setTimeout(resolve, TYPING_PAUSE_MS));
+function stop() {
+  clearTimeout(timer);
+  searching.abort();
+}
+
+/** @param {number} pause In milliseconds. */
+function searchAfter(pause) {
+  stop();
+  timer = setTimeout(search, pause);
+}
+
+/** Returns false if a later search has taken its place. */
+async function search() {
+  stop();
+  const { signal } = (searching = new AbortController());
   const text = input.value.trim();
   const reply = text
     ? await ask("search", { text, limit: MOST_ASKED }, signal).catch((error) => ({
@@ -83,27 +62,40 @@ async function search(signal) {
         error: `cannot search: ${failureWords(error)}`,
       }))
     : undefined;
-  if (signal.aborted) return;
+  if (signal.aborted) return false;
+  // The first hit is whatever is best now. Any other was picked by the reader.
+  const picked = active > 0 ? hits[active] : undefined;
   [hits, note] = reply?.data ? hitsIn(reply.data, text) : [[], reply?.error ? sentence(reply.error) : ""];
-  active = 0;
+  active = Math.max(
+    0,
+    hits.findIndex(({ title, about }) => title === picked?.title && about === picked.about),
+  );
   showHits(document.activeElement === input);
+  if (text && !document.hidden) searchAfter(REPEAT_MS);
+  return true;
+}
+
+function close() {
+  stop();
+  [hits, note, active] = [[], "", 0];
+  showHits(false);
 }
 
 /** @param {Hit | undefined} hit */
-function go(hit) {
+function choose(hit) {
   if (!hit) return;
-  showHits(false);
-  location.hash = hrefOfSubject(currentPlace(), { ...hit.subject, root: undefined });
+  close();
+  go(hrefOfOnly(currentPlace(), hit.subject));
 }
 
 /** @param {KeyboardEvent} event */
 function onKey(event) {
   if (event.key === "Enter") {
-    // What was typed last may not have been answered yet.
-    found.then(() => go(hits[active]));
-  } else if (event.key === "Escape") {
+    // What is shown may be the answer to less text, or to an earlier moment.
+    search().then((answered) => answered && choose(hits[active]));
+  } else if (event.key === "Escape" && !byId("search-popup").hidden) {
     event.stopPropagation();
-    showHits(false);
+    close();
   } else if ((event.key === "ArrowDown" || event.key === "ArrowUp") && hits.length) {
     event.preventDefault();
     active = (active + (event.key === "ArrowDown" ? 1 : hits.length - 1)) % hits.length;
@@ -113,24 +105,24 @@ function onKey(event) {
 
 export function startSearch() {
   input.addEventListener("input", () => {
-    searching.abort();
-    searching = new AbortController();
-    found = search(searching.signal);
+    active = 0;
+    searchAfter(TYPING_PAUSE_MS);
   });
   input.addEventListener("keydown", onKey);
-  input.addEventListener("focus", () => showHits(true));
-  input.addEventListener("blur", () => showHits(false));
+  input.addEventListener("focus", () => searchAfter(TYPING_PAUSE_MS));
+  input.addEventListener("blur", close);
   // Otherwise the box loses the focus, and the list closes before the click.
   byId("search-popup").addEventListener("mousedown", (event) => event.preventDefault());
   byId("search-hits").addEventListener("click", ({ target }) => {
-    go(
+    choose(
       hits[
         [...byId("search-hits").children].findIndex((option) => option.contains(/** @type {Node} */ (target)))
       ],
     );
   });
   document.addEventListener("keydown", (event) => {
-    if (event.key !== "/" || event.target === input || event.ctrlKey || event.metaKey) return;
+    if (event.key !== "/" || event.target instanceof HTMLInputElement || event.ctrlKey || event.metaKey)
+      return;
     event.preventDefault();
     input.focus();
     input.select();

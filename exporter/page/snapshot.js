@@ -1,9 +1,18 @@
 // One round of requests: all that the page shows of a place, and no more.
 
 import { ask } from "./api.js";
-import { subjectOf } from "./place.js";
+import { subjectOf, viewAt } from "./place.js";
 
 /** @import {Place} from "./place.js" */
+
+/**
+ * What is asked for one subject alone.
+ * @typedef {object} Details
+ * @property {Reply<PortsAnswer>} [ports] Both ends of each link.
+ * @property {Reply<JobAnswer>} [job]
+ * @property {Reply<PathAnswer>} [path]
+ * @property {Reply<EventsAnswer>} [events]
+ */
 
 /**
  * @typedef {object} Snapshot
@@ -13,13 +22,13 @@ import { subjectOf } from "./place.js";
  * @property {CheckAnswer} check
  * @property {Reply<TopologyAnswer>} [topology] With end nodes and links only if they can be drawn.
  * @property {Reply<CongestionAnswer>} [congestion] Without victims.
- * @property {Root} [root] The chosen one, with victims.
- * @property {Reply<PortsAnswer & {partial?: boolean}>} [ports]
+ * @property {Root & {ended?: boolean}} [root] The chosen one, with victims. Once ended, as it was last seen.
+ * @property {Details} [details]
  */
 
-const MOST_ROOTS = 30;
-const MOST_VICTIMS = 400;
-const MOST_JOB_PORTS = 128;
+export const JOB_LINKS_ON_A_PAGE = 200;
+export const MOST_FINDINGS_OF_A_KIND = 1000;
+const MOST = { roots: 200, victims: 400, events: 50, eventEnds: 256 };
 const WIRED = { switchesInTier: 8, switchPorts: 600 };
 
 /** Whether every host and cable fits on the map. @param {FabricNode[]} nodes */
@@ -41,32 +50,50 @@ async function askTopology(wasSmall, signal) {
   return reply.data && isSmall(reply.data.nodes) !== wasSmall ? askFor(!wasSmall) : reply;
 }
 
-/** @param {string} job @param {AbortSignal} signal @returns {Promise<Snapshot["ports"]>} */
-async function askJobPorts(job, signal) {
-  /** @type {Reply<PortsAnswer>} */
-  const hottest = await ask("ports", { job, with_peers: true, sort: "hot", limit: MOST_JOB_PORTS }, signal);
-  if (!hottest.data || hottest.data.port_count <= MOST_JOB_PORTS) return hottest;
-  // The limit parts the ends of links, so ask for those links again.
-  const adapters = hottest.data.ports.map((port) => (port.kind === "switch" && port.peer) || port);
-  const guid = [...new Set(adapters.map((end) => end.guid))];
-  const whole = await ask("ports", { guid, with_peers: true, sort: "hot" }, signal);
-  if (!whole.data) return whole;
-  const { port_count } = hottest.data;
-  return { data: { ports: whole.data.ports, port_count, partial: whole.data.port_count < port_count } };
+/** @param {Place} place */
+export const pageAt = (place) => Math.max(1, Math.trunc(Number(place.page)) || 1);
+
+/** @param {Place} place @param {AbortSignal} signal @returns {Promise<Details>} */
+async function askDetails(place, signal) {
+  const { node: guid = "", port = "", host = "", job = "", from = "", to = "" } = place;
+  /** @param {Record<string, string | number>} filter */
+  const events = (filter) => ask("events", { limit: MOST.events, end_limit: 2, ...filter }, signal);
+  /** @param {Record<string, string | boolean>} filter */
+  const ports = (filter) => ask("ports", { ...filter, with_peers: true }, signal);
+  const offset = (pageAt(place) - 1) * JOB_LINKS_ON_A_PAGE;
+  const requests = {
+    link: () => ({
+      ports: ports({ guid, port, with_cables: true }),
+      events: events({ guid, end_limit: MOST.eventEnds }),
+    }),
+    node: () => ({ ports: ports({ guid }), events: events({ guid }) }),
+    host: () => ({ ports: ports({ host, sort: "name" }), events: events({ host }) }),
+    job: () => ({
+      job: ask("job", { id: job, offset, limit: JOB_LINKS_ON_A_PAGE }, signal),
+      events: events({ job }),
+    }),
+    path: () => ({ path: ask("path", { from, to }, signal) }),
+    finding: () => ({}),
+    root: () => ({}),
+    fabric: () => ({ events: events({}) }),
+  }[viewAt(place)]();
+  return Object.fromEntries(
+    await Promise.all(Object.entries(requests).map(async ([name, reply]) => [name, await reply])),
+  );
 }
 
-/** @param {Place} place @param {AbortSignal} signal */
-function askPorts({ node, host, job }, signal) {
-  if (node) return ask("ports", { guid: node, with_peers: true }, signal);
-  if (host) return ask("ports", { host, with_peers: true, sort: "name" }, signal);
-  return job ? askJobPorts(job, signal) : undefined;
-}
-
-/** @param {Place} place @param {AbortSignal} signal @returns {Promise<Root | undefined>} */
-async function askRoot({ root }, signal) {
+/**
+ * @param {Place} place
+ * @param {Snapshot | undefined} previous
+ * @param {AbortSignal} signal
+ * @returns {Promise<Snapshot["root"]>}
+ */
+async function askRoot({ root }, previous, signal) {
   if (!root) return undefined;
   const [guid, port = ""] = root.split(":");
-  return (await ask("congestion", { guid, port, victim_limit: MOST_VICTIMS }, signal)).data?.roots[0];
+  const found = (await ask("congestion", { guid, port, victim_limit: MOST.victims }, signal)).data?.roots[0];
+  const last = previous?.place.root === root ? previous.root : undefined;
+  return found ?? (last && { ...last, ended: true });
 }
 
 /**
@@ -77,20 +104,26 @@ async function askRoot({ root }, signal) {
  */
 export async function takeSnapshot(place, previous, signal) {
   /** @type {Reply<CheckAnswer>} */
-  const { data: check, error } = await ask("check", {}, signal);
+  const { data: check, error } = await ask("check", { limit: MOST_FINDINGS_OF_A_KIND }, signal);
   if (!check) throw new Error(error);
   const time = Date.now();
   if (!check.collectors.topology) {
-    return { time, place, check, local: true, ports: await ask("ports", { sort: "name" }, signal) };
+    return {
+      time,
+      place,
+      check,
+      local: true,
+      details: { ports: await ask("ports", { sort: "name" }, signal) },
+    };
   }
   const diagnoses = check.collectors.congestion !== undefined;
-  const [topology, congestion, root, ports] = await Promise.all([
+  const [topology, congestion, root, details] = await Promise.all([
     askTopology(Boolean(previous?.topology?.data?.links), signal),
-    diagnoses ? ask("congestion", { limit: MOST_ROOTS, victim_limit: 0 }, signal) : undefined,
-    diagnoses ? askRoot(place, signal) : undefined,
-    askPorts(place, signal),
+    diagnoses ? ask("congestion", { limit: MOST.roots, victim_limit: 0 }, signal) : undefined,
+    diagnoses ? askRoot(place, previous, signal) : undefined,
+    askDetails(place, signal),
   ]);
-  return { time, place, check, local: false, topology, congestion, root, ports };
+  return { time, place, check, local: false, topology, congestion, root, details };
 }
 
 /**
@@ -100,9 +133,12 @@ export async function takeSnapshot(place, previous, signal) {
  * @returns {Snapshot}
  */
 export function seenFrom(snapshot, place) {
+  const sameRoot = snapshot.place.root === place.root;
+  // The root's own view has all that it needs in the root.
+  const details = viewAt(place) === "root" && sameRoot ? {} : undefined;
   return {
     ...snapshot,
-    root: snapshot.place.root === place.root ? snapshot.root : undefined,
-    ports: snapshot.local || subjectOf(snapshot.place) === subjectOf(place) ? snapshot.ports : undefined,
+    root: sameRoot ? snapshot.root : undefined,
+    details: snapshot.local || subjectOf(snapshot.place) === subjectOf(place) ? snapshot.details : details,
   };
 }

@@ -6,13 +6,13 @@ import { capitalised, nameOf } from "./words.js";
  * @typedef {object} Row
  * @property {string} title
  * @property {boolean} ofSwitches
- * @property {FabricNode[][]} groups End nodes are grouped by their switch.
+ * @property {FabricNode[][]} groups Each gets an equal part of the row's width.
  */
 
 const collator = new Intl.Collator("en", { numeric: true });
 
-/** @param {FabricNode[]} nodes */
-const sortedByName = (nodes) =>
+/** @template {NodeId} T @param {T[]} nodes */
+export const sortedByName = (nodes) =>
   nodes
     .map((node) => ({ node, name: nameOf(node) }))
     .sort((a, b) => collator.compare(a.name, b.name))
@@ -24,45 +24,34 @@ function tierTitle({ tier, level }, tierCount) {
   return tier === "core" && tierCount > 3 ? `Core ${(level ?? 0) - 2}` : capitalised(tier);
 }
 
-/**
- * One group under each switch of the last row, and one for any others.
- * @param {FabricNode[]} ends
- * @param {FabricNode[]} above
- * @param {Link[]} links
- */
-function groupUnder(ends, above, links) {
-  /** @type {FabricNode[][]} */
-  const groups = [...above.map(() => []), []];
-  for (const node of ends) {
-    const own = links.filter((link) => link.ends.some((end) => end.guid === node.guid));
-    const column = above.findIndex(({ guid }) =>
-      own.some((link) => link.ends.some((end) => end.guid === guid)),
-    );
-    groups.at(column)?.push(node);
-  }
-  return groups.filter((group, column) => group.length > 0 || column < above.length);
-}
-
-/**
- * From the top.
- * @param {TopologyAnswer} topology
- * @returns {Row[]}
- */
-export function rowsOf({ nodes, links, tier_count }) {
-  const sorted = sortedByName(nodes);
-  const switches = sorted.filter((node) => node.kind === "switch");
+/** From the top. @param {TopologyAnswer} topology @returns {Row[]} */
+export function switchRows({ nodes, tier_count }) {
+  const switches = sortedByName(nodes.filter((node) => node.kind === "switch"));
   const levels = [...new Set(switches.map((node) => node.level))].sort((a, b) => (b ?? 99) - (a ?? 99));
-  const rows = levels.map((level) => {
+  return levels.map((level) => {
     const tier = switches.filter((node) => node.level === level);
     return { title: tierTitle(tier[0], tier_count), ofSwitches: true, groups: [tier] };
   });
-  const ends = sorted.filter((node) => node.kind !== "switch");
-  if (links && ends.length > 0) {
-    rows.push({
-      title: "Hosts",
-      ofSwitches: false,
-      groups: groupUnder(ends, rows.at(-1)?.groups[0] ?? [], links),
-    });
+}
+
+/**
+ * With a last row of end nodes, each in the column of its switch. Those of a higher switch, or of none, get a
+ * column with no switch above it.
+ * @param {TopologyAnswer} topology
+ * @param {Map<string, Link[]>} links By GUID.
+ * @returns {Row[]}
+ */
+export function rowsWithHosts(topology, links) {
+  const rows = switchRows(topology);
+  const lowest = rows.at(-1);
+  const above = lowest?.groups[0] ?? [];
+  /** @type {FabricNode[][]} */
+  const groups = [...above.map(() => []), []];
+  for (const node of sortedByName(topology.nodes.filter(({ kind }) => kind !== "switch"))) {
+    const peers = (links.get(node.guid) ?? []).flatMap(({ ends }) => ends.map(({ guid }) => guid));
+    groups.at(above.findIndex(({ guid }) => peers.includes(guid)))?.push(node);
   }
-  return rows;
+  if (groups.at(-1)?.length === 0) groups.pop();
+  if (lowest) lowest.groups = groups.map((_, column) => above.slice(column, column + 1));
+  return groups.flat().length ? [...rows, { title: "Hosts", ofSwitches: false, groups }] : rows;
 }

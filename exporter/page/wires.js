@@ -4,21 +4,19 @@ import { byId, show, svg } from "./dom.js";
 import { accepts } from "./known.js";
 import { portKey } from "./place.js";
 import { linkRatio, shadeOf } from "./scale.js";
-import { splitName } from "./words.js";
 
 /** @import {Scale} from "./scale.js" */
-/** @import {LitLink, Spotlight} from "./spotlight.js" */
+/** @import {LitLink} from "./spotlight.js" */
 
-/** @typedef {{x: number, top: number, bottom: number, width: number, name: string, named: boolean}} Box */
+/** @typedef {{x: number, top: number, bottom: number, width: number}} Box */
 /** @typedef {{box: Box, far: Box, x: number, y: number, outward: number}} Socket `outward` is 1 for down. */
 
-const MOST_LABELS = 12;
-const LABEL = { characters: 18, characterWidth: 6.6, height: 15 };
+const MOST_ON_A_GRID = 48;
 const SOCKET_SPACING = 9;
 const ARROW = 8;
 
-/** @returns {Map<string, Box>} By GUID. */
-function measureTiles() {
+/** @param {Map<string, string>} tileKeys @returns {Map<string, Box>} By GUID. */
+function measureTiles(tileKeys) {
   const origin = byId("map-canvas").getBoundingClientRect();
   const boxes = new Map();
   for (const tile of byId("tiles").querySelectorAll("a")) {
@@ -28,11 +26,9 @@ function measureTiles() {
       top: top - origin.top,
       bottom: bottom - origin.top,
       width,
-      name: tile.dataset.name,
-      named: tile.classList.contains("named"),
     });
   }
-  return boxes;
+  return new Map([...tileKeys].map(([guid, key]) => [guid, boxes.get(key)]));
 }
 
 /**
@@ -52,7 +48,7 @@ function placeSockets(links, boxes) {
       if (!box || !far || sockets.has(portKey(end))) continue;
       const outward = far.top >= box.bottom ? 1 : -1;
       const socket = { box, far, x: box.x, y: outward > 0 ? box.bottom : box.top, outward };
-      const edge = `${end.guid} ${outward}`;
+      const edge = `${box.x} ${socket.y}`;
       sockets.set(portKey(end), socket);
       edges.set(edge, [...(edges.get(edge) ?? []), socket]);
     }
@@ -65,17 +61,30 @@ function placeSockets(links, boxes) {
   return sockets;
 }
 
-/** @param {Socket} from @param {Socket} to @param {number} gap Left for an arrowhead. */
-function curve(from, to, gap) {
+/**
+ * @param {Socket} from
+ * @param {Socket} to
+ * @param {number} gap Left for an arrowhead.
+ * @param {number[]} tops Of the rows, from the top, where cables must not pass behind the next row's tiles.
+ */
+function curve(from, to, gap, tops) {
   const end = to.y + to.outward * gap;
-  const arch = Math.min(90, 18 + Math.abs(to.x - from.x) / 7);
-  const bend = from.outward === to.outward ? arch : Math.abs(end - from.y) / 2;
+  if (from.outward !== to.outward) {
+    const [upper, lower] = [
+      { x: from.x, y: from.y },
+      { x: to.x, y: end },
+    ].sort((a, b) => a.y - b.y);
+    const arrival = Math.min(lower.y, tops.find((top) => top > upper.y) ?? Infinity);
+    const middle = (upper.y + arrival) / 2;
+    return `M${upper.x} ${upper.y}C${upper.x} ${middle} ${lower.x} ${middle} ${lower.x} ${arrival}V${lower.y}`;
+  }
+  const bend = Math.min(90, 18 + Math.abs(to.x - from.x) / 7);
   const points = [from.x, from.y + from.outward * bend, to.x, end + to.outward * bend, to.x, end];
   return `M${from.x} ${from.y}C${points.join(" ")}`;
 }
 
-/** @param {LitLink} link @param {Map<string, Socket>} sockets @param {Scale} scale */
-function wire(link, sockets, scale) {
+/** @param {Link & {role?: LitLink["role"]}} link @param {Map<string, Socket>} sockets @param {Scale} scale @param {number[]} tops */
+function wire(link, sockets, scale, tops) {
   const [from, to] = link.ends.map((end) => sockets.get(portKey(end)));
   if (!from || !to) return undefined;
   const directed = link.role !== undefined && link.role !== "chosen";
@@ -88,46 +97,32 @@ function wire(link, sockets, scale) {
   return svg(
     "g",
     attributes,
-    svg("path", { d: curve(from, to, directed ? ARROW - 1 : 0) }),
+    svg("path", { d: curve(from, to, directed ? ARROW - 1 : 0, tops) }),
     directed && svg("path", { class: "arrow", d: `M${to.x} ${to.y}l-5 ${ARROW * to.outward}h10z` }),
   );
 }
 
 /**
- * Names the lit tiles that are too small to name themselves, where there is room.
- * @param {Spotlight} spotlight
- * @param {Map<string, Box>} boxes
+ * @param {Link[]} links All that are always drawn.
+ * @param {LitLink[]} chosen
+ * @param {Map<string, string>} tileKeys By GUID.
+ * @param {Scale} scale
  */
-function labels({ nodes, centre }, boxes) {
-  const room = byId("map-canvas").clientWidth;
-  /** @type {{x: number, y: number, half: number, text: string}[]} */
-  const placed = [];
-  for (const guid of [...centre, ...(nodes.size <= MOST_LABELS ? nodes : [])]) {
-    const box = boxes.get(guid);
-    if (!box || box.named) continue;
-    const { start, end } = splitName(box.name);
-    const kept = Math.max(0, LABEL.characters - end.length - 1);
-    const text = box.name.length > LABEL.characters ? `${start.slice(0, kept)}…${end}` : box.name;
-    const half = (text.length * LABEL.characterWidth) / 2 + 3;
-    const [x, y] = [Math.max(half, Math.min(room - half, box.x)), box.bottom + LABEL.height];
-    if (
-      placed.every(
-        (other) => Math.abs(other.x - x) > other.half + half || Math.abs(other.y - y) > LABEL.height,
-      )
-    ) {
-      placed.push({ x, y, half, text });
-    }
-  }
-  return placed.map(({ x, y, text }) => svg("text", { x, y }, text));
-}
-
-/** @param {Link[]} links All that are always drawn. @param {Spotlight} spotlight @param {Scale} scale */
-export function showWires(links, spotlight, scale) {
-  const boxes = links.length || spotlight.links.length ? measureTiles() : new Map();
-  const sockets = placeSockets([...links, ...spotlight.links], boxes);
+export function showWires(links, chosen, tileKeys, scale) {
+  // So many cables across a grid would hide the tiles, which say the same.
+  const crowded = links.length === 0 && chosen.length > MOST_ON_A_GRID;
+  const wanted = crowded
+    ? chosen.filter((link) => link.role === "root" || link.up === false).slice(-MOST_ON_A_GRID)
+    : chosen;
+  /** @type {Map<string, Box>} */
+  const boxes = links.length || wanted.length ? measureTiles(tileKeys) : new Map();
+  const sockets = placeSockets([...links, ...wanted], boxes);
+  const tops = links.length
+    ? [...new Set([...boxes.values()].map(({ top }) => top))].sort((a, b) => a - b)
+    : [];
   // A lit link is drawn once, with all that is known of it.
   const known = new Map(links.flatMap((link) => link.ends.map((end) => [portKey(end), link])));
-  const lit = spotlight.links.map((link) => {
+  const lit = wanted.map((link) => {
     const whole = known.get(portKey(link.ends[0]));
     const ends = link.ends.map((end) => whole?.ends.find((other) => portKey(other) === portKey(end)) ?? end);
     return { ...link, ...whole, ends };
@@ -135,18 +130,13 @@ export function showWires(links, spotlight, scale) {
   const litPorts = new Set(lit.map((link) => portKey(link.ends[0])));
   const rest = links.filter((link) => !link.ends.some((end) => litPorts.has(portKey(end))));
   rest.sort((a, b) => (linkRatio(scale, a) ?? 0) - (linkRatio(scale, b) ?? 0));
+  byId("cables").toggleAttribute("data-dimmed", chosen.length > 0);
   show(
-    byId("wires"),
-    svg(
-      "g",
-      { "data-dimmed": lit.length > 0 },
-      rest.map((link) => wire(link, sockets, scale)),
-    ),
-    svg(
-      "g",
-      {},
-      lit.map((link) => wire(link, sockets, scale)),
-    ),
+    byId("cables"),
+    rest.map((link) => wire(link, sockets, scale, tops)),
   );
-  show(byId("labels"), labels(spotlight, boxes));
+  show(
+    byId("lit-cables"),
+    lit.map((link) => wire(link, sockets, scale, tops)),
+  );
 }

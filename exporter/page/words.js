@@ -8,10 +8,13 @@ export function countOf(number, noun) {
   return `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : plural}`;
 }
 
-/** @param {number | null} ratio */
+/**
+ * It stops at 100%, which only the timing of two readings can exceed.
+ * @param {number | null} ratio
+ */
 export function percent(ratio) {
   if (ratio === null) return UNKNOWN;
-  return ratio > 0.0001 && ratio < 0.01 ? "<1%" : `${Math.round(100 * ratio)}%`;
+  return ratio > 0.0001 && ratio < 0.01 ? "<1%" : `${Math.round(100 * Math.min(ratio, 1))}%`;
 }
 
 /** @param {number} number @param {string} gap */
@@ -33,27 +36,64 @@ export function duration(seconds) {
   return seconds < 7200 ? `${Math.round(seconds / 60)}\u00a0min` : `${Math.round(seconds / 3600)}\u00a0h`;
 }
 
+/** With its day, unless that is today. @param {number} seconds Unix time. */
+export function clockTime(seconds) {
+  const time = new Date(1000 * seconds);
+  const clock = time.toLocaleTimeString("en-GB");
+  if (time.toDateString() === new Date().toDateString()) return clock;
+  return `${time.toLocaleDateString("en-GB", { day: "numeric", month: "short" })} ${clock.slice(0, 5)}`;
+}
+
 /** @param {string} text */
 export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
 /** @param {string} text */
 export const sentence = (text) => capitalised(text) + (text.endsWith(".") ? "" : ".");
 
+/** @type {Record<string, string | undefined>} */
+const SPELLINGS = { qos: "QoS", guid: "GUID", pcie: "PCIe", sm: "subnet manager", vl: "VL", mtu: "MTU" };
+
 /** @param {string} label Such as "subnet_manager". */
-export const spaced = (label) => label.replaceAll("_", " ").replace("qos", "QoS");
+export const spaced = (label) =>
+  label
+    .split("_")
+    .map((word) => SPELLINGS[word] ?? word)
+    .join(" ");
+
+/** @param {string} check */
+export const checkWords = (check) => (check === "phy" ? "bit errors" : spaced(check));
 
 /** @param {string[]} items */
 export const listed = (items) => new Intl.ListFormat("en-GB").format(items);
 
 /**
- * Cuts "MF0;leaf01:MQM8700/U1" down to "leaf01", but keeps a chassis's module. Display names stay distinct.
+ * Cuts "MF0;leaf01:MQM8700/U1" down to "leaf01", but keeps a chassis's module, and takes the maker out of a
+ * factory name. Display names stay distinct.
  * @param {string} text
  */
 export const withShortNames = (text) =>
-  text.replace(/MF0;([^:;]+):[\w-]+(\/[LS]\d+)?\/U1\b/g, (_, name, module = "") => name + module);
+  text
+    .replace(/MF0;([^:;]+):[\w-]+(\/[LS]\d+)?\/U1\b/g, (_, name, module = "") => name + module)
+    .replace(
+      / +Mellanox Technologies(?= \[[0-9a-f]{6,}\])|Mellanox Technologies (?=Aggregation Node \[)/g,
+      "",
+    );
 
-/** @param {NodeId} node */
+/** @param {string} text A summary or advice from the exporter, which names checks as its flags do. */
+export const plain = (text) =>
+  withShortNames(text).replace(/^Cannot check ([a-z_, ]+):/, (start) =>
+    start.replace(/[a-z_]+(?=[,:])/g, checkWords),
+  );
+
+/** @param {{display_name: string}} node */
 export const nameOf = (node) => withShortNames(node.display_name);
+
+/**
+ * An unnamed adapter is called after its switch port, which need not be said again beside that port.
+ * @param {{display_name: string}} node
+ */
+export const peerName = (node) =>
+  nameOf(node).replace(/^adapter on .* port \d+( \[[0-9a-f]{6,}\])$/s, "adapter$1");
 
 /**
  * Parts a name before the end of its GUID, which must stay in view where the rest is cut.
@@ -64,8 +104,18 @@ export function splitName(name) {
   return { start, end };
 }
 
-/** @param {End} end */
-export const portWords = (end) => `${nameOf(end)} port ${end.port}`;
+/** @param {{display_name: string, port: number | null}} end */
+export const portWords = (end) => (end.port ? `${nameOf(end)} port\u00a0${end.port}` : nameOf(end));
+
+/**
+ * @param {{display_name: string, port: number | null}} end
+ * @param {{display_name: string} | null} peer
+ */
+export function linkWords(end, peer) {
+  if (!peer) return portWords(end);
+  // An unnamed adapter's own name says where its link leads.
+  return peerName(end) === nameOf(end) ? `${portWords(end)} → ${peerName(peer)}` : nameOf(end);
+}
 
 /** @param {NodeId} node */
 export const kindWords = (node) =>

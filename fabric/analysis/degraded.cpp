@@ -129,4 +129,9 @@ std::vector<std::string_view> Degradation::reasons() const {
   return names;
 }
 
+std::string_view Degradation::remedy() const {
+  return slower_than_siblings ? "Check which speeds and widths its two ports have enabled."
+                              : "Reseat or replace the cable.";
+}
+
 }  // namespace ibscope

@@ -20,6 +20,8 @@ struct Degradation {
   explicit operator bool() const { return width || speed || slower_than_siblings; }
   // Returns the names that the `reason` label and the API use.
   std::vector<std::string_view> reasons() const;
+  // Returns what to do about it, as a sentence.
+  std::string_view remedy() const;
 };
 
 // Returns one entry for each port.

@@ -2,6 +2,7 @@
 
 #include "fabric/congestion/diagnosis.h"
 #include "fabric/model/display_names.h"
+#include "support/words.h"
 
 namespace ibscope {
 namespace {
@@ -30,9 +31,9 @@ class Adviser {
             port_, peer_, fullness());
       case Cause::kUnevenRouting:
         return fmt::format(
-            "The link from {} to {} is {} while its sibling links run at {:.0f}%: check the routing engine, "
+            "The link from {} to {} is {} while its sibling links run at {}: check the routing engine, "
             "or turn on adaptive routing.",
-            port_, peer_, fullness(), 100 * root_.evidence.sibling_utilisation.value_or(0));
+            port_, peer_, fullness(), format_share(root_.evidence.sibling_utilisation.value_or(0)));
       case Cause::kDegradedLink:
         return degraded_link();
       case Cause::kCreditLoop:
@@ -65,8 +66,8 @@ class Adviser {
   }
 
   std::string fullness() const {
-    return root_.intermittent ? fmt::format("full in bursts ({:.0f}% on average)",
-                                            100 * root_.evidence.utilisation.value_or(0))
+    return root_.intermittent ? fmt::format("full in bursts ({} on average)",
+                                            format_share(root_.evidence.utilisation.value_or(0)))
                               : "full";
   }
 
@@ -82,11 +83,9 @@ class Adviser {
 
   std::string degraded_link() const {
     const std::optional<LinkRate>& rate = topology_.ports()[root_.port].rate;
-    if (root_.evidence.proper_rate && rate) {
-      return fmt::format(
-          "The link from {} to {} holds traffic up and runs at {} instead of {}: reseat or replace its "
-          "cable.",
-          port_, peer_, to_string(*rate), to_string(*root_.evidence.proper_rate));
+    if (const Degradation& degradation = root_.evidence.degradation; degradation && rate) {
+      return fmt::format("The link from {} to {} holds traffic up and runs at {} instead of {}. {}", port_,
+                         peer_, to_string(*rate), to_string(degradation.proper_rate), degradation.remedy());
     }
     return fmt::format("The link from {} to {} is {}, and sibling links are down or missing: restore them.",
                        port_, peer_, fullness());

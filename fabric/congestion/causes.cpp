@@ -90,7 +90,7 @@ void find_cause(const FlowGraph& graph, const std::vector<Pressure>& pressures,
     }
   }
   if (const Degradation& degradation = graph.degradation(root.port)) {
-    root.evidence.proper_rate = degradation.proper_rate;
+    root.evidence.degradation = degradation;
     root.cause = Cause::kDegradedLink;
   }
 }

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "fabric/analysis/degraded.h"
 #include "fabric/counters/rates.h"
 
 // Ports and nodes are indices into the topology of the rates that were diagnosed.
@@ -69,7 +70,7 @@ struct Evidence {
   size_t siblings = 0;
   std::optional<double> sibling_utilisation = {};  // Of all the siblings together.
   bool siblings_lost = false;
-  std::optional<LinkRate> proper_rate = {};  // If the link is degraded.
+  Degradation degradation = {};
 
   // Other ports of its switch that explain the stalls nearly as well. Only for a suspected root.
   std::vector<size_t> rivals = {};

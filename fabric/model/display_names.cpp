@@ -32,19 +32,6 @@ std::vector<int> distinct_guid_digits(const std::vector<Node>& nodes) {
   return digits;
 }
 
-// The page shows "MF0;leaf01:MQM8700/U1" as "leaf01", so names that differ only in the rest count as shared.
-std::string without_switch_model(std::string_view name) {
-  constexpr std::string_view kStart = "MF0;";
-  constexpr std::string_view kEnd = "/U1";
-  const size_t colon = name.find(':');
-  if (!name.starts_with(kStart) || !name.ends_with(kEnd) || colon == std::string_view::npos) {
-    return std::string(name);
-  }
-  name.remove_suffix(kEnd.size());
-  const std::string_view module = name.substr(std::min(name.find('/', colon), name.size()));
-  return std::string(name.substr(kStart.size(), colon - kStart.size())).append(module);
-}
-
 // A name from the name map is the operator's choice, whatever it looks like.
 bool is_unnamed(const Node& node) {
   return node.name.empty() || (node.name == node.description && is_factory_description(node.description));
@@ -87,6 +74,18 @@ std::string end_words(const Topology& topology, size_t port) {
 }
 
 }  // namespace
+
+std::string without_switch_model(std::string_view name) {
+  constexpr std::string_view kStart = "MF0;";
+  constexpr std::string_view kEnd = "/U1";
+  const size_t colon = name.find(':');
+  if (!name.starts_with(kStart) || !name.ends_with(kEnd) || colon == std::string_view::npos) {
+    return std::string(name);
+  }
+  name.remove_suffix(kEnd.size());
+  const std::string_view module = name.substr(std::min(name.find('/', colon), name.size()));
+  return std::string(name.substr(kStart.size(), colon - kStart.size())).append(module);
+}
 
 Topology with_display_names(const Topology& topology) {
   std::vector<Node> nodes = topology.nodes();

@@ -28,4 +28,8 @@ std::string port_and_peer_words(const Topology& topology, size_t port);
 // "leaf-1 port 3 to node-7 port 1"
 std::string link_words(const Topology& topology, size_t port);
 
+// Returns "leaf01" for "MF0;leaf01:MQM8700/U1", as the page shows it. Names that differ only in the rest
+// count as shared.
+std::string without_switch_model(std::string_view name);
+
 }  // namespace ibscope

@@ -68,7 +68,8 @@ class RootReporter {
                   .summary = place_sentence(root) + harm_sentence(assessed) + cost_sentences(root) +
                              people_sentences(assessed) + routes_sentence(root) +
                              (!root.suspected && discards(root) ? " The port also discards packets." : ""),
-                  .advice = advice(*fabric_.topology, root)});
+                  .advice = advice(*fabric_.topology, root),
+                  .suspects_cable = static_cast<bool>(root.evidence.degradation)});
   }
 
  private:
@@ -82,13 +83,13 @@ class RootReporter {
     std::string text = fmt::format("Congestion {} at {}", root.suspected ? "may start" : "starts",
                                    port_and_peer_words(*fabric_.topology, root.port));
     if (evidence.utilisation) {
-      text += fmt::format(", {:.0f}% busy", 100 * *evidence.utilisation);
+      text += fmt::format(", {} busy", format_share(*evidence.utilisation));
     }
     if (evidence.utilisation_in_bursts) {
-      text += fmt::format(", {:.0f}% busy in bursts", 100 * *evidence.utilisation_in_bursts);
+      text += fmt::format(", {} busy in bursts", format_share(*evidence.utilisation_in_bursts));
     }
     if (evidence.stall_share) {
-      text += fmt::format(", {:.0f}% stalled", 100 * *evidence.stall_share);
+      text += fmt::format(", {} stalled", format_share(*evidence.stall_share));
     }
     return text + (root.cause == Cause::kCreditLoop ? ", in a credit loop." : ".");
   }

@@ -179,8 +179,7 @@ class LinkCheck {
     if (const Degradation& link = analysis_.degraded[index]; link && port.rate) {
       report(index, "link_degraded",
              fmt::format("runs at {} instead of {}", to_string(*port.rate), to_string(link.proper_rate)),
-             link.slower_than_siblings ? "Check which speeds and widths its two ports have enabled."
-                                       : "Reseat or replace the cable.");
+             std::string(link.remedy()));
     }
   }
 

@@ -7,6 +7,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import urlsplit
 
 import pytest
+from page import focused, in_sight, lit, press, root_row, scrolls_sideways, search, tile, wait_for_a_refresh
 from selenium.webdriver.common.keys import Keys
 
 from lab import web
@@ -19,7 +20,7 @@ TREE = WORKLOAD.tree
 ROOT = WORKLOAD.congested_port
 LEAF, RECEIVER = ROOT.node.guid_label, TREE.peers[ROOT].node
 ROOT_KEY = f"{LEAF}:{ROOT.number}"
-CARD = f'.root[data-key="{ROOT_KEY}"]'
+ROW = root_row(ROOT)
 
 
 @pytest.fixture(scope="module")
@@ -33,60 +34,34 @@ def exporter(tmp_path_factory):
         yield running
 
 
-def tile(node):
-    return f'.tile[data-key="{node.guid_label}"]'
-
-
-def press(browser, *keys):
-    browser.driver.switch_to.active_element.send_keys(*keys)
-
-
-def focused(browser, attribute):
-    return browser.driver.switch_to.active_element.get_attribute(attribute)
-
-
-def lit(browser):
-    return set(browser.attributes('.tile[data-lit="true"]', "data-key"))
-
-
-def wait_for_a_refresh(browser):
-    """The second round begins once the first has been shown."""
-    seen = []
-    browser.take_requests()
-
-    def twice():
-        seen.extend(url for url in browser.take_requests() if url.endswith("/check"))
-        return len(seen) >= 2
-
-    browser.wait_until(twice, "a refresh")
-
-
 def test_the_slow_receiver_is_found_and_clicked_through_to(browser, exporter):
     browser.open(exporter.url)
-    card = browser.wait_for_text(CARD, "Slow receiver")
-    assert "leaf03 port 3 → node0019 mlx5_0" in card and "PCIe" in card and "4711 heat" in card
+    assert "leaf03 port 3 → node0019 mlx5_0" in browser.wait_for_text(ROW, "Slow receiver")
     browser.wait_for_text("#summary", "Congestion starts at")
+    browser.wait_for_text("#details", "Recent changes")
 
-    browser.find(f"{CARD} h3 a").click()
-    path = {TREE.leaves[0], TREE.spines[0], ROOT.node, RECEIVER}
-    browser.wait_until(lambda: lit(browser) == {node.guid_label for node in path}, "the path alone to be lit")
-    browser.wait_for_text(".victims", "spine01 port 11 → leaf03 port 11")
-    browser.wait_until(
-        lambda: sorted(browser.attributes("#wires [data-role]", "data-role")) == ["root", "victim", "victim"],
-        "arrows",
-    )
+    browser.find(ROW).click()
+    details = browser.wait_for_text("#details", "spine01 port 11 → leaf03 port 11")
+    assert "PCIe" in details and "Jobs: 4711 heat" in details and "node0003" in details
+    # The adapters show no waits, so any that send on the first leaf may be held up.
+    path = {TREE.leaves[0], TREE.spines[0], ROOT.node, RECEIVER, *TREE.hosts[:8]}
+    assert lit(browser) == {node.guid_label for node in path}
+    assert sorted(browser.attributes("#lit-cables [data-role]", "data-role")) == ["root", "victim", "victim"]
 
-    browser.find(f"{CARD} .hop a").click()
-    assert browser.wait_for_text("#details tr[aria-current]", "◆ root").startswith("3 node0019 mlx5_0 4x NDR")
-    assert browser.texts("#details h2") == ["leaf03"]
-    assert len(browser.texts("#details tbody tr")) == len(list(TREE.linked_ports(ROOT.node)))
+    browser.find(".hop a").click()
+    assert "Port 3 1" in browser.wait_for_text(".ends", "Stalled")
+    assert browser.texts("#details h2") == ["leaf03 port 3 → node0019 mlx5_0"]
     assert browser.driver.current_url.endswith(f"#root={ROOT_KEY}&node={LEAF}&port=3")
 
-    browser.find("#details tr[aria-current] .peer a").click()
-    browser.wait_for_text("#details h2", "node0019 mlx5_0")
-    assert "leaf03 port 3" in browser.wait_for_text("#details tbody tr", "peer: ◆ root")
+    browser.find(".ends thead a").click()
+    assert browser.wait_for_text(".ports tbody tr:first-child", "◆ root").startswith("3 node0019 mlx5_0")
+    assert len(browser.texts(".ports tbody tr")) == len(list(TREE.linked_ports(ROOT.node)))
+
+    browser.find(".ports tbody .peer a").click()
+    assert "leaf03 port 3" in browser.wait_for_text(".ports tbody tr", "peer: ◆ root")
+    assert browser.texts("#details h2") == ["node0019 mlx5_0"]
     browser.driver.back()
-    browser.wait_for_text("#details h2", "leaf03")
+    browser.wait_for_text("#details", "Leaf switch")
 
     assert browser.take_complaints() == []
     assert {urlsplit(url).netloc for url in browser.take_requests() if url.startswith("http")} == {
@@ -98,8 +73,8 @@ def test_the_map_has_tiers_two_scales_and_the_narrow_link(browser, exporter):
     browser.open(exporter.url)
     browser.find(f'{tile(TREE.spines[1])}[data-shade="stall-5"]')
     assert browser.attributes(".tier", "aria-label") == ["Spine", "Leaf", "Hosts"]
-    assert len(browser.attributes("#wires [data-shade]", "data-shade")) == len(TREE.peers) // 2
-    assert browser.attributes("#wires [data-state]", "data-state") == ["degraded"]
+    assert len(browser.attributes(".wires [data-shade]", "data-shade")) == len(TREE.peers) // 2
+    assert browser.attributes(".wires [data-state]", "data-state") == ["degraded"]
     assert "1 link degraded" in browser.attributes(tile(TREE.leaves[3]), "aria-label")[0]
 
     browser.find('.choice a[href*="utilisation"]').click()
@@ -117,11 +92,9 @@ def test_search_finds_hosts_switches_guids_and_jobs(browser, exporter):
         "heat": "Job 4711",
     }
     for text, title in titles.items():
-        press(browser, "/")
-        press(browser, text, Keys.ENTER)
-        browser.wait_for_text("#details h2", title)
-        browser.wait_until(lambda: focused(browser, "tagName") == "H2", "the focus to follow")
-    assert sorted(browser.texts("#details tbody th")) == ["node0003 mlx5_0", "node0019 mlx5_0"]
+        search(browser, text, title)
+    browser.find(".ports")
+    assert browser.texts(".ports tbody th > a") == ["node0019 mlx5_0", "node0003 mlx5_0"]
     assert lit(browser) == {node.guid_label for node in (TREE.hosts[2], RECEIVER, TREE.leaves[0], ROOT.node)}
 
     press(browser, "/")
@@ -149,28 +122,32 @@ def test_the_map_is_one_tab_stop_and_works_by_keyboard(browser, exporter):
     browser.wait_for_text("#tip", "leaf03, leaf switch")
 
     press(browser, Keys.ENTER)
-    browser.wait_until(lambda: focused(browser, "textContent") == "leaf03", "the focus on the ports")
+    browser.wait_until(lambda: focused(browser, "tagName") == "H2", "the focus on the ports")
+    assert focused(browser, "textContent") == "leaf03"
     press(browser, Keys.ESCAPE)
     browser.wait_until(lambda: focused(browser, "data-name") == "leaf03", "the focus back on the map")
+    browser.find(".events a")
+    press(browser, Keys.TAB)
+    assert "Congestion" in focused(browser, "textContent")
     press(browser, Keys.TAB)
     assert focused(browser, "textContent") == "ports"
 
 
 def test_a_refresh_keeps_focus_scrolling_selection_and_typed_text(browser, exporter):
     browser.open(f"{exporter.url}/#node={LEAF}", height=500)
-    browser.find("#details tbody tr")
+    browser.find(".ports tbody tr")
     browser.find("#search-text").send_keys("half typed")
     browser.script(
-        """document.querySelector(".table-window").scrollTop = 90;
-        document.querySelector("tbody tr:nth-child(5) a").focus();
+        """document.querySelector("#details-body").scrollTop = 90;
+        document.querySelector("tbody tr:nth-child(5) .peer a").focus();
         getSelection().selectAllChildren(document.querySelector("#details code"));"""
     )
     state = """return [document.activeElement.textContent, getSelection().toString(),
         document.querySelector("#search-text").value,
-        document.querySelector(".table-window").scrollTop, scrollY > 0]"""
+        document.querySelector("#details-body").scrollTop]"""
     before = browser.script(state)
     wait_for_a_refresh(browser)
-    assert browser.script(state) == before == ["node0021 mlx5_0", LEAF, "half typed", 90, True]
+    assert browser.script(state) == before == ["node0021 mlx5_0", LEAF, "half typed", 90]
 
 
 def test_a_hidden_tab_asks_for_nothing(browser, exporter):
@@ -189,16 +166,23 @@ def test_a_hidden_tab_asks_for_nothing(browser, exporter):
 
 def test_a_narrow_window_does_not_scroll_sideways(browser, exporter):
     browser.open(f"{exporter.url}/#root={ROOT_KEY}&node={LEAF}", width=360, dark=True)
-    browser.find("#details tbody tr")
-    assert browser.script("return document.documentElement.scrollWidth") == 360
+    browser.find(".ports tbody tr")
+    assert not scrolls_sideways(browser) and in_sight(browser, ".ports tbody tr:first-child .tag")
 
 
 def test_links_to_what_is_not_there_say_so(browser, exporter):
-    browser.open(f"{exporter.url}/#root={LEAF}:1&host=absent")
-    browser.wait_for_text("#roots", "not a root of congestion now")
-    browser.wait_for_text("#details", "No such host")
-    browser.driver.get(f"{exporter.url}/#node=%ff&root=:")
-    browser.wait_for_text("#details", "expected 0x")
+    for place, words in (
+        (f"root={LEAF}:1", "not a root of congestion now"),
+        ("host=absent", "No such host"),
+        (f"node={LEAF}&port=60", "No link is seen at port 60"),
+        ("node=%ff&root=:", "expected 0x"),
+        ("job=9&page=x", "It was not running"),
+        ("job=4711&page=7", "There is no such page"),
+        ("from=node0001&to=node0002", "paths need the exporter's --collector.routes"),
+        ("finding=no_master.0", "no longer reports this"),
+    ):
+        browser.driver.get(f"{exporter.url}/#{place}")
+        browser.wait_for_text("#details", words)
 
 
 @contextmanager
@@ -232,7 +216,7 @@ def proxy_with_password(exporter, prefix, credentials):
 def test_it_works_under_a_prefix_and_with_a_password(browser, exporter):
     with proxy_with_password(exporter, "/fabric/a", "user:secret") as url:
         browser.open(url)
-        browser.wait_for_text(CARD, "Slow receiver")
+        browser.wait_for_text(ROW, "Slow receiver")
         assert urlsplit(browser.find("header > a").get_attribute("href")).path == "/fabric/a/metrics"
         browser.leave()
 

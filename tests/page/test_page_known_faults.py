@@ -1,7 +1,8 @@
 """Accepted faults stay on the page, in no warning colour."""
 
+from page import wait_for_label
 from support import FAST_WALKS
-from test_page_states import SWEEPS, wait_for_label
+from test_page_states import SWEEPS
 
 from lab.devices import emulate
 from lab.exporter import watch
@@ -24,3 +25,7 @@ def test_a_retired_spine_is_grey_and_has_its_reason(browser, tmp_path):
         browser.wait_for_text("#summary", "1 known fault is accepted")
         assert set(browser.attributes(".tile[data-sign]", "data-sign")) == {"–"}
         assert set(browser.attributes("#details .tag", "data-tone")) == {"note"}
+
+        assert browser.texts(".problem") == []
+        browser.find('button[data-group="note known_fault"]').click()
+        browser.wait_for_text(".problem", "Known (Sold <b>as is</b>): Switch spine02 cannot be reached.")

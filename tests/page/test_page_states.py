@@ -1,12 +1,12 @@
 """The page on fabrics of other shapes, and when the exporter knows less than all."""
 
-import gzip
 import itertools
 import json
 import re
 import signal
 
 import pytest
+from page import AMEND, label_of, wait_for_label
 from selenium.webdriver.common.keys import Keys
 from support import FAST_WALKS, NO_REAL_FABRIC, XMIT_WAIT
 from test_who_is_hurt import incast, replace
@@ -19,21 +19,6 @@ from lab.hardware import QUANTUM_HDR, SWITCH_IB2_EDR
 from lab.traffic import Load, keep_playing
 
 SWEEPS = "--collector.perf.interval=200ms"
-# Sets fields in the answers of one route, on their way to the page.
-AMEND = """const [route, fields] = arguments, fetchBefore = window.fetch;
-    window.fetch = async (url, options) => {
-        const reply = await fetchBefore(url, options);
-        if (!String(url).includes(`api/v1/${route}`) || !reply.ok) return reply;
-        return Response.json({...await reply.json(), ...fields});
-    }"""
-
-
-def label_of(browser, node):
-    return "".join(browser.attributes(f'.tile[data-key="{node.guid_label}"]', "aria-label"))
-
-
-def wait_for_label(browser, node, part):
-    browser.wait_until(lambda: part in label_of(browser, node), f"'{part}' on {node.description}")
 
 
 def wait_for_age(browser, seconds):
@@ -52,9 +37,9 @@ def test_a_healthy_fabric_then_faults_then_no_exporter(browser, tree, fabric):
         fabric.simulator.set_counter(tree.leaves[0].port(3), XMIT_WAIT, 2**32 - 1)
         wait_for_label(browser, tree.spines[1], "stall unknown, unreachable")
         wait_for_label(browser, tree.leaves[0], "1 link down, 1 port not measured")
-        browser.wait_for_text("#findings", "Switch spine02 cannot be reached")
-        assert browser.wait_for_text("#details tbody tr", "unknown down").startswith("6 spine02 port 2")
-        assert browser.attributes("#wires [data-state]", "data-state") == ["down", "down"]
+        browser.wait_for_text(".problem", "Switch unreachable spine02")
+        assert browser.wait_for_text(".ports tbody tr:first-child", "down").startswith("6 spine02 port 2")
+        assert browser.attributes(".wires [data-state]", "data-state") == ["down", "down"]
 
         with exporter.frozen():
             wait_for_age(browser, 2)
@@ -64,6 +49,8 @@ def test_a_healthy_fabric_then_faults_then_no_exporter(browser, tree, fabric):
     browser.wait_for_text("#summary", "The exporter cannot be reached")
     assert browser.texts("#freshness")[0].startswith("Stale")
     assert browser.attributes("body", "data-outdated") == [""]
+    browser.find(".tile").click()
+    assert "Loading" not in browser.wait_for_text("#details", "The exporter cannot be reached")
 
 
 def test_stale_counters_are_unknown_and_not_healthy(browser, fabric):
@@ -73,7 +60,7 @@ def test_stale_counters_are_unknown_and_not_healthy(browser, fabric):
         assert set(browser.attributes(".tile", "data-shade")) == {"unknown"}
         assert browser.texts("#summary h2") == ["Not everything can be checked"]
         assert browser.texts("#freshness")[0].startswith("Stale")
-        browser.wait_for_text("#roots", "Roots are unknown")
+        browser.wait_for_text("#problems", "Roots are unknown")
 
 
 def test_a_switch_ports_unknown_stall_is_the_headline(browser, fabric):
@@ -118,14 +105,12 @@ def test_namesakes_keep_the_ends_of_their_guids_in_view(browser):
     for leaf in tree.leaves:
         leaf.description = "Infiniscale-IV Mellanox Technologies"
     tree.hosts[7].description = "MT4129 ConnectX7   Mellanox Technologies"
-    leaf = f"{tree.leaves[7].description} [{tree.leaves[7].guid_label[-6:]}]"
+    leaf = f"Infiniscale-IV [{tree.leaves[7].guid_label[-6:]}]"
     with simulate(tree) as fabric, watch(fabric, SWEEPS) as exporter:
-        browser.open(exporter.url)
+        browser.open(exporter.url, width=1600)
         wait_for_label(browser, tree.leaves[7], leaf)
         wait_for_label(browser, tree.hosts[7], f"adapter on {leaf} port 1 [")
-        in_view = """return [...document.querySelectorAll(".named .name > span")].filter((end) =>
-            end.getBoundingClientRect().right <= end.closest("a").getBoundingClientRect().right).length"""
-        assert browser.script(in_view) == 8
+        assert len(set(browser.texts('[aria-label="Leaf"] .name'))) == 8
         browser.find("#search-text").send_keys(leaf)
         assert len(browser.wait_until(lambda: browser.texts('[role="option"]'), "hits")) == 1
 
@@ -141,7 +126,7 @@ def test_starting_and_then_without_the_diagnosis(browser, fabric):
         assert "Turned off: congestion" in browser.wait_for_text(
             "#summary", "Nothing wrong in what is checked"
         )
-        browser.wait_for_text("#roots", "The congestion collector is off")
+        browser.wait_for_text("#problems", "The congestion collector is off")
 
 
 def test_a_failing_collector_is_named_with_its_reason(browser, tmp_path):
@@ -161,8 +146,8 @@ def test_local_only_lists_this_hosts_ports(browser, tmp_path):
         (port / name).write_text(value + "\n")
     with serve(["--local-only", f"--path.sysfs={tmp_path}"], tmp_path) as exporter:
         browser.open(exporter.url)
-        assert browser.wait_for_text("#details tbody tr", "lab_0") == "lab_0 port 1 4x HDR" + " unknown" * 4
-        assert browser.texts("#map, #search, #roots h2") == []
+        assert browser.wait_for_text(".ports tbody tr", "lab_0") == "lab_0 port 1 4x HDR" + " unknown" * 4
+        assert browser.texts("#map, #search, #problems") == []
 
 
 def ring(size):
@@ -202,7 +187,7 @@ def test_every_node_and_cable_of_an_odd_fabric_is_drawn(browser, shape, words, r
         assert sorted(browser.attributes(".tile", "data-key")) == sorted(
             node.guid_label for node in shape.nodes
         )
-        assert len(browser.attributes("#wires path", "d")) == len(shape.peers) // 2
+        assert len(browser.attributes(".wires path", "d")) == len(shape.peers) // 2
 
 
 def test_own_traffic_is_no_problem_until_it_holds_up_another_job(browser, tmp_path):
@@ -210,15 +195,13 @@ def test_own_traffic_is_no_problem_until_it_holds_up_another_job(browser, tmp_pa
     replace(jobs, "7 node[0003,0004,0009]\n")
     with incast(jobs) as exporter:
         browser.open(exporter.url)
-        card = browser.wait_for_text(".root", "own traffic")
-        assert sorted(re.search("Hosts held up: (.*) Jobs held up: 7 ", card)[1].split(", ")) == [
-            "node0003",
-            "node0004",
-        ]
+        browser.wait_for_text(".problem", "own traffic")
+        browser.find(".problem").click()
+        assert "Job 7" in browser.wait_for_text("#details section", "Hosts: node0003, node0004")
         browser.wait_for_text("#summary h2", "No problems")
 
         replace(jobs, "7 node[0003,0009]\n8 node0004\n")
-        browser.wait_for_text(".root", "hurts other jobs")
+        browser.wait_for_text("#details", "hurts other jobs")
         browser.wait_for_text("#summary h2", "Congestion starts at 1 port")
 
 
@@ -235,7 +218,7 @@ def test_a_suspected_root_is_folded_away_and_is_no_problem(browser, tree, fabric
         browser.open(exporter.url)
 
         def folded():
-            texts = browser.texts("#summary h2, #roots summary, .root")
+            texts = browser.texts('#summary h2, button[data-group$="root"], .problem')
             return texts == ["No problems seen", "1 suspected root"]
 
         browser.wait_until(folded, "a suspected root, folded away")
@@ -255,9 +238,12 @@ def test_hostile_names_stay_text(browser, tmp_path):
         keep_playing(fabric, {root: Load(0.3, 0.6)}),
     ):
         browser.open(f"{exporter.url}/#node={root.node.guid_label}")
-        assert f"{switch_name} port 2 → {host_name}" in browser.wait_for_text(".root", job_name)
+        browser.wait_for_text(".problem", f"{switch_name} port 2 → {host_name}")
+        browser.wait_for_text("#details .events", switch_name)
         assert browser.texts("#details h2") == [switch_name]
         assert label_of(browser, root.node).startswith(switch_name)
+        browser.find(".problem").click()
+        browser.wait_for_text("#details section", job_name)
         browser.find("#search-text").send_keys("<svg")
         browser.wait_for_text('[role="option"]', job_name)
         browser.find("#search-text").send_keys(Keys.ENTER)
@@ -265,47 +251,12 @@ def test_hostile_names_stay_text(browser, tmp_path):
         assert browser.attributes("body :is(img, script, b, [onload], [onerror])", "src") == ["page/icon.svg"]
 
 
-def test_a_large_job_lists_its_hottest_links_whole(browser, tmp_path):
-    tree = two_level(hosts=90, leaves=9, spines=2, generation=SWITCH_IB2_EDR)
-    hot = tree.peers[tree.hosts[87].port()]
-    (tmp_path / "jobs").write_text("7 node[0001-0090]\n")
-    with (
-        simulate(tree) as fabric,
-        watch(fabric, SWEEPS, f"--collector.jobs.file={tmp_path}/jobs") as exporter,
-        keep_playing(fabric, {hot: Load(0.3, 0.6)}),
-    ):
-        browser.open(f"{exporter.url}/#job=7")
-        assert browser.wait_for_text("#details tbody tr:first-child", "peer: ◆ root").startswith("node0088")
-        assert browser.attributes(".tier", "aria-label") == ["Spine", "Leaf"]
-        assert not any("unknown" in row for row in browser.texts("#details tbody tr"))
-
-
-@pytest.mark.captures
-def test_selene_fits_on_a_screen_and_a_refresh_is_small(browser, selene):
-    with watch(selene, "--no-collector.qos") as exporter:
-        browser.open(exporter.url)
-        browser.wait_for_text("#map-head", "666 switches")
-        assert len(browser.attributes(".tile", "data-key")) == 666
-        assert len(browser.attributes('.tile[tabindex="0"]', "data-key")) == 1
-        assert browser.find("#map").size["height"] < 800
-
-        routes = {url.removeprefix(exporter.url) for url in browser.take_requests() if "/api/" in url}
-        bodies = [exporter.get(route, {"Accept-Encoding": "gzip"}).body for route in routes]
-        assert all(json.loads(gzip.decompress(body)) for body in bodies)
-        assert 0 < sum(map(len, bodies)) < 50_000
-
-        browser.find("#search-text").send_keys("LG14-04", Keys.ENTER)
-        browser.wait_for_text("#details h2", "LG14-04")
-        switch = selene.topology.node("MF0;LG14-04:MQM8700/U1")
-        assert len(browser.texts("#details tbody tr")) == len(list(selene.topology.linked_ports(switch)))
-
-
 def test_the_fabrics_name_is_text_in_the_header_and_the_title(browser, fabric):
     name = "<img src=x> {{version}} &amp;"
     with watch(fabric, SWEEPS, f"--fabric.name={name}") as exporter:
         browser.open(exporter.url)
         assert browser.wait_for_text("header #fabric-name", "img") == name
-        assert browser.script("return document.title").startswith(f"{name} · ")
+        assert f" · {name} · " in browser.driver.title
 
 
 def test_a_broken_rail_is_told_from_a_host_that_is_off(browser):

@@ -139,7 +139,7 @@ TEST_F(TopOnStagedRoots, TheApiCapsHeldSendersAndLeavesUnknownJobsNull) {
   for (const char* part :
        {R"("actionable_root_count":1,)", R"("pattern":"steady","harm":"unknown","actionable":true)",
         R"("held_hosts":["n1","n2"],"held_jobs":null,"held_sender_count":2,)",
-        R"("port":1,"held_ratio":0.25,"held_ratio_estimated":true}])"}) {
+        R"("port":1},"held_ratio":0.25,"held_ratio_estimated":true}])"}) {
     EXPECT_NE(body.find(part), std::string::npos) << part << " is not in " << body;
   }
 }
