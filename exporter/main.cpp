@@ -7,6 +7,7 @@
 #include "exporter/cli/commands.h"
 #include "exporter/http/routes.h"
 #include "exporter/http/server.h"
+#include "exporter/runtime/command_line.h"
 #include "exporter/runtime/exit_guard.h"
 #include "exporter/runtime/exporter.h"
 #include "exporter/runtime/version.h"
@@ -138,9 +139,7 @@ void run(const std::vector<std::string>& arguments) {
   standard_error::never_block();
   const runtime::Options options = read_options(arguments);
   log::set_level(options.log_level);
-  for (const std::string& warning : options.warnings) {
-    log::warn("{}", warning);
-  }
+  runtime::log_warnings(options.warnings);
   if (!options.message.empty()) {
     write_to_standard_output(options.message);
   } else if (options.once) {

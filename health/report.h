@@ -8,6 +8,7 @@
 
 #include "fabric/model/file_origin.h"
 #include "fabric/model/identity.h"
+#include "fabric/model/job_copy.h"
 
 namespace ibscope::health {
 
@@ -17,15 +18,6 @@ enum class Severity : uint8_t { kNote, kUnknown, kWarning, kCritical };
 // The names of a finding's severity and of a report's status, indexed by Severity.
 inline constexpr std::array<std::string_view, 4> kSeverityNames{"note", "unknown", "warning", "critical"};
 inline constexpr std::array<std::string_view, 4> kStatusNames{"ok", "unknown", "warning", "critical"};
-
-// A copy of a running job, since a report outlives the table of jobs.
-struct FindingJob {
-  std::string id;
-  std::string name = {};
-  std::string user = {};
-  std::string account = {};
-  std::string partition = {};
-};
 
 struct Finding {
   Severity severity = Severity::kWarning;
@@ -46,7 +38,7 @@ struct Finding {
   // run_checks() fills in the hosts of both ends where a check has not, and then their jobs.
   std::string host = {};
   std::string peer_host = {};
-  std::optional<std::vector<FindingJob>> jobs = {};  // Nothing while the running jobs are not known.
+  std::optional<std::vector<JobCopy>> jobs = {};  // Nothing while the running jobs are not known.
   std::optional<double> last_error_age_seconds = {};
   // What is wrong with the link: any of "down", "degraded" and "errors".
   std::vector<std::string> faults = {};

@@ -15,13 +15,12 @@ void fill_in_host(const AnalysedTopology& fabric, const std::string& guid, std::
   }
 }
 
-std::vector<FindingJob> jobs_of(const Finding& finding, const JobTable& table) {
+std::vector<JobCopy> jobs_of(const Finding& finding, const JobTable& table) {
   std::vector<std::string_view> hosts{finding.host, finding.peer_host};
   std::erase(hosts, "");
-  std::vector<FindingJob> jobs;
+  std::vector<JobCopy> jobs;
   for (const Job* job : table.on_hosts(hosts)) {
-    jobs.push_back({std::string(job->id), std::string(job->name), std::string(job->user),
-                    std::string(job->account), std::string(job->partition)});
+    jobs.push_back(JobCopy::without_hosts(*job));
   }
   return jobs;
 }

@@ -40,7 +40,7 @@ JobTable jobs_on_one_host(const JobTable& all, std::string_view host) {
 
 JobListing recorded_jobs(const Recording& recording) {
   JobListing listing;
-  for (const RecordedJob& job : recording.jobs) {
+  for (const JobCopy& job : recording.jobs) {
     for (const std::string& host : job.hosts) {
       listing.add({job.id, host, job.user, job.account, job.partition, job.name});
     }

@@ -24,7 +24,7 @@ void write_noted_end(JsonWriter& json, const NotedEnd& end) {
 }
 
 void write_event_jobs(JsonWriter& json, const ChosenEvent& chosen) {
-  std::map<std::string_view, const NotedJob*> jobs;
+  std::map<std::string_view, const JobCopy*> jobs;
   bool known = false;
   for (const Change* change : chosen.changes) {
     if (change->jobs) {
@@ -38,16 +38,8 @@ void write_event_jobs(JsonWriter& json, const ChosenEvent& chosen) {
     json.field("jobs", std::nullopt);
     return;
   }
-  json.key("jobs").array(jobs, [&](const auto& entry) {
-    const NotedJob& job = *entry.second;
-    json.object([&] {
-      write_job_fields(json, {.id = job.id,
-                              .user = job.user,
-                              .account = job.account,
-                              .partition = job.partition,
-                              .name = job.name});
-    });
-  });
+  json.key("jobs").array(
+      jobs, [&](const auto& entry) { json.object([&] { write_job_fields(json, entry.second->view()); }); });
 }
 
 void write_event(JsonWriter& json, const ChosenEvent& chosen, size_t end_limit) {

@@ -10,15 +10,8 @@ void write_jobs_of(JsonWriter& json, const health::Finding& finding) {
     json.field("jobs", std::nullopt);
     return;
   }
-  json.key("jobs").array(*finding.jobs, [&](const health::FindingJob& job) {
-    json.object([&] {
-      write_job_fields(json, {.id = job.id,
-                              .user = job.user,
-                              .account = job.account,
-                              .partition = job.partition,
-                              .name = job.name});
-    });
-  });
+  json.key("jobs").array(
+      *finding.jobs, [&](const JobCopy& job) { json.object([&] { write_job_fields(json, job.view()); }); });
 }
 
 }  // namespace

@@ -70,9 +70,7 @@ class CaptureCommand {
  private:
   Recording read(const std::vector<std::string>& arguments) const {
     const runtime::Options options = flags_.exporter_options({});
-    for (const std::string& warning : options.warnings) {
-      log::warn("{}", warning);
-    }
+    runtime::log_warnings(options.warnings);
     if (options.recording) {
       require_only_flags_for_a_copy(arguments);
       return *options.recording;

@@ -73,18 +73,13 @@ class JobCommand {
  public:
   int run(const std::vector<std::string>& arguments) {
     const std::vector<runtime::FlagGroup> groups = flag_groups();
-    std::vector<Flag> flags;
-    for (const runtime::FlagGroup& group : groups) {
-      flags.insert(flags.end(), group.flags.begin(), group.flags.end());
-    }
-    const runtime::Arguments given = runtime::apply_known_arguments(arguments, flags);
+
+    const runtime::Arguments given = runtime::apply_known_arguments(arguments, runtime::flags_in(groups));
     if (help_) {
       print(std::string(kJobIntroduction) + runtime::describe_flags(groups));
       return EXIT_SUCCESS;
     }
-    for (const std::string& warning : given.warnings) {
-      log::warn("{}", warning);
-    }
+    runtime::log_warnings(given.warnings);
     take_job(given.unknown);
     settle_range();
     if (url_.empty()) {

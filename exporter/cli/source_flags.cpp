@@ -66,12 +66,6 @@ std::vector<std::string> take_operands(std::vector<std::string>& arguments,
   return operands;
 }
 
-void warn_of(const std::vector<std::string>& warnings) {
-  for (const std::string& warning : warnings) {
-    log::warn("{}", warning);
-  }
-}
-
 }  // namespace
 
 runtime::FlagGroup access_flags(std::string_view server, RemoteAccess& access) {
@@ -106,20 +100,17 @@ std::optional<std::string> SourceFlags::parse(const std::vector<std::string>& ar
        switch_flag("local-only", local_only, "Only the ports of this host, or of the exporter's"),
        duration_flag("interval", interval, "Time between readings"),
        duration_flag("timeout", timeout, "How long to wait for an answer [10s with --url, else 10m]")}};
-  const runtime::FlagGroup access = access_flags("an exporter", access_);
-  std::vector<Flag> flags = own.flags;
-  flags.insert(flags.end(), source.flags.begin(), source.flags.end());
-  flags.insert(flags.end(), access.flags.begin(), access.flags.end());
-  arguments_ = runtime::apply_known_arguments(arguments, flags);
+  const std::vector<runtime::FlagGroup> groups{std::move(own), source, access_flags("an exporter", access_)};
+  arguments_ = runtime::apply_known_arguments(arguments, runtime::flags_in(groups));
   if (help) {
-    return runtime::describe_flags({own, source, access}).append(kReadingHelp);
+    return runtime::describe_flags(groups).append(kReadingHelp);
   }
   if (operands != nullptr) {
     *operands = take_operands(arguments_.unknown, specs);
   }
   require_reading_flags(arguments_.unknown, !url.empty());
   require_sound_access(access_, !url.empty());
-  warn_of(arguments_.warnings);
+  runtime::log_warnings(arguments_.warnings);
   if (timeout == Duration::zero()) {
     timeout = url.empty() ? Duration(std::chrono::minutes(10)) : kUsualRequestTimeout;
   }
@@ -152,7 +143,7 @@ std::unique_ptr<Source> SourceFlags::open(std::vector<std::string> defaults, uns
   }
   const runtime::Options options = exporter_options(std::move(defaults));
   // These come before the command's quiet log level takes effect.
-  warn_of(options.warnings);
+  runtime::log_warnings(options.warnings);
   log::set_level(options.log_level);
   return direct_source(options, {sweeps, interval}, std::move(baselines));
 }

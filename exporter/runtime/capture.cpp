@@ -106,12 +106,8 @@ void Capture::add_results(Recording& recording) {
   }
   if (const auto table = state.results.find<JobTable>()) {
     for (const Job& job : table->jobs()) {
-      recording.jobs.push_back({std::string(job.id),
-                                std::string(job.user),
-                                std::string(job.account),
-                                std::string(job.partition),
-                                std::string(job.name),
-                                {job.hosts.begin(), job.hosts.end()}});
+      recording.jobs.emplace_back(JobCopy::without_hosts(job))
+          .hosts.assign(job.hosts.begin(), job.hosts.end());
     }
   } else if (std::erase_if(recording.runs, [](const RecordedRun& run) { return run.collector == "jobs"; }) >
              0) {

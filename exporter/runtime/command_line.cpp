@@ -12,6 +12,7 @@
 #include <algorithm>
 #include <functional>
 #include "support/error.h"
+#include "support/log.h"
 
 namespace ibscope::runtime {
 namespace {
@@ -116,6 +117,20 @@ Arguments apply_arguments(const std::vector<std::string>& arguments, const std::
         fmt::format("unknown {} '{}'; see --help", name.starts_with('-') ? "flag" : "argument", name));
   }
   return found;
+}
+
+std::vector<Flag> flags_in(const std::vector<FlagGroup>& groups) {
+  std::vector<Flag> flags;
+  for (const FlagGroup& group : groups) {
+    flags.insert(flags.end(), group.flags.begin(), group.flags.end());
+  }
+  return flags;
+}
+
+void log_warnings(const std::vector<std::string>& warnings) {
+  for (const std::string& warning : warnings) {
+    log::warn("{}", warning);
+  }
 }
 
 std::string describe_flags(const std::vector<FlagGroup>& groups) {

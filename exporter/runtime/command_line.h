@@ -28,6 +28,9 @@ Arguments apply_arguments(const std::vector<std::string>& arguments, const std::
 // Like apply_arguments, but does not refuse unknown arguments.
 Arguments apply_known_arguments(const std::vector<std::string>& arguments, const std::vector<Flag>& flags);
 
+std::vector<Flag> flags_in(const std::vector<FlagGroup>& groups);
+void log_warnings(const std::vector<std::string>& warnings);
+
 std::string describe_flags(const std::vector<FlagGroup>& groups);
 
 }  // namespace ibscope::runtime

@@ -9,6 +9,7 @@
 
 #include "fabric/model/counter.h"
 #include "fabric/model/identity.h"
+#include "fabric/model/job_copy.h"
 #include "support/clock.h"
 
 namespace ibscope {
@@ -45,20 +46,12 @@ struct NotedNode {
   std::string_view tier = {};  // A literal.
 };
 
-struct NotedJob {
-  std::string id = {};
-  std::string name = {};
-  std::string user = {};
-  std::string account = {};
-  std::string partition = {};
-};
-
 struct NotedEnd {
   std::shared_ptr<const NotedNode> node = {};
   uint8_t port = 0;  // 0 for the node as a whole.
 };
 
-using NotedJobs = std::vector<std::shared_ptr<const NotedJob>>;
+using NotedJobs = std::vector<std::shared_ptr<const JobCopy>>;
 
 // What happened to one link or node, once or repeatedly.
 struct Change {

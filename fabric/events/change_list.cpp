@@ -80,11 +80,9 @@ std::optional<NotedJobs> ChangeList::jobs_on(std::span<const std::string_view> h
       if (found.size() == Change::kMostJobs || !ids.insert(job->id).second) {
         continue;
       }
-      std::shared_ptr<const NotedJob>& noted = noted_jobs_[job];
+      std::shared_ptr<const JobCopy>& noted = noted_jobs_[job];
       if (!noted) {
-        noted = std::make_shared<const NotedJob>(NotedJob{std::string(job->id), std::string(job->name),
-                                                          std::string(job->user), std::string(job->account),
-                                                          std::string(job->partition)});
+        noted = std::make_shared<const JobCopy>(JobCopy::without_hosts(*job));
       }
       found.push_back(noted);
     }

@@ -49,7 +49,7 @@ class ChangeList {
   std::vector<Change> changes_;
   // The changes of a run share their copies, since a switch or a job may be in thousands of them.
   std::map<Guid, std::shared_ptr<const NotedNode>> noted_nodes_;
-  std::map<const Job*, std::shared_ptr<const NotedJob>> noted_jobs_;
+  std::map<const Job*, std::shared_ptr<const JobCopy>> noted_jobs_;
 };
 
 // Returns the end that stands for the port's link: a switch's, which outlasts the adapter at the other.

@@ -135,7 +135,7 @@ void read_port(RecordFields& fields, Recording& recording) {
 }
 
 void read_job(RecordFields& fields, Recording& recording) {
-  RecordedJob job{fields.text(), fields.text(), fields.text(), fields.text(), fields.text()};
+  JobCopy job{fields.text(), fields.text(), fields.text(), fields.text(), fields.text()};
   while (fields.has_more()) {
     job.hosts.push_back(fields.text());
   }
@@ -264,7 +264,7 @@ void write_capture_records(const Recording& recording, const std::function<void(
   for (const auto& [guid, name] : recording.names) {
     write(Record::array({"name", format_guid(guid), name}));
   }
-  for (const RecordedJob& job : recording.jobs) {
+  for (const JobCopy& job : recording.jobs) {
     Record record = Record::array({"job", job.id, job.user, job.account, job.partition, job.name});
     for (const std::string& host : job.hosts) {
       record.push_back(host);

@@ -167,7 +167,7 @@ void replace_jobs(Recording& recording, StandInNames& names) {
   StandIns accounts("account");
   StandIns partitions("partition");
   StandIns job_names("job");
-  for (RecordedJob& job : recording.jobs) {
+  for (JobCopy& job : recording.jobs) {
     // The tasks of an array, and the parts of a heterogeneous job, stay together.
     const size_t mark = job.id.find_last_not_of("0123456789");
     const bool has_part =

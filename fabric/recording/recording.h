@@ -12,6 +12,7 @@
 #include "fabric/mad/request.h"
 #include "fabric/model/counter.h"
 #include "fabric/model/file_origin.h"
+#include "fabric/model/job_copy.h"
 
 namespace ibscope {
 
@@ -36,15 +37,6 @@ struct RecordedRun {
   std::map<PortId, CounterSet> unknown_counters = {};
 };
 
-struct RecordedJob {
-  std::string id;
-  std::string user = {};
-  std::string account = {};
-  std::string partition = {};
-  std::string name = {};
-  std::vector<std::string> hosts = {};
-};
-
 // A fabric as a file tells of it: a capture, or what ibdiagnet wrote. The collectors run on it as on a
 // fabric, in the order of `runs`, with every SMP sent by LID.
 struct Recording {
@@ -63,7 +55,7 @@ struct Recording {
 
   std::vector<std::string> flags = {};  // Those of the capture that bear on what was asked or what it means.
   std::map<Guid, std::string> names = {};  // From the node name map.
-  std::vector<RecordedJob> jobs = {};
+  std::vector<JobCopy> jobs = {};
 
   bool has_run_of(std::string_view collector) const {
     return std::any_of(runs.begin(), runs.end(),

@@ -19,6 +19,7 @@ _PARTS = {
     "fake": "the fake transport, up to the largest subnet",
     "prometheus": "a real Prometheus with the rules, at 48,000 ports",
     "physical": "the devices, phy and cables collectors, on 48,000 ports of fake devices",
+    "page": "the web page at 48,000 ports of fake devices, in Chromium, which ./run test installs",
     "against": "this tree beside --revision or --build-dir, on small unless selene or large is named",
 }
 _DEFAULT_PARTS = ["small", "selene", "large", "fake"]
@@ -121,8 +122,20 @@ def _measure(options: argparse.Namespace) -> None:
         measured = physical.measure(large_fabric(), options.rounds, 5, 45)
         physical.print_measured(measured)
         targets.append(physical.target(measured))
+    if "page" in parts:
+        targets.append(_measure_page(options.rounds))
     if targets:
         report.print_targets(targets)
+
+
+def _measure_page(rounds: int) -> report.Target:
+    # The other parts do without Selenium.
+    from lab.bench import page
+
+    _announce("page")
+    refreshes = page.measure(large_fabric(), rounds)
+    page.print_measured(refreshes)
+    return page.target(refreshes)
 
 
 def _announce(part: str) -> None:

@@ -112,10 +112,12 @@ def test_the_map_is_one_tab_stop_and_works_by_keyboard(browser, exporter):
     browser.find(".choice a:last-child").send_keys(Keys.TAB)
     assert focused(browser, "data-name") == "spine01"
     for key, name in (
-        (Keys.RIGHT, "spine02"),
         (Keys.END, "node0032"),
-        (Keys.UP, "leaf04"),
-        (Keys.LEFT, "leaf03"),
+        (Keys.HOME, "spine01"),
+        (Keys.RIGHT, "spine02"),
+        (Keys.RIGHT, "leaf01"),
+        (Keys.UP, "spine01"),
+        (Keys.RIGHT * 4, "leaf03"),
     ):
         press(browser, key)
         assert focused(browser, "data-name") == name

@@ -49,9 +49,7 @@ def test_long_names_lose_only_what_they_share(browser, tree):
 def test_the_loss_of_the_subnet_manager_goes_before_congestion(browser, tree):
     with (
         emulate(tree, manager=tree.hosts[0]) as fabric,
-        watch(
-            fabric, SWEEPS, "--collector.sm.interval=500ms", "--collector.links.interval=500ms"
-        ) as exporter,
+        watch(fabric, SWEEPS, "--collector.sm.interval=500ms") as exporter,
     ):
         incident.play(fabric, incident.slow_receivers(tree, 2))
         browser.open(exporter.url)
@@ -108,7 +106,8 @@ def test_a_degraded_root_has_one_advice_and_is_never_over_100_percent_busy(brows
         browser.open(exporter.url)
         browser.wait_for_text(root_row(root), "100% busy")
         browser.find(root_row(root)).click()
-        assert browser.wait_for_text("#details", "100% busy").lower().count("reseat or replace") == 1
+        assert browser.wait_for_text("#details", "busy 100%").lower().count("reseat or replace") == 1
+        assert b"to node0002 mlx5_0 port 1), 100% busy" in exporter.get("/api/v1/check").body
 
 
 def test_checks_go_by_plain_names(browser, tree):

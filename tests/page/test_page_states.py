@@ -36,7 +36,7 @@ def test_a_healthy_fabric_then_faults_then_no_exporter(browser, tree, fabric):
         fabric.simulator.unlink(tree.spines[1])
         fabric.simulator.set_counter(tree.leaves[0].port(3), XMIT_WAIT, 2**32 - 1)
         wait_for_label(browser, tree.spines[1], "stall unknown, unreachable")
-        wait_for_label(browser, tree.leaves[0], "1 link down, 1 port not measured")
+        wait_for_label(browser, tree.leaves[0], "1 link down, Uplinks lost, 1 port not measured")
         browser.wait_for_text(".problem", "Switch unreachable spine02")
         assert browser.wait_for_text(".ports tbody tr:first-child", "down").startswith("6 spine02 port 2")
         assert browser.attributes(".wires [data-state]", "data-state") == ["down", "down"]

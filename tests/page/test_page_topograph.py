@@ -33,7 +33,6 @@ pytestmark = pytest.mark.captures
 
 FLAGS = (
     "--collector.perf.interval=1s",
-    "--collector.links.interval=1s",
     "--collector.jobs.interval=1s",
     "--collector.routes",
     "--collector.phy",

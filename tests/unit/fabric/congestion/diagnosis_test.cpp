@@ -83,7 +83,20 @@ TEST_F(CongestionDiagnosis, BlamesANarrowedLink) {
   fabric = StagedRates(sketch.topology());
   stage_full_downlink();
   EXPECT_EQ(fabric.roots(), Names{"spine0/1 degraded_link"});
-  EXPECT_TRUE(fabric.advises("spine0/1", "1xHDR instead of 4xHDR"));
+  EXPECT_TRUE(fabric.advises("spine0/1", "1xHDR instead of 4xHDR. Reseat or replace the cable."));
+}
+
+TEST_F(CongestionDiagnosis, AdvisesOnALinkThatIsSetSlowerAsTheCheckOfLinksDoes) {
+  for (Port* end : {&sketch.port(sketch.id("leaf0", 1)), &sketch.peer(sketch.id("leaf0", 1))}) {
+    end->rate->lanes = 1;
+    end->enabled = {};
+  }
+  for (int more = 0; more < 2; ++more) {
+    sketch.link("leaf0", "spine0");
+  }
+  fabric = StagedRates(sketch.topology());
+  stage_full_downlink();
+  EXPECT_TRUE(fabric.advises("spine0/1", "Check which speeds and widths its two ports have enabled."));
 }
 
 TEST_F(CongestionDiagnosis, BlamesLostSiblingsWhetherRememberedOrNot) {

@@ -77,7 +77,7 @@ TEST_F(EventLogTest, RepeatsKeepTheLatestJobs) {
   for (size_t first = 0; first < 2 * Change::kMostJobs; first += 600) {
     NotedJobs jobs;
     for (size_t id = first; id < first + 700; ++id) {
-      jobs.push_back(std::make_shared<const NotedJob>(NotedJob{std::to_string(id)}));
+      jobs.push_back(std::make_shared<const JobCopy>(JobCopy{std::to_string(id)}));
     }
     change.absorb({.jobs = jobs});
   }
