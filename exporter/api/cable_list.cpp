@@ -19,11 +19,6 @@ std::shared_ptr<const FabricCables> current_cables(const View& view) {
 
 }  // namespace
 
-std::string_view link_state_name(const Port& port) {
-  constexpr std::array<std::string_view, 4> kNames{"none", "up", "unseen", "down"};
-  return kNames.at(static_cast<size_t>(port.link));
-}
-
 CableList::CableList(const View& view, const http::NamedValues& query)
     : cables(current_cables(view)), fabric(latest_fabric(view)) {
   const Parameters parameters(query, {"guid", "serial", "limit", "offset", "format"});

@@ -25,9 +25,6 @@ struct CableList {
   size_t count = 0;  // Before `limit` and `offset`.
 };
 
-// "up", "down", "unseen", or "none" for a port that has never had a link.
-std::string_view link_state_name(const Port& port);
-
 // Writes the list as CSV, for a spreadsheet. From a file, a last column says so. Returns false if the sink
 // stopped it.
 bool write_cable_csv(const CableList& list, const std::optional<FileOrigin>& origin,

@@ -108,12 +108,9 @@ struct CongestionAnswer {
     nodes.erase(std::unique(nodes.begin(), nodes.end()), nodes.end());
     json.field("possible_sender_count", nodes.size());
     json.key("possible_senders")
-        .array(std::span(nodes).first(std::min(victim_limit, nodes.size())), [&](size_t node) {
-          json.object([&] {
-            write_node_fields(json, fabric, node);
-            write_jobs(json, view.jobs.get(), fabric.hosts_of({&node, 1}));
-          });
-        });
+        .array(std::span(nodes).first(std::min(victim_limit, nodes.size())),
+               [&](size_t node) { json.object([&] { write_node_fields(json, fabric, node); }); });
+    write_jobs(json, view.jobs.get(), fabric.hosts_of(nodes), "possible_jobs");
   }
 
   void write_destinations(JsonWriter& json, PortId root) const {

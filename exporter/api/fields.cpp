@@ -1,6 +1,7 @@
 #include "exporter/api/fields.h"
 
 #include <algorithm>
+#include <array>
 
 #include "fabric/model/display_names.h"
 
@@ -92,6 +93,11 @@ std::optional<bool> is_active(const Port& port) {
   return port.state == PortState::kUnknown ? std::nullopt : std::optional(port.state == PortState::kActive);
 }
 
+std::string_view link_state_name(const Port& port) {
+  constexpr std::array<std::string_view, 4> kNames{"none", "up", "unseen", "down"};
+  return kNames.at(static_cast<size_t>(port.link));
+}
+
 void write_traffic_fields(JsonWriter& json, const PortRates& rates) {
   json.field("transmit_bytes_per_second", rates.transmit_bytes_per_second);
   json.field("utilisation_ratio", rates.utilisation);
@@ -107,13 +113,14 @@ void write_job_fields(JsonWriter& json, const Job& job) {
   json.field("partition", job.partition);
 }
 
-void write_jobs(JsonWriter& json, const JobTable* table, std::span<const std::string_view> hosts) {
+void write_jobs(JsonWriter& json, const JobTable* table, std::span<const std::string_view> hosts,
+                std::string_view name) {
   if (table == nullptr) {
-    json.field("jobs", std::nullopt);
+    json.field(name, std::nullopt);
     return;
   }
-  json.key("jobs").array(table->on_hosts(hosts),
-                         [&](const Job* job) { json.object([&] { write_job_fields(json, *job); }); });
+  json.key(name).array(table->on_hosts(hosts),
+                       [&](const Job* job) { json.object([&] { write_job_fields(json, *job); }); });
 }
 
 void write_rate_times(JsonWriter& json, std::optional<Duration> interval, Duration age) {

@@ -34,12 +34,15 @@ void write_rate_fields(JsonWriter& json, std::optional<LinkRate> rate, std::opti
 // Returns the link's rate, or nothing if the link is down or the node has left: that rate is only remembered.
 std::optional<LinkRate> working_rate(const Topology& topology, size_t port);
 std::optional<bool> is_active(const Port& port);
+// "up", "down", "unseen", or "none" for a port that has never had a link.
+std::string_view link_state_name(const Port& port);
 void write_traffic_fields(JsonWriter& json, const PortRates& rates);
 
 // Writes id, name, user, account and partition.
 void write_job_fields(JsonWriter& json, const Job& job);
-// Writes "jobs": the jobs on these hosts, or null if there is no table.
-void write_jobs(JsonWriter& json, const JobTable* table, std::span<const std::string_view> hosts);
+// Writes the jobs on these hosts, or null if there is no table.
+void write_jobs(JsonWriter& json, const JobTable* table, std::span<const std::string_view> hosts,
+                std::string_view name = "jobs");
 
 // Writes interval_seconds and age_seconds: null without an interval, or for a view without rates.
 void write_rate_times(JsonWriter& json, std::optional<Duration> interval, Duration age);

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cctype>
 #include <map>
 #include <set>
 
@@ -12,7 +13,7 @@ namespace ibscope::api {
 namespace {
 
 // The worst first. Rates play no part, so that a link keeps its place from one sweep to the next.
-enum class LinkTrouble : uint8_t { kDown, kErrors, kDegraded, kRoot, kHeldUp, kNone };
+enum class LinkTrouble : uint8_t { kDown, kUnreachable, kErrors, kDegraded, kRoot, kHeldUp, kNone };
 
 struct JobLink {
   LinkTrouble trouble;
@@ -56,9 +57,8 @@ class JobAnswer {
     write_unmatched(json);
     json.key("node_guids").array(nodes_, [&](Guid guid) { json.value(format_guid(guid)); });
     json.field("link_count", links_.size());
-    json.field("down_link_count", std::count_if(links_.begin(), links_.end(), [](const JobLink& link) {
-                 return link.trouble == LinkTrouble::kDown;
-               }));
+    json.field("down_link_count", count(LinkTrouble::kDown));
+    json.field("unreachable_link_count", count(LinkTrouble::kUnreachable));
     const std::span rest = std::span(links_).subspan(std::min(offset_, links_.size()));
     json.key("links").array(rest.first(std::min(limit_, rest.size())), [&](const JobLink& link) {
       json.object([&] {
@@ -74,6 +74,11 @@ class JobAnswer {
     std::string_view name;
     bool matched = false;
   };
+
+  size_t count(LinkTrouble trouble) const {
+    return std::count_if(links_.begin(), links_.end(),
+                         [&](const JobLink& link) { return link.trouble == trouble; });
+  }
 
   std::vector<size_t> ends_of(size_t port) const {
     const std::optional<size_t> peer = cabled_peer(*fabric_.topology, port);
@@ -100,6 +105,10 @@ class JobAnswer {
     const std::optional<PortFacts> facts = ports_->facts(end);
     if (!facts || port.link == LinkStatus::kDown || is_active(port) == false) {
       return LinkTrouble::kDown;
+    }
+    if (port.link == LinkStatus::kUnseen ||
+        is_reachable(view_, fabric_.topology->node_index_of(end)) == false) {
+      return LinkTrouble::kUnreachable;
     }
     if (has_faulty_link(view_, end)) {
       return LinkTrouble::kErrors;
@@ -136,10 +145,11 @@ class JobAnswer {
     json.field("hostless_adapter_count", without_host);
   }
 
-  // "node1" is in "node1-ib", but "node10" is another host.
+  // "node1" is in "node1-ib", but "node10" and "bignode1" are other hosts.
   static bool has_word(std::string_view name, std::string_view host) {
     const size_t start = find_in_any_case(name, host);
-    if (start == std::string_view::npos) {
+    if (start == std::string_view::npos ||
+        (start > 0 && std::isalnum(static_cast<unsigned char>(name[start - 1])) != 0)) {
       return false;
     }
     const std::string_view rest = name.substr(start + host.size());

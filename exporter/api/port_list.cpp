@@ -59,6 +59,8 @@ class FabricPorts final : public PortList {
     write_peer(json, fabric_, index);
     write_rate_fields(json, working_rate(topology_, index), std::nullopt);
     write_known_faults(json, fabric_, topology_.ports()[index].id);
+    json.field("reachable", is_reachable(view_, topology_.node_index_of(index)));
+    json.field("link", view_.topology ? link_state_name(topology_.ports()[index]) : "");
     // Sweeps go on when walks fail, but what the last walk saw is then no longer the link's state.
     if (view_.topology) {
       json.field("up", is_active(topology_.ports()[index]));
@@ -108,7 +110,8 @@ class LocalPorts final : public PortList {
     write_lid(json, port.lid);
     write_rate_fields(json, port.rate, port.capacity);
     json.field("up", port.state ? std::optional(*port.state == PortState::kActive) : std::nullopt);
-    for (const std::string_view unknown : {"host", "tier", "peer", "degraded", "rail_down", "known_faults"}) {
+    for (const std::string_view unknown :
+         {"host", "tier", "peer", "degraded", "rail_down", "known_faults", "reachable", "link"}) {
       json.field(unknown, std::nullopt);
     }
   }

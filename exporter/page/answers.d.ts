@@ -97,6 +97,8 @@ interface Phy {
 type Counts = Record<string, string>;
 
 interface Port extends End, Traffic {
+  link: "up" | "down" | "unseen" | null;
+  reachable: boolean | null;
   lid: number | null;
   known_faults: KnownFault[] | null;
   peer: End | null;
@@ -141,7 +143,8 @@ interface Root extends End {
   held_sender_count: number;
   held_senders: (End & { peer: End | null; held_ratio: number | null; held_ratio_estimated: boolean })[];
   possible_sender_count: number;
-  possible_senders: (NodeId & { jobs: Job[] | null })[];
+  possible_senders: NodeId[];
+  possible_jobs: Job[] | null;
   destination_hosts: string[] | null;
   destinations: End[] | null;
   actionable: boolean;
@@ -220,6 +223,7 @@ interface JobAnswer {
   node_guids: string[];
   link_count: number;
   down_link_count: number;
+  unreachable_link_count: number;
   links: { ends: Port[] }[];
 }
 

@@ -11,7 +11,7 @@ import { pathView } from "./path_view.js";
 import { currentPlace, go, hrefOfClosing, hrefOfOnly, subjectOf, viewAt } from "./place.js";
 import { problemsIn } from "./problems.js";
 import { rootView } from "./root_view.js";
-import { keepOneTabStop } from "./roving.js";
+import { keepFocus } from "./roving.js";
 import { holdStill } from "./scrolling.js";
 
 /** @import {Content} from "./parts.js" */
@@ -72,7 +72,7 @@ export function showDetails(snapshot, place, trouble) {
     html("p", { class: "quiet" }, joined(facts)),
   );
   const draw = () =>
-    keepOneTabStop(pane, () =>
+    keepFocus(pane, () =>
       show(
         pane,
         html("div", { "data-key": subject }, ...(snapshot?.details ? body : [remark(trouble || "Loading.")])),

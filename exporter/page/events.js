@@ -27,7 +27,7 @@ function eventRow({ id, kind, summary, last_timestamp_seconds: time, end_count, 
   return html(
     "li",
     { "data-key": id, "data-tone": TONES[kind] ?? "warning" },
-    html(href ? "a" : "p", { href, ...ROVING }, content),
+    html(href ? "a" : "p", { href }, content),
   );
 }
 
@@ -51,7 +51,7 @@ const eventList = (answer, events, count, place) => [
   events.length > 0 &&
     html(
       "ul",
-      { class: "events" },
+      { class: "events", ...ROVING },
       events.map((event) => eventRow(event, place)),
     ),
   remark(

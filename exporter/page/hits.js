@@ -6,6 +6,7 @@ import { duration, kindWords, nameOf, portWords } from "./words.js";
 /** @typedef {{title: string, about: string, subject: import("./place.js").Place, exact: boolean}} Hit */
 
 const MOST_HITS = { nodes: 8, ports: 4, jobs: 4 };
+const JOB_WORD = /^job(?:id)?[ #:=]+/i;
 const FOUND_BY = { lid: "has that LID", number: "link", serial: "has that serial" };
 
 /**
@@ -32,8 +33,10 @@ function nodeHits(nodes, text) {
 function literalHits(text) {
   const [, from, to] = /^(?:from +)?(.+?)(?: +to +| *(?:->|→) *)(.+)$/i.exec(text) ?? [];
   if (from && to) return [{ title: `${from} → ${to}`, about: "path", subject: { from, to }, exact: false }];
-  const [, job] = /^job(?:id)?[ #:=]+(\S*\d\S*)$/i.exec(text) ?? [];
-  return job ? [{ title: `Job ${job}`, about: "not listed as running", subject: { job }, exact: false }] : [];
+  const job = text.replace(JOB_WORD, "");
+  return job !== text && /^\S*\d\S*$/.test(job)
+    ? [{ title: `Job ${job}`, about: "not listed as running", subject: { job }, exact: false }]
+    : [];
 }
 
 /** @param {SearchAnswer} answer */
@@ -61,12 +64,12 @@ export function hitsIn(answer, text) {
     exact,
   }));
   // An array's id stands for all of its tasks.
-  const whole = /^(?:job(?:id)?[ #:=]+)?(.*)$/is.exec(text)?.[1];
+  const whole = text.replace(JOB_WORD, "");
   if (jobs?.some(({ id }) => id !== whole && id.split(/[_+]/)[0] === whole)) {
     running.unshift({
       title: `Job ${whole}`,
       about: "all its parts",
-      subject: { job: whole ?? "" },
+      subject: { job: whole },
       exact: true,
     });
   }

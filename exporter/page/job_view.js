@@ -32,7 +32,7 @@ function unmatchedNotice({
     ? [
         "An adapter is called “",
         html("bdi", {}, similar),
-        "”: set ",
+        "”. If it is this host's, set ",
         pattern,
         " to pick the scheduler's name from that.",
       ]
@@ -65,37 +65,49 @@ function troubles(snapshot, job, place) {
   const ids = new Set(job.jobs.map(({ id }) => id));
   /** @param {Job[] | null} jobs */
   const hasJob = (jobs) => jobs?.some(({ id }) => ids.has(id));
-  const roots = (snapshot.congestion?.data?.roots ?? [])
-    .filter((root) => !root.suspected && hasJob(root.held_jobs))
-    .sort((a, b) => portKey(a).localeCompare(portKey(b)))
-    .map((root) =>
-      html(
-        "a",
-        { href: hrefOfOnly(place, { root: portKey(root) }), "data-key": portKey(root) },
-        portWords(root),
-      ),
-    );
+  /** @param {(root: Root) => Job[] | null} jobsOf */
+  const rootLinks = (jobsOf) =>
+    (snapshot.congestion?.data?.roots ?? [])
+      .filter((root) => !root.suspected && hasJob(jobsOf(root)))
+      .sort((a, b) => portKey(a).localeCompare(portKey(b)))
+      .map((root) =>
+        html(
+          "a",
+          { href: hrefOfOnly(place, { root: portKey(root) }), "data-key": portKey(root) },
+          portWords(root),
+        ),
+      );
   const listed = new Set(job.links.flatMap(({ ends }) => ends.map(portKey)));
+  const nodes = new Set(job.node_guids);
+  /** @param {Finding} finding */
+  const concerns = ({ jobs, severity, guid, port }) =>
+    hasJob(jobs) || (severity === "critical" && !port && nodes.has(guid ?? ""));
   const elsewhere = problemsIn(snapshot).filter(
     ({ finding }) =>
-      finding &&
-      isFault(finding) &&
-      !isRoot(finding) &&
-      hasJob(finding.jobs) &&
-      !listed.has(portKey(finding)),
+      finding && isFault(finding) && !isRoot(finding) && concerns(finding) && !listed.has(portKey(finding)),
   );
   /** @param {string} lead @param {Element[]} links */
-  const line = (lead, links) => html("p", { "data-key": lead }, lead, firstFew(links, MOST.problems));
-  const lines = groupsOf(elsewhere).map(({ kind, problems }) =>
-    line(
-      `${labelOf(kind)}: `,
-      problems.map(({ subject, where }) =>
-        html("a", { href: hrefOfSubject(place, subject) }, where.split(" → ")[0]),
+  const line = (lead, links) =>
+    links.length > 0 && html("p", { "data-key": lead }, lead, firstFew(links, MOST.problems));
+  const lines = [
+    ...groupsOf(elsewhere).map(({ kind, problems }) =>
+      line(
+        `${labelOf(kind)}: `,
+        problems.map(({ subject, near, where }) =>
+          html("a", { href: hrefOfSubject(place, subject) }, near ?? where),
+        ),
       ),
     ),
-  );
-  if (roots.length > 0) lines.unshift(line("◆ Held up at ", roots));
-  return lines.length > 0 && html("div", { class: "remark" }, lines);
+    line(
+      "◆ Held up at ",
+      rootLinks((root) => root.held_jobs),
+    ),
+    line(
+      "◆ May be held up at ",
+      rootLinks((root) => root.possible_jobs),
+    ),
+  ];
+  return lines.some(Boolean) && html("div", { class: "remark" }, lines);
 }
 
 /** @param {JobAnswer} job @param {Place} place */
@@ -129,7 +141,7 @@ export function jobView(snapshot, place) {
   const title = `Job ${place.job}`;
   const { check, details } = snapshot;
   const { data: job, error } = details?.job ?? {};
-  if (!job) return { title, body: [error && remark(`Jobs are not known. ${sentence(error)}`)] };
+  if (!job) return { title, body: [error && remark(`It cannot be shown. ${sentence(error)}`)] };
   if (job.jobs.length === 0) {
     const age = duration(check.collectors.jobs?.age_seconds ?? 0);
     const why = check.file
@@ -147,8 +159,14 @@ export function jobView(snapshot, place) {
   const fields = /** @type {const} */ (["name", "user", "account", "partition"]).map(
     (field) => job.jobs[0][field] && html("span", {}, `${field} `, html("bdi", {}, job.jobs[0][field])),
   );
-  const links =
-    countOf(job.link_count, "link") + (job.down_link_count ? `, ${job.down_link_count} down` : "");
+  const links = joined(
+    [
+      countOf(job.link_count, "link"),
+      job.down_link_count > 0 && `${job.down_link_count} down`,
+      job.unreachable_link_count > 0 && `${job.unreachable_link_count} unreachable`,
+    ],
+    ", ",
+  ).join("");
   const rows = job.links.map(({ ends: [port, far] }) => ({ port, far }));
   return {
     title,

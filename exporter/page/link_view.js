@@ -3,13 +3,24 @@
 import { html, joined, remark } from "./dom.js";
 import { eventSection } from "./events.js";
 import { isRoot, labelOf } from "./kinds.js";
-import { firstFew, jobLinks, nodeLink } from "./links.js";
+import { jobsFact, nodeLink } from "./links.js";
 import { findingList, section } from "./parts.js";
 import { hrefOfOnly, portKey } from "./place.js";
 import { gauge, rateWords, rowsOf } from "./port_table.js";
 import { STALL, UTILISATION } from "./scale.js";
 import { findingsByPort, tagList, tagsOf } from "./tags.js";
-import { UNKNOWN, byteRate, linkWords, listed, nameOf, peerName, plain, sentence, spaced } from "./words.js";
+import {
+  UNKNOWN,
+  byteRate,
+  firstSentence,
+  linkWords,
+  listed,
+  nameOf,
+  peerName,
+  plain,
+  sentence,
+  spaced,
+} from "./words.js";
 
 /** @import {Child} from "./dom.js" */
 /** @import {Place} from "./place.js" */
@@ -19,7 +30,6 @@ import { UNKNOWN, byteRate, linkWords, listed, nameOf, peerName, plain, sentence
 /** @typedef {[string, (end: LinkEnd) => Child | Child[]]} Line A name, and what one end has there. */
 
 const DARK_WATTS = 2e-7;
-const MOST_JOBS = 4;
 
 /** @param {number} number */
 const exponential = (number) => number.toExponential(1).replace(".0e", "e").replace("+", "");
@@ -173,10 +183,10 @@ export function linkView(snapshot, place) {
   const roots = (congestion?.data?.roots ?? []).filter((root) =>
     ends.some((end) => portKey(end) === portKey(root)),
   );
-  const jobs = jobLinks(place, [port.jobs]);
+
   // The table says most of what follows a finding's first sentence, and says it sooner.
   const parted = findings.map((finding) => {
-    const [, summary = finding.summary, rest = ""] = /^(.*?\.) ([A-Z].*)$/s.exec(finding.summary) ?? [];
+    const [summary, rest] = firstSentence(finding.summary);
     return { ...finding, summary, evidence: rest };
   });
   const evidence = parted.flatMap((finding) =>
@@ -186,11 +196,11 @@ export function linkView(snapshot, place) {
     title: linkWords(port, port.peer),
     facts: [
       `Link, ${rateWords(port) || (port.up === false ? "no rate" : `rate ${UNKNOWN}`)}`,
-      jobs.length > 0 && html("span", {}, "Jobs: ", firstFew(jobs, MOST_JOBS)),
+      jobsFact(place, [port]),
       ...roots.map((root) =>
         html("a", { href: hrefOfOnly(place, { root: portKey(root) }) }, `◆ ${labelOf(root.cause)}`),
       ),
-      tagList(tagsOf(port, far, byPort).filter(({ text }) => !/◆|\+\d+$/.test(text))),
+      tagList(tagsOf(port, far, byPort).filter(({ tone, about }) => tone !== "root" && about !== "rise")),
     ],
     body: [
       findingList(parted),

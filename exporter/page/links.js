@@ -7,6 +7,8 @@ import { nameOf, peerName } from "./words.js";
 /** @import {Child} from "./dom.js" */
 /** @import {Place} from "./place.js" */
 
+const MOST_JOBS_IN_A_FACT = 4;
+
 /** @param {Place} place @param {NodeId} node @param {string} name */
 export const nodeLink = (place, node, name = nameOf(node)) =>
   html(
@@ -19,7 +21,7 @@ export const nodeLink = (place, node, name = nameOf(node)) =>
 const numberOf = (end) => (end.kind === "switch" || end.port !== 1 ? ` port\u00a0${end.port}` : "");
 
 /** Leads to the port's link. @param {Place} place @param {End} end @param {string} name */
-export const portLink = (place, end, name = nameOf(end)) =>
+const portLink = (place, end, name = nameOf(end)) =>
   html("a", { href: hrefOfSubject(place, subjectAt(end)) }, html("bdi", {}, name), numberOf(end));
 
 /** Leads to the node at the far end. @param {Place} place @param {End} peer */
@@ -57,3 +59,12 @@ export const firstFew = (items, most, count = items.length) => {
     ", ",
   );
 };
+
+/** @param {Place} place @param {Port[]} ports */
+export function jobsFact(place, ports) {
+  const links = jobLinks(
+    place,
+    ports.map((port) => port.jobs),
+  );
+  return links.length > 0 && html("span", {}, "Jobs: ", firstFew(links, MOST_JOBS_IN_A_FACT));
+}

@@ -114,7 +114,7 @@ new ResizeObserver(() =>
   requestAnimationFrame(() => snapshot && showMap(seenFrom(snapshot, place), place)),
 ).observe(byId("map-window"));
 setInterval(() => document.hidden || showState(), 1000);
-for (const id of ["problem-list", "tiles", "details-body"]) startRoving(byId(id));
+startRoving();
 startProblems(showAll);
 startDetails();
 startTip();

@@ -4,7 +4,7 @@ import { byId, html, joined, remark, show } from "./dom.js";
 import { labelsOf, wordsOf } from "./labels.js";
 import { showLegend } from "./legend.js";
 import { hrefWith } from "./place.js";
-import { keepOneTabStop } from "./roving.js";
+import { keepFocus } from "./roving.js";
 import { STALL, UTILISATION, scaleAt } from "./scale.js";
 import { scrollTo } from "./scrolling.js";
 import { spotlightOf } from "./spotlight.js";
@@ -112,11 +112,11 @@ function drawRow(
     .flat()
     .filter((tile) => allNamed || fewHosts || (tile.guids.some((guid) => named.has(guid)) && fits(tile)));
   const labels = labelsOf(withLabel.map(({ name }) => name));
-  const labelOf = new Map(withLabel.map((tile, index) => [tile, labels[index]]));
+  const labelByTile = new Map(withLabel.map((tile, index) => [tile, labels[index]]));
   /** @param {Tile} tile */
   const draw = (tile) =>
     drawTile(tile, place, {
-      label: labelOf.get(tile) ?? false,
+      label: labelByTile.get(tile) ?? false,
       lit: nodes.size ? tile.guids.some((guid) => nodes.has(guid)) : undefined,
     });
   return html(
@@ -165,7 +165,7 @@ export function showMap(snapshot, place) {
   const squares = wired ? [] : rows.filter((row) => row.ofSwitches && !row.allNamed);
   canvas.toggleAttribute("data-squares", squares.length > 0);
   canvas.style.setProperty("--pitch", `${pitchOf(squares)}px`);
-  keepOneTabStop(byId("tiles"), () =>
+  keepFocus(byId("tiles"), () =>
     show(
       byId("tiles"),
       rows.map((row) => drawRow(row, spotlight, place)),

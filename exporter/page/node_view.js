@@ -3,7 +3,7 @@
 import { html, remark } from "./dom.js";
 import { eventSection } from "./events.js";
 import { isRoot } from "./kinds.js";
-import { firstFew, hopLinks, hostLink, jobLinks, peerLink } from "./links.js";
+import { hopLinks, hostLink, jobsFact, peerLink } from "./links.js";
 import { findingList, pathForm } from "./parts.js";
 import { hrefOfSubject, subjectAt, subjectOf } from "./place.js";
 import { portTable, rowsOf } from "./port_table.js";
@@ -12,17 +12,6 @@ import { capitalised, countOf, kindWords, nameOf, sentence } from "./words.js";
 /** @import {Content} from "./parts.js" */
 /** @import {Place} from "./place.js" */
 /** @import {Snapshot} from "./snapshot.js" */
-
-const MOST_JOBS = 4;
-
-/** @param {Port[]} ports @param {Place} place */
-function jobsOn(ports, place) {
-  const links = jobLinks(
-    place,
-    ports.map((port) => port.jobs),
-  );
-  return links.length > 0 && html("span", {}, "Jobs: ", firstFew(links, MOST_JOBS));
-}
 
 /** Roots come first when the table is opened. @param {Port[]} own @param {Port[]} all */
 const rootsFirst = (own, all) =>
@@ -84,7 +73,7 @@ export function nodeView(snapshot, place) {
     html("code", {}, first.guid),
     first.lid !== null && own.every(({ lid }) => lid === first.lid) && `LID\u00a0${first.lid}`,
     countOf(own.length, "linked port"),
-    jobsOn(own, place),
+    jobsFact(place, own),
   ];
   return { title: nameOf(first), facts, body };
 }
@@ -94,7 +83,7 @@ export function hostView(snapshot, place) {
   const own = (snapshot.details?.ports?.data?.ports ?? []).filter((port) => port.kind !== "switch");
   return {
     title: place.host ?? "",
-    facts: ["Host", own.length > 0 && countOf(own.length, "linked port"), jobsOn(own, place)],
+    facts: ["Host", own.length > 0 && countOf(own.length, "linked port"), jobsFact(place, own)],
     body: bodyOf(snapshot, place, own, (port) => hopLinks(place, port)),
   };
 }

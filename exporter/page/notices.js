@@ -1,7 +1,7 @@
 // What the reader must know before trusting the page: how old its data is, and what is missing from it.
 
 import { byId, html, show } from "./dom.js";
-import { countOf, duration, listed, sentence, spaced, withShortNames } from "./words.js";
+import { duration, listed, sentence, spaced, withShortNames } from "./words.js";
 
 /** @import {Snapshot} from "./snapshot.js" */
 
@@ -15,18 +15,6 @@ const WITHHELD = {
 
 /** @param {Snapshot} snapshot */
 const counterSource = ({ check, local }) => check.collectors[local ? "sysfs" : "perf"];
-
-/**
- * Says where congestion could go unseen, beyond the adapters' waits of unknown length that every fabric has.
- * @param {CongestionAnswer} congestion
- */
-export const unseenCongestion = ({ unmeasured_port_count: unmeasured, unpolled_port_count: unpolled }) =>
-  [
-    unmeasured > 0 && `The stall of ${countOf(unmeasured, "switch port")} is unknown.`,
-    unpolled > 0 && "Adapters are not polled, so congestion that only they feed is not seen.",
-  ]
-    .filter(Boolean)
-    .join(" ");
 
 /** @param {Snapshot} snapshot */
 function staleNotices({ check, local }) {

@@ -6,8 +6,9 @@ import { steadyOrder } from "./order.js";
 import { section } from "./parts.js";
 import { hrefOfSubject, hrefWith, subjectOf } from "./place.js";
 import { portTable } from "./port_table.js";
+import { ROVING } from "./roving.js";
 import { findingsByPort, tagList, tagsOf } from "./tags.js";
-import { countOf, duration, nameOf, plain, sentence, spaced } from "./words.js";
+import { countOf, duration, nameOf, plain, sentence, spaced, withFullStop } from "./words.js";
 
 /** @import {Place} from "./place.js" */
 /** @import {Snapshot} from "./snapshot.js" */
@@ -107,7 +108,7 @@ export function pathView(snapshot, place) {
     ],
     body: [
       [path.problem, tables.mismatch].map(
-        (text) => text && html("p", { class: "notice" }, sentence(plain(text))),
+        (text) => text && html("p", { class: "notice" }, withFullStop(plain(text))),
       ),
       path.adaptive_routing === true &&
         remark("Adaptive routing is on, so packets may leave this static path."),
@@ -119,7 +120,7 @@ export function pathView(snapshot, place) {
       pairs.length > 1 &&
         section(
           `${countOf(pairs.length, "pair")} of ports, the worst first`,
-          html("ul", { class: "shares" }, choices),
+          html("ul", { class: "shares", ...ROVING }, choices),
         ),
     ],
   };

@@ -3,6 +3,7 @@
 import { html, svg } from "./dom.js";
 import { steadyOrder } from "./order.js";
 import { portKey } from "./place.js";
+import { ROVING } from "./roving.js";
 import { STALL, UTILISATION, shadeOf } from "./scale.js";
 import { findingsByPort, tagList, tagsOf } from "./tags.js";
 import { UNKNOWN, byteRate, magnitude, percent } from "./words.js";
@@ -63,7 +64,7 @@ export function portTable(given, { findings, describe, subject, oneWay = false }
   const tagged = given.map(({ port, far }) => {
     const tags = tagsOf(port, far, byPort);
     // Waits come and go with every sweep, so only what is wrong with the link itself moves its row.
-    const tones = tags.filter(({ text }) => !text.endsWith("its peers")).map(({ tone }) => tone);
+    const tones = tags.filter(({ about }) => about !== "waits").map(({ tone }) => tone);
     const rank = tones.includes("critical") ? 0 : tones.includes("warning") ? 1 : 2;
     // This host's ports may have no GUID.
     return { port, far, tags, rank, key: port.guid ? portKey(port) : `${port.name}:${port.port}` };
@@ -90,5 +91,10 @@ export function portTable(given, { findings, describe, subject, oneWay = false }
     ["Stalled", "number"],
     ...(oneWay ? [] : [["Peer stalled", "number"]]),
   ].map(([title, kind]) => html("th", { scope: "col", class: kind }, title));
-  return html("table", { class: "ports" }, html("thead", {}, html("tr", {}, head)), html("tbody", {}, rows));
+  return html(
+    "table",
+    { class: "ports", ...ROVING },
+    html("thead", {}, html("tr", {}, head)),
+    html("tbody", {}, rows),
+  );
 }

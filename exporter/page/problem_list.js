@@ -1,12 +1,12 @@
 // The list of problems. Only the first few of each kind are shown, so that no kind buries another.
 
 import { byId, html, remark, show } from "./dom.js";
-import { unseenCongestion } from "./notices.js";
+
 import { steadyOrder } from "./order.js";
 import { twoEnds } from "./parts.js";
 import { hrefOfOnly } from "./place.js";
 import { groupsOf, isChosen, problemsIn } from "./problems.js";
-import { ROVING, keepOneTabStop } from "./roving.js";
+import { keepFocus } from "./roving.js";
 import { holdStill } from "./scrolling.js";
 import { countOf, sentence } from "./words.js";
 
@@ -37,7 +37,6 @@ function row(problem, place) {
         class: "problem",
         href: hrefOfOnly(place, subject),
         "aria-current": isChosen(problem, place) && "true",
-        ...ROVING,
       },
       html(
         "span",
@@ -75,7 +74,7 @@ function groupList({ key, kind, severity, problems }, place) {
     html(
       "li",
       { "data-key": "more" },
-      html("button", { "data-group": key, "aria-expanded": String(open), ...ROVING }, words),
+      html("button", { "data-group": key, "aria-expanded": String(open) }, words),
     );
   const rows = (open ? problems : problems.slice(0, few)).map((problem) => row(problem, place));
   return html("ul", { "data-key": key }, noun ? [button, ...rows] : [...rows, button]);
@@ -87,7 +86,7 @@ function remarks({ check, congestion }) {
   return [
     !congestion && remark("The congestion collector is off, so roots are not looked for."),
     congestion?.error && remark(`Roots are unknown. ${sentence(congestion.error)}`),
-    congestion?.data && unseenCongestion(congestion.data) && remark(unseenCongestion(congestion.data)),
+
     unlisted > 0 && remark(`${countOf(unlisted, "more finding")} of these kinds are not listed.`),
   ];
 }
@@ -100,8 +99,8 @@ export function showProblems(snapshot, place) {
   // The chosen row outlasts its problem, so that the reader keeps the place.
   const ended = !chosen && lastChosen && isChosen(lastChosen, place) ? lastChosen : undefined;
   lastChosen = chosen ?? ended;
-  const current = snapshot.check.status !== "unknown" && !snapshot.congestion?.error;
-  if (ended) problems.push({ ...ended, figure: current ? "ended" : "not seen" });
+  // It may as well have gone out of sight, or become part of a worse one.
+  if (ended) problems.push({ ...ended, figure: "not seen now" });
 
   const pane = byId("problem-list");
   const groups = groupsOf(
@@ -109,7 +108,7 @@ export function showProblems(snapshot, place) {
   );
   show(byId("problem-count"), faults > 0 && faults.toLocaleString("en"));
   holdStill(pane, () =>
-    keepOneTabStop(pane, () =>
+    keepFocus(pane, () =>
       show(
         pane,
         faults === 0 && snapshot.check.status === "ok" && remark("Nothing is found that calls for action."),

@@ -2,7 +2,7 @@
 
 import { GRAVEST_FIRST, SIGNS, isRoot, labelOf } from "./kinds.js";
 import { portKey, subjectAt, viewAt } from "./place.js";
-import { linkWords, percent, plain } from "./words.js";
+import { linkWords, percent, plain, portWords } from "./words.js";
 
 /** @import {Place} from "./place.js" */
 /** @import {Snapshot} from "./snapshot.js" */
@@ -15,6 +15,7 @@ import { linkWords, percent, plain } from "./words.js";
  * @property {string} sign
  * @property {string} title
  * @property {string} where Or, if it is about no one place, all that is said of it.
+ * @property {string} [near] The node or the port alone, without the far end.
  * @property {string} [figure]
  * @property {Place} subject
  * @property {number} rank
@@ -34,11 +35,13 @@ export const endKeysOf = (finding) => [
   portKey({ guid: finding.peer_guid, port: finding.peer_port }),
 ];
 
-/** @param {Finding} finding @param {number} like How many of its kind came before that are about no node. */
+/** @param {Finding} finding @param {number} like How many of its kind and check came before that are about no node. */
 function problemOfFinding(finding, like) {
   const { kind, severity, guid, port, display_name, peer_display_name } = finding;
   // Either end may come to report a link.
-  const key = guid ? `${kind} ${endKeysOf(finding).sort()}` : `${kind}.${like}`;
+  const key = guid
+    ? `${kind} ${endKeysOf(finding).sort()}`
+    : `${kind}.${finding.check}${like ? `.${like}` : ""}`;
   const peer = peer_display_name ? { display_name: peer_display_name } : null;
   const placed = display_name && kind !== "known_fault";
   /** @type {Problem} */
@@ -49,20 +52,20 @@ function problemOfFinding(finding, like) {
     sign: kind === "known_fault" ? "–" : SIGNS[severity],
     title: labelOf(kind),
     where: placed ? linkWords({ display_name, port }, peer) : plain(finding.summary),
+    near: placed ? portWords({ display_name, port }) : undefined,
     subject: guid ? subjectAt({ guid, port }) : { finding: key },
     rank: 1,
     finding,
   };
   if (kind === "host_adapters_missing" && finding.host)
-    return { ...problem, where: finding.host, subject: { host: finding.host } };
+    return { ...problem, where: finding.host, near: finding.host, subject: { host: finding.host } };
   return isRoot(finding)
     ? { ...problem, key: portKey(finding), subject: { root: portKey(finding) } }
     : problem;
 }
 
-/** @param {NonNullable<Snapshot["root"]>} root */
-function figureOf({ ended, evidence: { stall_ratio: stall, utilisation_ratio: busy }, cause }) {
-  if (ended) return "ended";
+/** @param {Root} root */
+function figureOf({ evidence: { stall_ratio: stall, utilisation_ratio: busy }, cause }) {
   // A full link hardly waits: it is those behind it that do.
   const waits = ["slow_receiver", "credit_loop", "unknown"].includes(cause);
   if (waits) return stall === null ? undefined : `${percent(stall)} stalled`;
@@ -95,8 +98,9 @@ export function problemsIn({ check, congestion }) {
   const unplaced = new Map();
   const others = check.findings.flatMap((finding) => {
     if (isRoot(finding) && (allListed || listed.has(portKey(finding)))) return [];
-    const like = unplaced.get(finding.kind) ?? 0;
-    unplaced.set(finding.kind, like + (finding.guid ? 0 : 1));
+    const likeness = `${finding.kind} ${finding.check}`;
+    const like = unplaced.get(likeness) ?? 0;
+    unplaced.set(likeness, like + (finding.guid ? 0 : 1));
     return problemOfFinding(finding, like);
   });
   return [...roots.map((root) => problemOfRoot(root, ofRoots.get(portKey(root)))), ...others];

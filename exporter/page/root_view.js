@@ -6,8 +6,9 @@ import { firstFew, hopLinks, hostLink, jobLink, jobLinks, nodeLink } from "./lin
 import { steadyOrder } from "./order.js";
 import { figures, findingList, section } from "./parts.js";
 import { portKey } from "./place.js";
+import { ROVING } from "./roving.js";
 import { findingsByPort, tagList } from "./tags.js";
-import { byteRate, countOf, percent, plain, sentence } from "./words.js";
+import { byteRate, countOf, firstSentence, percent, plain, sentence } from "./words.js";
 
 /** @import {Child} from "./dom.js" */
 /** @import {Place} from "./place.js" */
@@ -47,7 +48,7 @@ const shareList = (rows) =>
   rows.length > 0 &&
   html(
     "ul",
-    { class: "shares" },
+    { class: "shares", ...ROVING },
     rows.map(({ key, name, figure }) =>
       html("li", { "data-key": key }, html("span", {}, name), html("span", { class: "quiet" }, figure)),
     ),
@@ -55,7 +56,8 @@ const shareList = (rows) =>
 
 /** @param {string} lead @param {Child[]} links */
 const namesLine = (lead, links) =>
-  links.length > 0 && html("p", { "data-key": lead }, html("span", { class: "quiet" }, lead), links);
+  links.length > 0 &&
+  html("p", { "data-key": lead, ...ROVING }, html("span", { class: "quiet" }, lead), links);
 
 /** Each host once, by name, so that they keep their places. @param {Place} place @param {NodeId[]} adapters */
 const hostLinks = (place, adapters) =>
@@ -72,21 +74,12 @@ function sufferers(place, root) {
       "Who may be held up",
       senders.length === 0 && html("p", { class: "quiet" }, "No host is seen to wait or to send behind it."),
       namesLine("Hosts: ", firstFew(hostLinks(place, senders), MOST.hosts)),
-      namesLine(
-        "Jobs: ",
-        firstFew(
-          jobLinks(
-            place,
-            senders.map(({ jobs }) => jobs),
-          ),
-          MOST.jobs,
-        ),
-      ),
+      namesLine("Jobs: ", firstFew(jobLinks(place, [root.possible_jobs]), MOST.jobs)),
       root.possible_sender_count > senders.length &&
         html(
           "p",
           { class: "quiet" },
-          `Those are of ${senders.length} of ${countOf(root.possible_sender_count, "adapter")}.`,
+          `The hosts are those of ${senders.length} of ${countOf(root.possible_sender_count, "adapter")}.`,
         ),
       there,
     );
@@ -139,8 +132,7 @@ function adviceOn(root, findings) {
   // The link's own finding knows of its errors and its light, so that advice stands for both.
   if (root.cause === "degraded_link" && faults.some((finding) => finding.faults.includes("degraded")))
     return [findingList(faults)];
-  const [, advice, caveats] =
-    /^(.*?(?:\.(?= Th(?:is|e port) | Some )|$))(.*)/s.exec(plain(root.advice)) ?? [];
+  const [advice, caveats] = firstSentence(plain(root.advice));
   const discards = findings.some(
     (finding) => isRoot(finding) && finding.severity === "critical" && root.cause !== "credit_loop",
   );
@@ -150,16 +142,17 @@ function adviceOn(root, findings) {
       { class: "cause" },
       advice,
       discards && " The port also discards packets.",
-      html("span", { class: "quiet" }, caveats),
+      html("span", { class: "quiet" }, ` ${caveats}`),
     ),
     findingList(faults),
   ];
 }
 
 /** @param {Snapshot} snapshot @param {Place} place @returns {import("./parts.js").Content} */
-export function rootView({ root, check, congestion, details }, place) {
-  const unknown = congestion?.error && `Roots are unknown. ${sentence(congestion.error)}`;
-  const gone = unknown || "This port is not a root of congestion now.";
+export function rootView({ root, rootError, check, details }, place) {
+  const gone = rootError
+    ? `Whether this port is a root is unknown. ${sentence(rootError)}`
+    : "This port is not seen to be a root of congestion now.";
   if (!root) return { title: "Congestion", body: [details && remark(gone)] };
   // A port that faces a host leads to just that one.
   const destinations = root.peer?.kind === "switch" ? hostLinks(place, root.destinations ?? []) : [];

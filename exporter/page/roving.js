@@ -1,32 +1,44 @@
 // The map and each long list are one stop for Tab. Arrow keys move within them.
 
-/** @param {Element} group */
-const itemsOf = (group) => /** @type {HTMLElement[]} */ ([...group.querySelectorAll("[data-rove]")]);
+/** The attribute of such a group. */
+export const ROVING = { "data-roving": "" };
 
 /** @param {Element} group */
-export const tabStopOf = (group) => itemsOf(group).find((item) => item.tabIndex === 0);
+const itemsOf = (group) => /** @type {HTMLElement[]} */ ([...group.querySelectorAll("a, button")]);
 
-/** @param {Element} group @param {HTMLElement | undefined} item */
-function moveTabStop(group, item) {
-  tabStopOf(group)?.setAttribute("tabindex", "-1");
-  item?.setAttribute("tabindex", "0");
+/** @type {WeakMap<Element, HTMLElement>} By group. */
+const tabStops = new WeakMap();
+
+/** @param {Element} group */
+export const tabStopOf = (group) => tabStops.get(group);
+
+/** @param {Element} group */
+function setTabStop(group) {
+  const items = itemsOf(group);
+  const stop = [
+    items.find((item) => item === document.activeElement),
+    items.find((item) => item.hasAttribute("aria-current")),
+    items.find((item) => item === tabStops.get(group)),
+    items.at(0),
+  ].find(Boolean);
+  for (const item of items) item.tabIndex = item === stop ? 0 : -1;
+  if (stop) tabStops.set(group, stop);
 }
 
-/** The attributes of an item. */
-export const ROVING = { "data-rove": "", tabindex: -1 };
-
-/** @param {Element} group @param {() => void} redraw */
-export function keepOneTabStop(group, redraw) {
-  const before = tabStopOf(group);
-  const hadFocus = before === document.activeElement;
-  const index = before ? itemsOf(group).indexOf(before) : 0;
+/**
+ * Redraws a pane. If the link or button at hand goes, the one in its place takes over the focus.
+ * @param {HTMLElement} pane
+ * @param {() => void} redraw
+ */
+export function keepFocus(pane, redraw) {
+  const index = itemsOf(pane).findIndex((item) => item === document.activeElement);
   redraw();
-  const items = itemsOf(group);
-  const chosen = hadFocus ? undefined : items.find((item) => item.hasAttribute("aria-current"));
-  const stop = chosen ?? (before?.isConnected ? before : (items[hadFocus ? index : 0] ?? items.at(-1)));
-  moveTabStop(group, stop);
-  // When the item at hand has gone, its neighbour takes over.
-  if (hadFocus && stop !== before) stop?.focus({ preventScroll: true });
+  if (index >= 0 && !pane.contains(document.activeElement)) {
+    const items = itemsOf(pane);
+    (items[index] ?? items.at(-1))?.focus({ preventScroll: true });
+  }
+  for (const group of [pane, ...pane.querySelectorAll("[data-roving]")])
+    if (group.hasAttribute("data-roving")) setTabStop(group);
 }
 
 /**
@@ -63,20 +75,20 @@ function itemAfterKey(items, from, key) {
   }[key];
 }
 
-/** @param {HTMLElement} group */
-export function startRoving(group) {
-  /** @param {Event} event */
-  const itemOf = ({ target }) =>
-    target instanceof HTMLElement && "rove" in target.dataset ? target : undefined;
-  group.addEventListener("keydown", (event) => {
-    const from = itemOf(event);
+export function startRoving() {
+  document.addEventListener("keydown", (event) => {
+    const from = /** @type {HTMLElement} */ (event.target);
+    const group = from.matches("a, button") && from.closest("[data-roving]");
     const next =
-      from &&
+      group &&
       !(event.altKey || event.ctrlKey || event.metaKey) &&
       itemAfterKey(itemsOf(group), from, event.key);
     if (!next) return;
     event.preventDefault();
     next.focus();
   });
-  group.addEventListener("focusin", (event) => itemOf(event) && moveTabStop(group, itemOf(event)));
+  document.addEventListener("focusin", ({ target }) => {
+    const group = /** @type {Element} */ (target).closest("[data-roving]");
+    if (group) setTabStop(group);
+  });
 }

@@ -55,7 +55,11 @@ function searchAfter(pause) {
 async function search() {
   stop();
   const { signal } = (searching = new AbortController());
-  const text = input.value.trim();
+  // What is copied from the page has spaces that do not break, and names a link by a port and its far end.
+  const text = input.value
+    .replaceAll("\u00a0", " ")
+    .replace(/( port \d+)\s*→.*/s, "$1")
+    .trim();
   const reply = text
     ? await ask("search", { text, limit: MOST_ASKED }, signal).catch((error) => ({
         data: undefined,

@@ -23,6 +23,7 @@ import { subjectOf, viewAt } from "./place.js";
  * @property {Reply<TopologyAnswer>} [topology] With end nodes and links only if they can be drawn.
  * @property {Reply<CongestionAnswer>} [congestion] Without victims.
  * @property {Root & {ended?: boolean}} [root] The chosen one, with victims. Once ended, as it was last seen.
+ * @property {string} [rootError] Why it is not known.
  * @property {Details} [details]
  */
 
@@ -51,7 +52,7 @@ async function askTopology(wasSmall, signal) {
 }
 
 /** @param {Place} place */
-export const pageAt = (place) => Math.max(1, Math.trunc(Number(place.page)) || 1);
+export const pageAt = (place) => (/^[1-9]\d{0,5}$/.test(place.page ?? "") ? Number(place.page) : 1);
 
 /** @param {Place} place @param {AbortSignal} signal @returns {Promise<Details>} */
 async function askDetails(place, signal) {
@@ -86,14 +87,14 @@ async function askDetails(place, signal) {
  * @param {Place} place
  * @param {Snapshot | undefined} previous
  * @param {AbortSignal} signal
- * @returns {Promise<Snapshot["root"]>}
+ * @returns {Promise<Pick<Snapshot, "root" | "rootError">>}
  */
 async function askRoot({ root }, previous, signal) {
-  if (!root) return undefined;
+  if (!root) return {};
   const [guid, port = ""] = root.split(":");
-  const found = (await ask("congestion", { guid, port, victim_limit: MOST.victims }, signal)).data?.roots[0];
+  const { data, error } = await ask("congestion", { guid, port, victim_limit: MOST.victims }, signal);
   const last = previous?.place.root === root ? previous.root : undefined;
-  return found ?? (last && { ...last, ended: true });
+  return { root: data?.roots[0] ?? (last && { ...last, ended: true }), rootError: error };
 }
 
 /**
@@ -120,10 +121,10 @@ export async function takeSnapshot(place, previous, signal) {
   const [topology, congestion, root, details] = await Promise.all([
     askTopology(Boolean(previous?.topology?.data?.links), signal),
     diagnoses ? ask("congestion", { limit: MOST.roots, victim_limit: 0 }, signal) : undefined,
-    diagnoses ? askRoot(place, previous, signal) : undefined,
+    askRoot(place, previous, signal),
     askDetails(place, signal),
   ]);
-  return { time, place, check, local: false, topology, congestion, root, details };
+  return { time, place, check, local: false, topology, congestion, ...root, details };
 }
 
 /**

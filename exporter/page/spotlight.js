@@ -21,7 +21,7 @@ const MOST_NAMED = 16;
 
 /** @param {End & Partial<Port> & {peer: End | null}} sender @param {LinkRole} role @returns {LitLink} */
 const linkFrom = (sender, role) => ({
-  up: sender.up ?? true,
+  up: sender.link === "unseen" || sender.link === "down" ? false : (sender.up ?? true),
   degraded: sender.degraded ?? null,
   known_faults: sender.known_faults,
   ends: sender.peer ? [sender, sender.peer] : [sender],

@@ -2,7 +2,7 @@
 
 import { byId, html, show } from "./dom.js";
 import { SIGNS, labelOf, labelOfSeveral } from "./kinds.js";
-import { collectorNotices, unseenCongestion } from "./notices.js";
+import { collectorNotices } from "./notices.js";
 import { groupsOf, problemsIn } from "./problems.js";
 import { MOST_FINDINGS_OF_A_KIND } from "./snapshot.js";
 import { checkWords, countOf, duration, listed, plain, sentence } from "./words.js";
@@ -12,6 +12,18 @@ import { checkWords, countOf, duration, listed, plain, sentence } from "./words.
 /** @typedef {{tone: CheckAnswer["status"], title: string, text: string}} Verdict */
 
 const KINDS_IN_HEADLINE = 2;
+
+/**
+ * Says where congestion could go unseen, beyond the adapters' waits of unknown length that every fabric has.
+ * @param {CongestionAnswer} congestion
+ */
+const unseenCongestion = ({ unmeasured_port_count: unmeasured, unpolled_port_count: unpolled }) =>
+  [
+    unmeasured > 0 && `The stall of ${countOf(unmeasured, "switch port")} is unknown.`,
+    unpolled > 0 && "Adapters are not polled, so congestion that only they feed is not seen.",
+  ]
+    .filter(Boolean)
+    .join(" ");
 
 /** @param {Snapshot} snapshot */
 function linksAge({ check, time }) {
@@ -73,8 +85,8 @@ function headlineOf({ kind, problems }, { check, congestion }) {
     const cut = problems.length === MOST_FINDINGS_OF_A_KIND && check.finding_count > check.findings.length;
     return labelOfSeveral(kind, problems.length) + (cut ? " or more" : "");
   }
-  const [{ subject, where }] = problems;
-  return labelOf(kind) + (subject.node || subject.host ? `: ${where.split(" → ")[0]}` : "");
+  const [{ near }] = problems;
+  return labelOf(kind) + (near ? `: ${near}` : "");
 }
 
 /** @param {Snapshot} snapshot @returns {Verdict} */
@@ -85,7 +97,12 @@ function verdictOn(snapshot) {
   const groups = groupsOf(problemsIn(snapshot));
   const grave = groups.filter(({ severity }) => severity === "critical" || severity === "warning");
   if (grave.length > 0 || check.status === "critical" || check.status === "warning") {
-    const titles = [...new Set(grave.map((group) => headlineOf(group, snapshot)))].slice(
+    // Old findings must not hide that new ones cannot be made.
+    const blind =
+      !check.file &&
+      [topology, perf].some((source) => source?.state === "failing" || source?.state === "stale");
+    const headlines = new Set(grave.map((group) => headlineOf(group, snapshot)));
+    const titles = [...(blind ? ["The fabric cannot be read"] : []), ...headlines].slice(
       0,
       KINDS_IN_HEADLINE,
     );

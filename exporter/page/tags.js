@@ -7,7 +7,7 @@ import { portKey } from "./place.js";
 import { endKeysOf } from "./problems.js";
 import { magnitude, spaced } from "./words.js";
 
-/** @typedef {{text: string, tone: string}} Tag */
+/** @typedef {{text: string, tone: string, about?: string}} Tag `about` is "waits" or "rise", if it is about those. */
 
 /** What the port's own fields say already. */
 const TOLD_BY_PORTS = ["link_down", "link_not_active", "link_degraded"];
@@ -25,25 +25,53 @@ export function findingsByPort(findings) {
 /** @param {Partial<Port>} port @param {string} fault @param {string} tone */
 const toneOf = (port, fault, tone) => (accepts(port, fault) ? "note" : tone);
 
+/** @param {Partial<Port>} port @returns {Tag[]} */
+function tagsOfWaits(port) {
+  const role = port.congestion ?? "none";
+  /** @type {(Tag | false | undefined)[]} */
+  const tags = [
+    role === "root" && { text: "◆ root", tone: "root" },
+    role === "victim" && { text: "victim", tone: "victim" },
+    port.held_up === true && role !== "victim" && { text: "held up", tone: "victim" },
+    port.wait_outlier === true && {
+      text: `${magnitude(port.wait_times_peers ?? 0)}× its peers`,
+      tone: "warning",
+    },
+    role === "suspected_root" && { text: spaced(role), tone: "note" },
+    // Nearly every busy adapter waits a little, and its ticks say more than this tag would.
+    role === "suspected_victim" &&
+      port.wait_ticks_per_second === null && { text: spaced(role), tone: "note" },
+    port.tick_rule_wrong && { text: "stall overstated", tone: "note" },
+  ];
+  return tags.flatMap((tag) => (tag ? { ...tag, about: "waits" } : []));
+}
+
 /** @param {Partial<Port>} port @param {string} prefix @param {string} errorTone @returns {Tag[]} */
 function tagsOfEnd(port, prefix, errorTone) {
-  const role = port.congestion ?? "none";
-  /** @type {([string, string] | false | undefined)[]} */
+  /** @type {Tag[]} */
   const tags = [
-    role === "root" && ["◆ root", "root"],
-    role === "victim" && ["victim", "victim"],
-    port.held_up === true && role !== "victim" && ["held up", "victim"],
-    port.wait_outlier === true && [`${magnitude(port.wait_times_peers ?? 0)}× its peers`, "warning"],
-    role === "suspected_root" && [spaced(role), "note"],
-    // Nearly every busy adapter waits a little, and its ticks say more than this tag would.
-    role === "suspected_victim" && port.wait_ticks_per_second === null && [spaced(role), "note"],
-    port.tick_rule_wrong && ["stall overstated", "note"],
+    ...(port.link === "up" && port.reachable === false
+      ? [{ text: "does not answer", tone: toneOf(port, "down", "critical") }]
+      : []),
+    ...tagsOfWaits(port),
+    ...Object.entries(port.rising_errors ?? {}).map(([name, rise]) => ({
+      text: `${name} +${rise}`,
+      tone: errorTone,
+      about: "rise",
+    })),
+    ...(port.stuck_counters ?? []).map((name) => ({
+      text: `${name} stuck`,
+      tone: toneOf(port, "errors", "warning"),
+    })),
   ];
-  for (const [name, rise] of Object.entries(port.rising_errors ?? {}))
-    tags.push([`${name} +${rise}`, errorTone]);
-  for (const name of port.stuck_counters ?? [])
-    tags.push([`${name} stuck`, toneOf(port, "errors", "warning")]);
-  return tags.flatMap((tag) => (tag ? [{ text: prefix + tag[0], tone: tag[1] }] : []));
+  return tags.map((tag) => ({ ...tag, text: prefix + tag.text }));
+}
+
+/** Empty for a link that works, as far as is known. @param {Port} port */
+function stateOf({ link, up, speed }) {
+  if (link === "unseen") return "unreachable";
+  if (link === "down") return "down";
+  return up === false ? (speed ? "not active" : "down") : "";
 }
 
 /**
@@ -59,6 +87,7 @@ export function tagsOf(port, far, byPort) {
   );
   // The check tells harmless rises, such as those of a reboot, from the others.
   const faulty = findings.some(({ faults }) => faults.includes("errors"));
+  const state = stateOf(port);
   const errorTone = faulty ? "warning" : "note";
   const rising = [port, far].some((end) => Object.keys(end?.rising_errors ?? {}).length > 0);
   const untold = findings.filter(
@@ -66,7 +95,7 @@ export function tagsOf(port, far, byPort) {
   );
   /** @type {(Tag | false)[]} */
   const tags = [
-    port.up === false && { text: port.speed ? "not active" : "down", tone: toneOf(port, "down", "critical") },
+    state !== "" && { text: state, tone: toneOf(port, "down", "critical") },
     port.rail_down === true && { text: "broken rail", tone: toneOf(port, "down", "critical") },
     ...untold.map(({ kind, severity }) => ({
       text: labelOf(kind).replace(/^[A-Z](?=[a-z]+\b)/, (first) => first.toLowerCase()),

@@ -4,7 +4,6 @@ import { html } from "./dom.js";
 import { isFault, isRoot, labelOf } from "./kinds.js";
 import { accepts, knownWords } from "./known.js";
 import { hrefOfSubject } from "./place.js";
-import { ROVING } from "./roving.js";
 import { STALL, linkRatio, scaleAt, shadeOf } from "./scale.js";
 import { UNKNOWN, countOf, kindWords, nameOf, peerName, percent } from "./words.js";
 
@@ -115,7 +114,7 @@ export function tileOfHost(adapters, { scale, links, findings }) {
   const found = guids.flatMap((guid) => findings.get(guid) ?? []);
   const marks = [
     found.some(({ kind }) => kind === "node_unreachable") && { sign: "✕", words: "unreachable" },
-    down > 0 && { sign: "!", words: `${countOf(down, "link")} down` },
+    down > 0 && { sign: "!", words: `${countOf(down, "link")} down or unreachable` },
     degraded > 0 && { sign: "!", words: `${countOf(degraded, "link")} degraded` },
     ...marksOfFindings(found),
   ];
@@ -146,7 +145,6 @@ export function drawTile({ key, name, description, subject, ratio, oneWay, marks
   const attributes = {
     class: label ? "tile named" : "tile",
     href: hrefOfSubject(place, subject),
-    ...ROVING,
     "aria-label": [
       description,
       figure + (oneWay ? " towards it" : ""),

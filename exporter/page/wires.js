@@ -3,7 +3,7 @@
 import { byId, show, svg } from "./dom.js";
 import { accepts } from "./known.js";
 import { portKey } from "./place.js";
-import { linkRatio, shadeOf } from "./scale.js";
+import { STALL, linkRatio, shadeOf } from "./scale.js";
 
 /** @import {Scale} from "./scale.js" */
 /** @import {LitLink} from "./spotlight.js" */
@@ -130,13 +130,25 @@ export function showWires(links, chosen, tileKeys, scale) {
   const litPorts = new Set(lit.map((link) => portKey(link.ends[0])));
   const rest = links.filter((link) => !link.ends.some((end) => litPorts.has(portKey(end))));
   rest.sort((a, b) => (linkRatio(scale, a) ?? 0) - (linkRatio(scale, b) ?? 0));
-  byId("cables").toggleAttribute("data-dimmed", chosen.length > 0);
+  // A cable with something to show must be seen all the way to its host, which may be below others.
+  /** @param {Link} link */
+  const tells = (link) =>
+    link.up === false ||
+    Boolean(link.degraded?.length) ||
+    (scale === STALL && (linkRatio(scale, link) ?? 0) >= STALL.steps[0]);
+  /** @param {Link[]} some @param {boolean} dimmed */
+  const layer = (some, dimmed) =>
+    svg(
+      "g",
+      { "data-dimmed": dimmed },
+      some.map((link) => wire(link, sockets, scale, tops)),
+    );
   show(
     byId("cables"),
-    rest.map((link) => wire(link, sockets, scale, tops)),
+    layer(
+      rest.filter((link) => !tells(link)),
+      chosen.length > 0,
+    ),
   );
-  show(
-    byId("lit-cables"),
-    lit.map((link) => wire(link, sockets, scale, tops)),
-  );
+  show(byId("lit-cables"), layer(rest.filter(tells), chosen.length > 0), layer(lit, false));
 }

@@ -48,7 +48,17 @@ export function clockTime(seconds) {
 export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
 /** @param {string} text */
-export const sentence = (text) => capitalised(text) + (text.endsWith(".") ? "" : ".");
+export const withFullStop = (text) => text + (text.endsWith(".") ? "" : ".");
+
+/** A name at its start keeps its case. @param {string} text */
+export const sentence = (text) =>
+  withFullStop(/^(?!ibscope|squeue)[a-z]+[ ,]/.test(text) ? capitalised(text) : text);
+
+/** @param {string} text @returns {[string, string]} Its first sentence, and any others. */
+export function firstSentence(text) {
+  const [, first = text, rest = ""] = /^(.*?\.) ([A-Z].*)$/s.exec(text) ?? [];
+  return [first, rest];
+}
 
 /** @type {Record<string, string | undefined>} */
 const SPELLINGS = { qos: "QoS", guid: "GUID", pcie: "PCIe", sm: "subnet manager", vl: "VL", mtu: "MTU" };
@@ -81,7 +91,7 @@ export const withShortNames = (text) =>
 
 /** @param {string} text A summary or advice from the exporter, which names checks as its flags do. */
 export const plain = (text) =>
-  withShortNames(text).replace(/^Cannot check ([a-z_, ]+):/, (start) =>
+  withShortNames(text).replace(/Cannot check [a-z_, ]+:/g, (start) =>
     start.replace(/[a-z_]+(?=[,:])/g, checkWords),
   );
 

@@ -61,7 +61,11 @@ void RootChanges::note(const FabricCongestion& congestion, ChangeList& changes) 
     ended.kind = EventKind::kRootEnded;
     ended.first = ended.last = changes.to_wall(congestion.time);
     ended.count = 1;
-    ended.summary = fmt::format("Congestion at {} ended. It was seen for {}.", lasting.place,
+    const std::optional<size_t> port = fabric.topology->find_port(root->first);
+    const bool unread = port && fabric.topology->ports()[*port].link != LinkStatus::kDown &&
+                        !congestion.rates->ports[*port].transmit_bytes_per_second;
+    ended.summary = fmt::format("Congestion at {} {}. It was seen for {}.", lasting.place,
+                                unread ? "may go on, but the port cannot be read" : "ended",
                                 format_span(lasting.last_seen - lasting.began, Rounding::kUp));
     root = roots_.erase(root);
   }

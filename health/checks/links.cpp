@@ -77,6 +77,11 @@ class LinkCheck {
   }
 
   bool is_counted_with_its_switch(size_t port) const {
+    const auto has_left = [this](size_t end) { return topology_.node_of(end).presence == Presence::kLeft; };
+    // The switch that died last saw these links go down with the other.
+    if (joins_switches(port) && has_left(port) && has_left(cabled_peer(topology_, port).value_or(port))) {
+      return true;
+    }
     const auto dead = down_ports_by_dead_switch_.find(topology_.ports()[port].peer.value_or(PortId()).guid);
     return dead != down_ports_by_dead_switch_.end() &&
            std::binary_search(dead->second.begin(), dead->second.end(), port);

@@ -14,8 +14,9 @@ pytestmark = pytest.mark.values
 
 TREE = two_level(hosts=12, leaves=2, spines=1, generation=QUANTUM2_NDR)
 DOWN, FAULTY, NARROW = (TREE.peers[TREE.hosts[index].port()] for index in (7, 6, 5))
+TREE.hosts[9].description = "store-ib mlx5_0"
 TREE.set_rate(NARROW, Rate(1, "NDR"))
-JOBS = "812_1 node[0003-0006]\n812_2 NODE[0006-0008],ghost\n9 node000\n10 node001\n11 ode0009\n"
+JOBS = "812_1 node[0003-0006]\n812_2 NODE[0006-0008],ghost\n9 node000\n10 ode0009\n11 store\n"
 
 
 @pytest.fixture(scope="module")
@@ -60,7 +61,8 @@ def test_a_job_that_does_not_run_differs_from_one_whose_hosts_are_not_found(expo
     # node0001 is not another spelling of node000.
     lost, misspelt = ask(exporter, "job?id=9"), ask(exporter, "job?id=11")
     assert (lost["unmatched_hosts"], lost["similar_adapter_name"]) == (["node000"], None)
-    assert misspelt["similar_adapter_name"] == "node0009 mlx5_0"
+    assert misspelt["similar_adapter_name"] == "store-ib mlx5_0"
+    assert ask(exporter, "job?id=10")["similar_adapter_name"] is None
 
 
 def test_search_finds_ports_by_lid_number_label_and_serial(fabric, exporter):

@@ -174,14 +174,15 @@ def test_a_narrow_window_does_not_scroll_sideways(browser, exporter):
 
 def test_links_to_what_is_not_there_say_so(browser, exporter):
     for place, words in (
-        (f"root={LEAF}:1", "not a root of congestion now"),
+        (f"root={LEAF}:1", "not seen to be a root of congestion now"),
+        ("root=junk", "Whether this port is a root is unknown"),
         ("host=absent", "No such host"),
         (f"node={LEAF}&port=60", "No link is seen at port 60"),
         ("node=%ff&root=:", "expected 0x"),
         ("job=9&page=x", "It was not running"),
         ("job=4711&page=7", "There is no such page"),
         ("from=node0001&to=node0002", "paths need the exporter's --collector.routes"),
-        ("finding=no_master.0", "no longer reports this"),
+        ("finding=no_master", "no longer reports this"),
     ):
         browser.driver.get(f"{exporter.url}/#{place}")
         browser.wait_for_text("#details", words)

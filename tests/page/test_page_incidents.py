@@ -1,8 +1,9 @@
 """The page while things break, and on fabrics whose names or shapes once misled it."""
 
 import pytest
-from page import AMEND, in_sight, label_of, root_row, tile, top_of, wait_for_label
-from support import capture
+from page import AMEND, focused, in_sight, key_of, label_of, root_row, tile, top_of, wait_for_label
+from selenium.webdriver.common.keys import Keys
+from support import FAST_WALKS, capture
 from test_page_states import SWEEPS
 
 from lab import incident
@@ -77,9 +78,9 @@ def test_the_chosen_root_holds_still_while_others_end_and_outlasts_its_own_end(b
         top = top_of(browser, row)
 
         incident.play(fabric, [scene for scene in scenes if scene not in (first, chosen)])
-        browser.wait_for_text(row, "ended")
+        browser.wait_for_text(row, "not seen now")
         browser.wait_for_text("#summary h2", "5 ports")
-        browser.wait_for_text("#details .notice", "not a root of congestion now")
+        browser.wait_for_text("#details .notice", "not seen to be a root")
         assert top_of(browser, row) == pytest.approx(top, abs=1)
 
 
@@ -110,6 +111,65 @@ def test_a_degraded_root_has_one_advice_and_is_never_over_100_percent_busy(brows
         assert b"to node0002 mlx5_0 port 1), 100% busy" in exporter.get("/api/v1/check").body
 
 
+def test_a_job_behind_dead_switches_does_not_look_healthy(browser, tree, tmp_path):
+    (tmp_path / "jobs").write_text("7 node[0020-0026]\n")
+    flags = SWEEPS, FAST_WALKS, f"--collector.jobs.file={tmp_path}/jobs"
+    with emulate(tree) as fabric, watch(fabric, *flags) as exporter:
+        browser.open(f"{exporter.url}/#job=7")
+        for switch, headline in (tree.spines[1], "Switch unreachable"), (
+            tree.leaves[3],
+            "2 switches unreachable",
+        ):
+            fabric.unlink(
+                *(port for port in tree.linked_ports(switch) if tree.peers[port].node.kind is Kind.SWITCH)
+            )
+            browser.wait_for_text("#summary h2", headline)
+        browser.wait_for_text("#details-head", "7 links, 2 unreachable")
+        assert [row.split()[0] for row in browser.texts(".ports tr:has([data-tone='critical'])")] == [
+            "node0025",
+            "node0026",
+        ]
+        assert browser.texts(".ports tbody tr")[0].startswith("node0025")
+        browser.wait_for_text("#details .remark", "Switch unreachable: leaf04")
+        assert not any(
+            "Link down" in row for row in browser.texts(".problem")
+        ), "the cables between the two are blamed"
+
+
+def test_a_job_names_the_root_that_may_hold_it_up_and_the_focus_outlasts_a_victim(browser, tree, tmp_path):
+    (scene,) = incident.slow_receivers(tree, 1)
+    (tmp_path / "jobs").write_text(incident.job_line(7, scene.senders))
+    with emulate(tree) as fabric, watch(fabric, SWEEPS, f"--collector.jobs.file={tmp_path}/jobs") as exporter:
+        incident.play(fabric, [scene])
+        browser.open(f"{exporter.url}/#job=7")
+        browser.wait_for_text("#details .remark", "May be held up at")
+        browser.find(".ports a").send_keys(Keys.TAB)
+        assert "Congestion" in focused(browser, "textContent"), "the table is one stop"
+
+        browser.find(root_row(scene.root)).click()
+        leaving = f'.shares li[data-key="{key_of(scene.routes[0][1])}"]'
+        browser.script("arguments[0].focus()", browser.find(f"{leaving} a"))
+        incident.play(fabric, [scene._replace(senders=scene.senders[1:], routes=scene.routes[1:])])
+        browser.wait_until(lambda: not browser.texts(leaving), "the victim to go")
+        assert browser.script("return document.activeElement.matches('.shares a')")
+
+
+def test_going_blind_is_not_taken_for_good_news(browser, tree):
+    scene = next(scene for scene in incident.slow_receivers(tree, 4) if scene.root.node is not tree.leaves[0])
+    tree.set_rate(tree.hosts[3].port(), Rate(1, "NDR"))
+    with emulate(tree) as fabric, watch(fabric, SWEEPS) as exporter:
+        incident.play(fabric, [scene])
+        browser.open(exporter.url)
+        browser.find(root_row(scene.root))
+        fabric.silence(scene.root.node)
+        browser.wait_for_text(".events li", "may go on, but the port cannot be read")
+
+        fabric.unlink(fabric.client_node)
+        browser.wait_until(
+            lambda: browser.driver.title.startswith("The fabric cannot be read · "), "the title"
+        )
+
+
 def test_checks_go_by_plain_names(browser, tree):
     finding = {"severity": "unknown", "check": "subnet_manager", "kind": "no_data", "faults": []}
     finding["summary"] = "Cannot check qos, subnet_manager: no answer."
@@ -117,7 +177,9 @@ def test_checks_go_by_plain_names(browser, tree):
         browser.open(exporter.url)
         browser.wait_for_text("#summary", "subnet manager")
         browser.script(
-            AMEND, "check", {"status": "unknown", "summary": finding["summary"], "findings": [finding]}
+            AMEND,
+            "check",
+            {"status": "unknown", "summary": "1 blind spot. " + finding["summary"], "findings": [finding]},
         )
         browser.wait_for_text(".problem", "Cannot check QoS, subnet manager: no answer.")
         assert "subnet_manager" not in browser.texts("body")[0]

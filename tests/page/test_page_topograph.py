@@ -64,7 +64,7 @@ def site(tmp_path_factory):
         jobs = tmp_path_factory.mktemp("jobs") / "jobs"
         listing = (
             job_line(812, adapters)
-            + f"813 {','.join(whole)}\n814 {whole[0]},ghost[1-2]\n815 {whole[0][3:]}\n"
+            + f"813 {','.join(whole)}\n814 {whole[0]},ghost[1-2]\n815 {whole[0][4:]}\n"
             + job_line(900, scenes[0].senders, "name=train")
         )
         replace(jobs, listing)
