@@ -72,7 +72,7 @@ def _shortest_way(
 def play(
     fabric: EmulatedFabric, scenes: Sequence[SlowReceiver], seed: int = 0, *, busy: bool = False
 ) -> None:
-    """Each seed gives the roots other stalls, within a factor of 1.6. With `busy`, the other links have traffic."""
+    """Each seed gives the roots other stalls, from 40% to 64%. With `busy`, all links have traffic."""
     dice, topology = random.Random(seed), fabric.topology
     loads: dict[Port, Load] = {}
     if busy:

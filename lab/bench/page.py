@@ -20,7 +20,8 @@ _REFRESH = """const done = arguments[0], start = performance.now();
         observer.disconnect();
         requestAnimationFrame(() => setTimeout(() => done([
             (performance.now() - start) / 1000,
-            performance.getEntriesByType("resource").reduce((sum, { encodedBodySize }) => sum + encodedBodySize, 0),
+            performance.getEntriesByType("resource")
+                .reduce((sum, { encodedBodySize }) => sum + encodedBodySize, 0),
         ])));
     }).observe(document.querySelector("#map-canvas"), { attributes: true });
     performance.clearResourceTimings();
@@ -57,7 +58,7 @@ def measure(tree: FatTree, rounds: int) -> dict[str, Refresh]:
                 browser.wait_for_text("#summary", f"Congestion starts at {_ROOTS} ports")
                 browser.devtools("Performance.enable", timeDomain="threadTicks")
                 refreshes = [_refresh(browser, exporter) for _ in range(rounds)]
-                measured[name] = Refresh(*map(median, zip(*refreshes)))
+                measured[name] = Refresh._make(median(figures) for figures in zip(*refreshes))
                 browser.devtools("Performance.disable")
             return measured
 

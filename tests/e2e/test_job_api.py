@@ -1,4 +1,4 @@
-"""The parts of the API that lead from what an operator has in hand, a job or a line of a log, to its links."""
+"""The parts of the API that lead from a job, or from a line of a log, to its links."""
 
 import pytest
 from support import FAST_SWEEPS

@@ -31,7 +31,8 @@ def test_slow_receivers_with_factory_names_can_be_told_apart(browser, tree):
         incident.play(fabric, scenes)
         browser.open(exporter.url)
         for root, receiver, *_ in scenes:
-            words = f"Quantum-2 [{root.node.guid_label[-6:]}] port {root.number} → adapter [{receiver.guid_label[-6:]}]"
+            switch, adapter = root.node.guid_label[-6:], receiver.guid_label[-6:]
+            words = f"Quantum-2 [{switch}] port {root.number} → adapter [{adapter}]"
             browser.wait_for_text(root_row(root), words)
         assert len(set(browser.attributes(".tile", "aria-label"))) == len(tree.nodes)
         browser.find(tile(tree.leaves[0])).click()
@@ -93,7 +94,8 @@ def test_the_map_does_not_wait_for_a_sweep_to_show_what_the_list_does(browser, t
         assert "unreachable" in label_of(browser, tree.spines[1])
         assert "3 links down" in label_of(browser, tree.leaves[0])
         assert browser.texts(".ports .tag").count("down") == 3
-        look = """const { color, backgroundColor, backgroundImage } = getComputedStyle(document.querySelector(arguments[0]));
+        look = """const { color, backgroundColor, backgroundImage } =
+                getComputedStyle(document.querySelector(arguments[0]));
             return [color, backgroundColor, backgroundImage]"""
         assert browser.script(look, tile(tree.hosts[5])) == ["rgb(255, 255, 255)", "rgb(27, 32, 48)", "none"]
 

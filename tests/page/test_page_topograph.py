@@ -89,7 +89,8 @@ def test_every_switch_shows_its_whole_name(browser, site, width):
     browser.find(".tile")
     assert sorted(browser.texts(".tile .name")) == sorted(map(short_name, site.topology.of_kind(Kind.SWITCH)))
     cut_or_covered = """return [...document.querySelectorAll(".tile")].filter((tile) => {
-        const [whole, name, marks] = [tile, ...tile.querySelectorAll(".name, .marks")].map((part) => part.getBoundingClientRect());
+        const [whole, name, marks] =
+            [tile, ...tile.querySelectorAll(".name, .marks")].map((part) => part.getBoundingClientRect());
         return name.right > (marks?.left ?? whole.right) || name.bottom > whole.bottom}).length"""
     assert browser.script(cut_or_covered) == 0
     assert not scrolls_sideways(browser)
