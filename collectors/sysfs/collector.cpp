@@ -7,7 +7,7 @@
 #include "fabric/sysfs/adapter_memory.h"
 #include "fabric/sysfs/directory.h"
 #include "fabric/sysfs/local_sweep.h"
-#include "fabric/sysfs/wide_reader.h"
+#include "fabric/sysfs/stand_ins.h"
 #include "support/error.h"
 #include "support/log.h"
 
@@ -16,11 +16,12 @@ namespace {
 
 constexpr const char* kSysfsName = "sysfs";
 constexpr std::string_view kUsualSysfsRoot = "/sys";
-// The shares of a run's timeout by which the sysfs files and the MADs must be read. The time after the MADs
+// The shares of a run's timeout by which the sysfs files and the MADs must be read. The time after the last
 // is left for writing the state file.
 constexpr double kFilesDoneBy = 0.6;
 constexpr double kOneVirtualFunctionDoneBy = 0.75;
 constexpr double kMadsDoneBy = 0.85;
+constexpr double kSkippedFilesDoneBy = 0.95;
 
 class DevicePattern {
  public:
@@ -117,8 +118,11 @@ class SysfsCollector final : public Collector {
     const TimePoint start = context_.clock.now();
     const Deadline for_files = share_of(deadline, start, kFilesDoneBy);
     sysfs::HostReading host =
-        files_.read(for_files, share_of(deadline, start, kOneVirtualFunctionDoneBy).time - for_files.time);
-    auto by_mad = mads_.read(host.devices, share_of(deadline, start, kMadsDoneBy), host.unread);
+        files_.read(for_files, share_of(deadline, start, kOneVirtualFunctionDoneBy).time - for_files.time,
+                    stand_ins_.files_to_skip(start));
+    sysfs::MadReadings by_mad = mads_.read(host.devices, share_of(deadline, start, kMadsDoneBy), host.unread);
+    files_.read_skipped(stand_ins_.fill_in(host.devices, by_mad),
+                        share_of(deadline, start, kSkippedFilesDoneBy), host);
 
     Collected collected{.failure = failure_of(host)};
     const auto local = std::make_shared<sysfs::LocalSweep>();
@@ -126,15 +130,17 @@ class SysfsCollector final : public Collector {
     local->expected = expected_;
     local->unread = host.unread;
     add_host_metrics(host, collected.snapshot);
-    for (const sysfs::Device& device : host.devices) {
+    for (sysfs::Device& device : host.devices) {
       log_new_failures(device);
       add_device_metrics(device, collected.snapshot);
       local->add(device);
-      for (const sysfs::DevicePort& port : device.ports) {
-        const CounterValues& wide = by_mad[{device.name, port.number}];
-        const sysfs::PortTotals totals = counts_.update(device, port, wide);
+      for (sysfs::DevicePort& port : device.ports) {
+        const sysfs::MadCounters& answer = by_mad[{device.name, port.number}];
+        stand_ins_.carry_over(device, port, answer);
+        const sysfs::PortTotals totals = counts_.update(device, port, answer.wide_errors);
+        stand_ins_.compare(device, port, answer, totals.on_wide, start);
         add_local_port_metrics(device, port, totals, collected.snapshot);
-        local->add(device, port, totals, wide);
+        local->add(device, port, totals, answer.wide_errors);
       }
     }
     context_.state.save(kSysfsName, counts_.to_save());
@@ -151,7 +157,8 @@ class SysfsCollector final : public Collector {
   Context& context_;
   const PortExpectation expected_;
   sysfs::HostReader files_;
-  sysfs::WideReader mads_;
+  sysfs::MadReader mads_;
+  sysfs::StandIns stand_ins_;
   sysfs::PortCounts counts_;
   sysfs::AdapterMemory memory_;
   std::shared_ptr<const sysfs::LocalSweep> previous_ = std::make_shared<const sysfs::LocalSweep>();

@@ -10,7 +10,9 @@
 #include <map>
 
 #include "fabric/mad/umad_ports.h"
+#include "fabric/sysfs/directory.h"
 #include "support/error.h"
+#include "support/text.h"
 
 namespace ibscope {
 namespace {
@@ -88,7 +90,9 @@ class UmadTransport final : public Transport {
     const std::optional<uint16_t>& p_key = address.p_key;
     // The subnet manager may rewrite the table at any time.
     if (const TimePoint now = system_clock().now(); now >= partitions_expire_) {
-      read_partitions();
+      if (!is_still_full_member(p_key.value_or(kDefaultPartition))) {
+        read_partitions();
+      }
       partitions_expire_ = now + kPartitionTableLife;
     }
     const std::optional<int> index = find_p_key_index(partitions_, p_key.value_or(kDefaultPartition));
@@ -97,6 +101,17 @@ class UmadTransport final : public Transport {
       throw Error(fmt::format("{} is not a member of partition {:#06x}", port_.name(), *p_key));
     }
     return index.value_or(0);
+  }
+
+  // This reads one file, where libibumad reads the whole table and the port's state: well over a hundred.
+  bool is_still_full_member(uint16_t p_key) const {
+    const auto entry = std::find(partitions_.begin(), partitions_.end(), p_key | kFullMember);
+    if (entry == partitions_.end()) {
+      return false;
+    }
+    const sysfs::Directory table(
+        fmt::format(SYS_INFINIBAND "/{}/ports/{}/pkeys", port_.device, port_.number));
+    return parse_decimal_or_hex(table.read(std::to_string(entry - partitions_.begin())).text) == *entry;
   }
 
   void read_partitions() {

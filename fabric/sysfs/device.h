@@ -23,6 +23,16 @@ using Numbers = std::map<std::string, uint64_t, std::less<>>;
 
 std::optional<uint64_t> find_number(const Numbers& numbers, std::string_view name);
 
+// Whether it counts data or packets, and not errors or waits.
+constexpr bool counts_traffic(const CounterSpec& spec) {
+  return spec.group == CounterGroup::kTraffic || spec.group == CounterGroup::kUnicastMulticast;
+}
+
+using PortName = std::pair<std::string, uint32_t>;  // Device and number.
+// The files in counters/ that a reading is to pass over: by port number, and those by device.
+using SkippedOfDevice = std::map<uint32_t, CounterSet>;
+using SkippedFiles = std::map<std::string, SkippedOfDevice>;
+
 // What a port really speaks. Omni-Path's `link_layer` says InfiniBand.
 enum class Protocol : uint8_t { kInfiniBand, kOmniPath, kEthernet, kOther };
 
@@ -48,6 +58,7 @@ struct DevicePort {
 
   bool lacks_counters_directory = false;
   Numbers counters = {};
+  CounterSet skipped = {};  // Files in counters/ that were not read, because a MAD was to give them.
   Numbers counters_ext = {};
   Numbers hw_counters = {};
   std::optional<uint64_t> lifespan_milliseconds = {};  // How long the kernel caches hw_counters.
@@ -69,6 +80,8 @@ struct PcieLink {
 
 struct Device {
   std::string name = {};  // Any bytes.
+  // It changes when the driver is reloaded or the firmware changes, and when another device takes the name.
+  uint64_t instance = 0;
   Guid guid = 0;
   Guid system_image_guid = 0;
   std::string description = {};

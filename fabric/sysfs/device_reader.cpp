@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cerrno>
 #include <set>
 #include <utility>
@@ -16,6 +17,26 @@ namespace {
 
 std::optional<uint64_t> parse_count(std::string_view text) {
   return parse_unsigned(text);
+}
+
+std::optional<std::string> parse_text(std::string_view text) {
+  return std::string(text);
+}
+
+// "Unknown" is an ordinary answer for a PCIe link, and no failure. It becomes 0.
+template <auto Parse>
+std::optional<uint64_t> parse_or_zero(std::string_view text) {
+  return Parse(text).value_or(0);
+}
+
+std::optional<uint64_t> unless_zero(std::optional<uint64_t> number) {
+  return number == 0U ? std::nullopt : number;
+}
+
+bool is_file_of(CounterSet counters, std::string_view name) {
+  return !counters.empty() && std::any_of(kCounters.begin(), kCounters.end(), [&](const CounterSpec& spec) {
+    return counters.has(spec.id) && spec.sysfs_file == name;
+  });
 }
 
 std::optional<Lid> parse_own_lid(std::string_view text) {
@@ -79,9 +100,10 @@ DeviceReader::DeviceReader(std::string class_path, std::string name, std::functi
 // A file that is not there is no failure: drivers differ in what they have.
 template <typename Parser>
 auto DeviceReader::read_value(const Directory& directory, const std::string& name, Parser parse) {
-  const std::string path = directory.path() + '/' + name;
+  const auto path = [&] { return directory.path() + '/' + name; };
   decltype(parse(std::string_view())) value;
-  if (const auto failing = failing_.find(path); failing != failing_.end() && !failing->second.is_due(now_)) {
+  const auto failing = failing_.empty() ? failing_.end() : failing_.find(path());
+  if (failing != failing_.end() && !failing->second.is_due(now_)) {
     return value;
   }
   before_each_file_();
@@ -89,12 +111,28 @@ auto DeviceReader::read_value(const Directory& directory, const std::string& nam
   if (contents.error == 0) {
     value = parse(contents.text);
   }
-  if (value || contents.error == ENOENT) {
-    failing_.erase(path);
-  } else {
-    note_failure(path, contents);
+  if (!value && contents.error != ENOENT) {
+    note_failure(path(), contents);
+  } else if (failing != failing_.end()) {
+    failing_.erase(failing);
   }
   return value;
+}
+
+// Only a known value is kept: a new device gets its files one by one, and some are blank at first.
+template <typename Parser>
+auto DeviceReader::read_once(const Directory& directory, const std::string& name, Parser parse) {
+  std::string path = directory.path() + '/' + name;
+  if (const auto kept = fixed_.find(path); kept != fixed_.end()) {
+    return parse(kept->second);
+  }
+  return read_value(directory, name, [&](std::string_view text) {
+    auto value = parse(text);
+    if (value && *value != std::remove_cvref_t<decltype(*value)>()) {
+      fixed_.emplace(std::move(path), text);
+    }
+    return value;
+  });
 }
 
 void DeviceReader::note_failure(const std::string& path, const Directory::Contents& contents) {
@@ -110,8 +148,11 @@ void DeviceReader::note_failure(const std::string& path, const Directory::Conten
 }
 
 std::string DeviceReader::read_text(const Directory& directory, const std::string& name) {
-  return read_value(directory, name, [](std::string_view text) { return std::optional<std::string>(text); })
-      .value_or("");
+  return read_value(directory, name, parse_text).value_or("");
+}
+
+std::string DeviceReader::read_text_once(const Directory& directory, const std::string& name) {
+  return read_once(directory, name, parse_text).value_or("");
 }
 
 std::vector<std::string> DeviceReader::read_names(const Directory& directory) {
@@ -121,23 +162,27 @@ std::vector<std::string> DeviceReader::read_names(const Directory& directory) {
   return directory.names();
 }
 
-Numbers DeviceReader::read_numbers(const Directory& directory) {
+Numbers DeviceReader::read_numbers(const Directory& directory, CounterSet skipped) {
   Numbers numbers;
-  for (const std::string& name : read_names(directory)) {
+  for (std::string& name : read_names(directory)) {
+    if (is_file_of(skipped, name)) {
+      continue;
+    }
     if (const std::optional<uint64_t> number = read_value(directory, name, parse_count)) {
-      numbers.emplace(name, *number);
+      numbers.emplace_hint(numbers.end(), std::move(name), *number);
     }
   }
   return numbers;
 }
 
-std::optional<Device> DeviceReader::read(TimePoint now) {
+std::optional<Device> DeviceReader::read(TimePoint now, const SkippedOfDevice& skipped) {
   now_ = now;
   const Directory directory(class_path_ + '/' + name_);
   if (directory.error() == ENOENT || directory.error() == ENOTDIR) {
     return std::nullopt;
   }
   Device device{.name = name_};
+  note_instance(directory, device);
   read_identity(directory, device);
   read_bus(directory, device);
 
@@ -157,6 +202,9 @@ std::optional<Device> DeviceReader::read(TimePoint now) {
     device.hw_counters.erase("lifespan");
   }
   for (DevicePort& port : device.ports) {
+    if (const auto of_port = skipped.find(port.number); of_port != skipped.end()) {
+      port.skipped = of_port->second;
+    }
     read_counters(ports.child(std::to_string(port.number)), port);
   }
   device.read_errors = read_errors_;
@@ -164,23 +212,36 @@ std::optional<Device> DeviceReader::read(TimePoint now) {
   return device;
 }
 
-void DeviceReader::read_identity(const Directory& directory, Device& device) {
+// Firmware can also be patched while it runs, which leaves the directory as it is.
+void DeviceReader::note_instance(const Directory& directory, Device& device) {
+  // A device that leaves and returns gets another reader, and must still get another number.
+  static std::atomic<uint64_t> instances = 0;
   device.guid = read_value(directory, "node_guid", parse_guid).value_or(0);
-  device.system_image_guid = read_value(directory, "sys_image_guid", parse_guid).value_or(0);
-  device.description = clean_description(read_text(directory, "node_desc"));
-  const std::string node_type = read_text(directory, "node_type");  // "1: CA"
-  device.node_type = trim(std::string_view(node_type).substr(node_type.find(':') + 1));
   device.firmware = read_text(directory, "fw_ver");
-  device.board = read_text(directory, "board_id");
-  device.model = read_text(directory, "hca_type");
-  device.revision = read_text(directory, "hw_rev");
+  const std::tuple marks{directory.stamp(), device.guid, device.firmware};
+  if (marks != instance_marks_) {
+    instance_marks_ = marks;
+    instance_ = ++instances;
+    fixed_.clear();
+  }
+  device.instance = instance_;
+}
+
+void DeviceReader::read_identity(const Directory& directory, Device& device) {
+  device.system_image_guid = read_once(directory, "sys_image_guid", parse_guid).value_or(0);
+  device.description = clean_description(read_text(directory, "node_desc"));
+  const std::string node_type = read_text_once(directory, "node_type");  // "1: CA"
+  device.node_type = trim(std::string_view(node_type).substr(node_type.find(':') + 1));
+  device.board = read_text_once(directory, "board_id");
+  device.model = read_text_once(directory, "hca_type");
+  device.revision = read_text_once(directory, "hw_rev");
 }
 
 // "Unknown" and -1 are ordinary answers here, not failures.
 void DeviceReader::read_bus(const Directory& directory, Device& device) {
   const Directory bus = directory.child("device");
   // A copied tree has lost its links, but `uevent` says the same.
-  const std::string uevent = read_text(bus, "uevent");
+  const std::string uevent = read_text_once(bus, "uevent");
   device.driver = bus.link_name("driver");
   if (device.driver.empty()) {
     device.driver = uevent_value(uevent, "DRIVER");
@@ -191,9 +252,9 @@ void DeviceReader::read_bus(const Directory& directory, Device& device) {
   }
   device.pcie = {parse_pcie_speed(read_text(bus, "current_link_speed")),
                  parse_pcie_width(read_text(bus, "current_link_width"))};
-  device.pcie_maximum = {parse_pcie_speed(read_text(bus, "max_link_speed")),
-                         parse_pcie_width(read_text(bus, "max_link_width"))};
-  device.numa_node = parse_unsigned(read_text(bus, "numa_node"));
+  device.pcie_maximum = {unless_zero(read_once(bus, "max_link_speed", parse_or_zero<parse_pcie_speed>)),
+                         unless_zero(read_once(bus, "max_link_width", parse_or_zero<parse_pcie_width>))};
+  device.numa_node = parse_unsigned(read_text_once(bus, "numa_node"));
   if (has_physical_function(bus)) {
     device.role = DeviceRole::kVirtualFunction;
   } else if (is_known_bridge(bus, device)) {
@@ -213,15 +274,15 @@ bool DeviceReader::is_known_bridge(const Directory& bus, const Device& device) {
 }
 
 DevicePort DeviceReader::read_port(const Directory& directory, uint32_t number, const Device& device) {
-  DevicePort port{.number = number, .link_layer = read_text(directory, "link_layer")};
+  DevicePort port{.number = number, .state = read_value(directory, "state", parse_state)};
+  read_afresh_if_state_changed(directory, port);
+  port.link_layer = read_text_once(directory, "link_layer");
   port.protocol = protocol_of(device, directory, port.link_layer);
   port.unfilled = unfilled_counters(device, port.protocol);
-  port.state = read_value(directory, "state", parse_state);
-  retry_files_if_state_changed(directory, port);
   port.physical_state = read_value(directory, "phys_state", parse_state);
   port.rate = read_value(directory, "rate", parse_rate);
   if (port.protocol == Protocol::kInfiniBand || port.protocol == Protocol::kOmniPath) {
-    port.guid = read_value(directory, "gids/0", parse_guid_of_gid).value_or(0);
+    port.guid = read_once(directory, "gids/0", parse_guid_of_gid).value_or(0);
     port.lid = read_value(directory, "lid", parse_own_lid).value_or(0);
     port.sm_lid = read_value(directory, "sm_lid", parse_own_lid).value_or(0);
   }
@@ -230,18 +291,21 @@ DevicePort DeviceReader::read_port(const Directory& directory, uint32_t number, 
 
 void DeviceReader::read_counters(const Directory& directory, DevicePort& port) {
   port.lacks_counters_directory = !directory.has("counters");
-  port.counters = read_numbers(directory.child("counters"));
+  port.counters = read_numbers(directory.child("counters"), port.skipped);
   port.counters_ext = read_numbers(directory.child("counters_ext"));
   port.hw_counters = read_numbers(directory.child("hw_counters"));
   port.lifespan_milliseconds = find_number(port.hw_counters, "lifespan");
   port.hw_counters.erase("lifespan");
 }
 
-// Files such as `rate` fail only while the link is down, and should be back as soon as it is.
-void DeviceReader::retry_files_if_state_changed(const Directory& directory, const DevicePort& port) {
+// Files such as `rate` fail only while the link is down, and should be back as soon as it is. A virtual
+// function may come back with another port GUID.
+void DeviceReader::read_afresh_if_state_changed(const Directory& directory, const DevicePort& port) {
   if (port.state && std::exchange(port_states_[port.number], *port.state) != *port.state) {
     const std::string prefix = directory.path() + '/';
-    std::erase_if(failing_, [&](const auto& file) { return file.first.starts_with(prefix); });
+    const auto is_of_port = [&](const auto& file) { return file.first.starts_with(prefix); };
+    std::erase_if(failing_, is_of_port);
+    std::erase_if(fixed_, is_of_port);
   }
 }
 

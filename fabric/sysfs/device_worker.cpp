@@ -29,7 +29,7 @@ struct DeviceWorker::Task {
 
   void run(TimePoint now) {
     try {
-      result.device = reader.read(now);
+      result.device = reader.read(now, skipped);
     } catch (const std::exception& error) {
       result.own_failure = error.what();
     }
@@ -40,6 +40,7 @@ struct DeviceWorker::Task {
 
   DeviceReader reader;
   const std::shared_ptr<WorkerSignal> signal;
+  SkippedOfDevice skipped;
   Result result;
   std::atomic<TimePoint> file_begun = TimePoint();
   std::atomic<bool> abandoned = false;
@@ -59,9 +60,10 @@ DeviceWorker::~DeviceWorker() {
   }
 }
 
-void DeviceWorker::start(TimePoint now) {
+void DeviceWorker::start(TimePoint now, SkippedOfDevice skipped) {
   // A result that arrived after its deadline is of unknown age.
   take_result();
+  task_->skipped = std::move(skipped);
   task_->done = false;
   task_->abandoned = false;
   task_->begin_file();

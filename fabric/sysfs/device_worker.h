@@ -31,7 +31,7 @@ class DeviceWorker {
   ~DeviceWorker();
 
   // Call this only while the worker is not busy. Throws NoThread if there is no thread to be had.
-  void start(TimePoint now);
+  void start(TimePoint now, SkippedOfDevice skipped);
   // Makes the thread end after the file that it is reading.
   void abandon();
   // Returns a finished reading, once.

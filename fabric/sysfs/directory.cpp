@@ -48,6 +48,14 @@ Directory Directory::child(const std::string& name) const {
   return child;
 }
 
+Directory::Stamp Directory::stamp() const {
+  struct stat status {};
+  if (fstat(handle_.get(), &status) != 0) {
+    return {};
+  }
+  return {status.st_ino, status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
+}
+
 std::vector<std::string> Directory::names() const {
   // The stream needs its own descriptor, since it takes it over and moves its position.
   const int descriptor = openat(handle_.get(), ".", kDirectoryFlags);

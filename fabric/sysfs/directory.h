@@ -19,6 +19,15 @@ class Directory {
     int error = 0;          // An errno.
   };
 
+  // Tells a directory from one that had its name before. An inode's number alone may be used again.
+  struct Stamp {
+    uint64_t inode = 0;
+    int64_t changed_seconds = 0;
+    int64_t changed_nanoseconds = 0;
+
+    bool operator==(const Stamp&) const = default;
+  };
+
   explicit Directory(const std::string& path);
   // Follows symbolic links. A directory that cannot be opened acts as an empty one.
   Directory child(const std::string& name) const;
@@ -28,6 +37,7 @@ class Directory {
   int error() const { return error_; }
   const std::string& path() const { return path_; }
 
+  Stamp stamp() const;
   // Returns the names of the entries, sorted.
   std::vector<std::string> names() const;
   bool has(const std::string& name) const;

@@ -26,6 +26,7 @@ class DualSourceCounter {
   };
 
   Result update(const Readings& readings);
+  bool follows_wide() const { return source_ == Source::kWide; }
   bool started() const { return source_ != Source::kNone; }
 
   // The state to save over a restart, and the methods that restore it.

@@ -27,12 +27,26 @@ constexpr std::chrono::milliseconds kDeviceWaitSlice{10};
 // A thread that has been joined counts against the limit on tasks for a moment longer.
 constexpr unsigned kTriesToStartAThread = 5;
 
+void take_skipped_files(const std::vector<PortName>& wanted, Device& later, Device& device) {
+  device.read_errors = later.read_errors;
+  device.new_failures.insert(device.new_failures.end(), later.new_failures.begin(), later.new_failures.end());
+  for (DevicePort& port : device.ports) {
+    for (DevicePort& again : later.ports) {
+      if (again.number == port.number &&
+          std::count(wanted.begin(), wanted.end(), PortName(device.name, port.number)) != 0) {
+        port.counters.merge(again.counters);
+        port.skipped = {};
+      }
+    }
+  }
+}
+
 }  // namespace
 
 class HostReader::Round {
  public:
-  Round(HostReader& reader, std::vector<DeviceWorker*> devices)
-      : reader_(reader), devices_(std::move(devices)) {
+  Round(HostReader& reader, std::vector<DeviceWorker*> devices, SkippedFiles skipped)
+      : reader_(reader), devices_(std::move(devices)), skipped_(std::move(skipped)) {
     for (DeviceWorker* device : devices_) {
       if (!device->busy()) {
         queue_.push_back(device);
@@ -146,7 +160,7 @@ class HostReader::Round {
   // Starts the head of the queue, and returns whether it could.
   bool start(DeviceWorker& device) {
     try {
-      device.start(reader_.clock_.now());
+      device.start(reader_.clock_.now(), skipped_[device.name]);
     } catch (const NoThread& error) {
       if (working().empty() && ++failed_starts_ == kTriesToStartAThread) {
         reading_.own_failure = fmt::format("cannot read {}: {}", distinct_text(device.name), error.what());
@@ -167,6 +181,7 @@ class HostReader::Round {
 
   HostReader& reader_;
   const std::vector<DeviceWorker*> devices_;  // By name.
+  SkippedFiles skipped_;
   std::deque<DeviceWorker*> queue_;
   std::vector<DeviceWorker*> running_;
   std::map<const DeviceWorker*, std::optional<Device>> read_;
@@ -183,14 +198,35 @@ HostReader::HostReader(const std::string& root, Filter wanted, const Clock& cloc
       wanted_(std::move(wanted)),
       clock_(clock) {}
 
-HostReading HostReader::read(const Deadline& deadline, Duration overtime) {
-  Round round(*this, list_devices());
+HostReading HostReader::read(const Deadline& deadline, Duration overtime, const SkippedFiles& skipped) {
+  Round round(*this, list_devices(), skipped);
   round.run(deadline, overtime);
   HostReading reading = std::move(round).conclude();
   if (reading.devices.empty() && !reading.own_failure.empty()) {
     throw Error(reading.own_failure);
   }
   return reading;
+}
+
+void HostReader::read_skipped(const std::vector<PortName>& ports, const Deadline& deadline,
+                              HostReading& reading) {
+  std::vector<DeviceWorker*> devices;
+  for (auto& [name, worker] : workers_) {
+    if (std::any_of(ports.begin(), ports.end(),
+                    [&worker = worker](const PortName& port) { return port.first == worker.name; })) {
+      devices.push_back(&worker);
+    }
+  }
+  Round round(*this, std::move(devices), {});
+  round.run(deadline, {});
+  HostReading later = std::move(round).conclude();
+  for (Device& device : reading.devices) {
+    const auto again = std::find_if(later.devices.begin(), later.devices.end(),
+                                    [&](const Device& other) { return other.instance == device.instance; });
+    if (again != later.devices.end()) {
+      take_skipped_files(ports, *again, device);
+    }
+  }
 }
 
 // Nothing here reaches a device's firmware, so nothing can block.

@@ -27,7 +27,10 @@ class HostReader {
   // If the physical functions leave too little time for even one virtual function, that one may take
   // `overtime` more. Throws Error if the list of devices is there but cannot be read, or if an own failure
   // leaves no device at all.
-  HostReading read(const Deadline& deadline, Duration overtime = {});
+  HostReading read(const Deadline& deadline, Duration overtime = {}, const SkippedFiles& skipped = {});
+  // Reads the files that `reading` skipped, for these of its ports. A port that takes too long stays as it
+  // is.
+  void read_skipped(const std::vector<PortName>& ports, const Deadline& deadline, HostReading& reading);
 
  private:
   class Round;

@@ -76,8 +76,11 @@ PortTotals PortCounts::update(const Device& device, const DevicePort& port, cons
   PortTotals totals;
   for (const CounterSpec& spec : kCounters) {
     const DualSourceCounter::Readings readings = readings_of(spec, device, port, by_mad, history);
-    const DualSourceCounter::Result result =
-        update_with_counts(history.counters.at(static_cast<size_t>(spec.id)), spec, readings);
+    DualSourceCounter& counter = history.counters.at(static_cast<size_t>(spec.id));
+    const DualSourceCounter::Result result = update_with_counts(counter, spec, readings);
+    if (counter.follows_wide()) {
+      totals.on_wide.add(spec.id);
+    }
     if (result.total) {
       totals.counts.set(spec.id, *result.total);
     }
@@ -97,7 +100,7 @@ DualSourceCounter::Readings PortCounts::readings_of(const CounterSpec& spec, con
                                                     History& history) {
   const bool started = history.counters.at(static_cast<size_t>(spec.id)).started();
   DualSourceCounter::Readings readings{.file = find_number(port.counters, spec.sysfs_file)};
-  if (spec.group == CounterGroup::kWait || spec.group == CounterGroup::kError) {
+  if (!counts_traffic(spec)) {
     readings.wide = by_mad.get(spec.id);
     readings.file_maximum = spec.narrow.maximum();
     readings.accumulate_file = true;

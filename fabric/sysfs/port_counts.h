@@ -11,6 +11,7 @@ struct PortTotals {
   // The counters taken from hw_counters, where data is in bytes already.
   CounterSet unscaled;
   CounterSet saturated;
+  CounterSet on_wide;  // The counts that follow their 64-bit source.
   std::optional<double> wait_seconds;
   uint64_t clears = 0;
 };

@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 from lab.arguments import positive
-from lab.bench import against, comparison, crowd, fake, ingest, physical, reference, report, timings
+from lab.bench import against, comparison, crowd, fake, ingest, node, physical, reference, report, timings
 from lab.bench.bed import prepare
 from lab.captures import SELENE, captures_directory
 from lab.fat_tree import benchmark_fabric, large_fabric
@@ -20,6 +20,7 @@ _PARTS = {
     "prometheus": "a real Prometheus with the rules, at 48,000 ports",
     "physical": "the devices, phy and cables collectors, on 48,000 ports of fake devices",
     "page": "the web page at 48,000 ports of fake devices, in Chromium, which ./run test installs",
+    "node": "--local-only beside node_exporter, on the tree that --sysfs names",
     "against": "this tree beside --revision or --build-dir, on small unless selene or large is named",
 }
 _DEFAULT_PARTS = ["small", "selene", "large", "fake"]
@@ -49,6 +50,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--minutes", type=positive, default=10, help="for which Prometheus runs (default: %(default)s)"
     )
+    node.add_arguments(parser)
     other = parser.add_mutually_exclusive_group()
     other.add_argument("--revision", metavar="REV", help="for against: a git revision, which is built once")
     other.add_argument(
@@ -126,6 +128,9 @@ def _measure(options: argparse.Namespace) -> None:
         targets.append(_measure_page(options.rounds))
     if targets:
         report.print_targets(targets)
+    if "node" in parts:
+        _announce("node")
+        node.print_costs(node.measure(options.sysfs, options.rounds))
 
 
 def _measure_page(rounds: int) -> report.Target:

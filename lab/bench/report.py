@@ -117,8 +117,8 @@ def fake_targets(sizing: Sizing) -> list[Target]:
     ]
 
 
-def print_targets(targets: Sequence[Target]) -> None:
-    print(f"\n{'At 48,000 ports':42}{'measured':>10}{'at most':>10}")
+def print_targets(targets: Sequence[Target], heading: str = "At 48,000 ports") -> None:
+    print(f"\n{heading:42}{'measured':>10}{'at most':>10}")
     for target in targets:
         verdict = "met" if target.met else "MISSED"
         print(f"{target.what:42}{target.measured:10.4g}{target.limit:10.4g}  {verdict}")

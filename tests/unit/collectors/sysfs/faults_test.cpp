@@ -1,5 +1,4 @@
 #include <fcntl.h>
-#include <sys/inotify.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -7,32 +6,12 @@
 
 #include "fabric/sysfs/host_reader.h"
 #include "host.h"
+#include "open_watch.h"
 
 namespace ibscope::test {
 namespace {
 
 using namespace std::chrono_literals;
-
-// Notices when a file, or a directory or any file in it, is opened.
-class OpenWatch {
- public:
-  explicit OpenWatch(const std::string& path) : events_(inotify_init1(IN_NONBLOCK | IN_CLOEXEC)) {
-    EXPECT_GE(inotify_add_watch(events_.get(), path.c_str(), IN_OPEN), 0) << path;
-  }
-
-  // Since the last call.
-  bool was_opened() const {
-    std::array<char, 4096> buffer{};
-    bool opened = false;
-    while (read(events_.get(), buffer.data(), buffer.size()) > 0) {
-      opened = true;
-    }
-    return opened;
-  }
-
- private:
-  FileDescriptor events_;
-};
 
 class SysfsFaults : public SysfsHost {
  protected:

@@ -1,4 +1,4 @@
-#include "fabric/sysfs/wide_reader.h"
+#include "fabric/sysfs/mad_reader.h"
 #include "host.h"
 
 namespace ibscope::test {
@@ -61,8 +61,9 @@ TEST_F(SysfsWide, AValueJustUnder2To64IsFlaggedAndItsNarrowTwinDoesNotStandIn) {
   EXPECT_EQ(rig.context().state.saved_counters("sysfs"), SavedCounters());
 }
 
-TEST_F(SysfsWide, ADeviceWithoutThemIsAskedOnce) {
+TEST_F(SysfsWide, AVirtualFunctionWithoutThemIsAskedOnce) {
   rig.fabric.node(small::kSelf).capabilities = fake::kNarrowErrors;
+  make_virtual("fake0");
   count(Counter::kSymbolError, 70'000);
   EXPECT_EQ(symbol_errors(), 65'535);
   EXPECT_EQ(scrape().count("local_reading_saturated"), 1U);
@@ -219,9 +220,9 @@ TEST_F(SysfsWide, ASilentPortDoesNotUseUpAnothersTime) {
       {.name = "another", .guid = small::kHostB, .ports = {{.number = 1, .state = 4, .lid = 2}}},
       {.name = "fake0", .guid = small::kSelf, .ports = {{.number = 1, .state = 4, .lid = 1}}}};
 
-  const auto values = sysfs::WideReader(access, rig.clock).read(devices, {rig.clock.now() + 100ms});
+  const auto values = sysfs::MadReader(access, rig.clock).read(devices, {rig.clock.now() + 100ms});
   ASSERT_EQ(values.size(), 1U);
-  EXPECT_EQ(values.at({"fake0", 1}).get(Counter::kSymbolError), 70'000U);
+  EXPECT_EQ(values.at({"fake0", 1}).wide_errors.get(Counter::kSymbolError), 70'000U);
   EXPECT_EQ(rig.mads.perf_gets, 3U);
 }
 

@@ -1,10 +1,9 @@
-#include "fabric/sysfs/wide_reader.h"
+#include "fabric/sysfs/mad_reader.h"
 
 #include <algorithm>
 #include <list>
 
 #include "fabric/access/partition.h"
-#include "fabric/mad/perf_attributes.h"
 #include "support/error.h"
 #include "support/log.h"
 
@@ -14,27 +13,48 @@ namespace {
 // Each port has an engine of its own. They take turns, so that a silent one does not use up the others' time.
 constexpr std::chrono::milliseconds kEngineTurn{5};
 
-CounterSet wide_errors_and_wait(Bytes class_port_info) {
-  const CounterSet offered = PerfCapabilities::decode(class_port_info).sources().wide;
-  CounterSet wanted;
+// A virtual function is asked only for what its files lack, and no port for 32-bit traffic.
+CounterSources sources_to_ask(Bytes class_port_info, bool virtual_function) {
+  const CounterSources offered = PerfCapabilities::decode(class_port_info).sources();
+  CounterSources wanted;
   for (const CounterSpec& spec : kCounters) {
-    if (offered.has(spec.id) && (spec.group == CounterGroup::kError || spec.group == CounterGroup::kWait)) {
-      wanted.add(spec.id);
+    if (offered.wide.has(spec.id) && !(virtual_function && counts_traffic(spec))) {
+      wanted.wide.add(spec.id);
+    } else if (offered.narrow.has(spec.id) && !virtual_function && !counts_traffic(spec)) {
+      wanted.narrow.add(spec.id);
     }
   }
   return wanted;
 }
 
+MadCounters sort_counters(const CounterValues& values, CounterSet wide) {
+  MadCounters sorted;
+  for (const CounterSpec& spec : kCounters) {
+    const std::optional<uint64_t> count = values.get(spec.id);
+    if (count && wide.has(spec.id) && !counts_traffic(spec)) {
+      sorted.wide_errors.set(spec.id, *count);
+    }
+    if (count && !is_no_count(spec, *count)) {
+      sorted.as_files.set(spec.id, counts_traffic(spec) ? *count : std::min(*count, spec.narrow.maximum()));
+    }
+  }
+  return sorted;
+}
+
 }  // namespace
 
 // One reading of one port.
-class WideReader::Query {
+class MadReader::Query {
  public:
   Query(const PortName& port_name, OwnPort& own_port, Engine& engine)
       : name(port_name),
         own(own_port),
         batch_([this](const Request& request, const Reply& reply) { on_reply(request, reply); }) {
-    ask(own.wide ? perf_attribute::kPortCountersExtended : perf_attribute::kClassPortInfo);
+    if (own.sources) {
+      ask_for_counters(*own.sources);
+    } else {
+      ask(perf_attribute::kClassPortInfo);
+    }
     handle_.emplace(engine, batch_);
   }
 
@@ -53,7 +73,7 @@ class WideReader::Query {
   // thread.
   std::string finish() {
     handle_.reset();
-    return answered_ ? "" : failure_;
+    return unanswered_ == 0 ? "" : failure_;
   }
 
   const PortName& name;
@@ -63,41 +83,55 @@ class WideReader::Query {
  private:
   void ask(uint16_t attribute) {
     const bool of_port = attribute != perf_attribute::kClassPortInfo;
+    ++unanswered_;
     batch_.add({.lid = own.lid,
                 .attribute = attribute,
                 .payload = select_port(static_cast<uint8_t>(of_port ? name.second : 0))});
+  }
+
+  void ask_for_counters(const CounterSources& sources) {
+    if (!sources.wide.empty()) {
+      ask(perf_attribute::kPortCountersExtended);
+    }
+    if (!sources.narrow.empty()) {
+      ask(perf_attribute::kPortCounters);
+    }
   }
 
   void on_reply(const Request& request, const Reply& reply) {
     if (!reply.ok() && reply.outcome != Outcome::kUnsupported) {
       return;
     }
-    if (reply.ok() && request.attribute == perf_attribute::kClassPortInfo) {
-      own.wide = wide_errors_and_wait(reply.data);
-      if (!own.wide->empty()) {
-        ask(perf_attribute::kPortCountersExtended);
-        return;
-      }
-    }
-    if (reply.ok() && request.attribute == perf_attribute::kPortCountersExtended) {
-      decode_port_counters_extended(reply.data, *own.wide, values);
-      own.probe.note_answer();
+    --unanswered_;
+    CounterSources sources = own.sources.value_or(CounterSources());
+    const bool extended = request.attribute == perf_attribute::kPortCountersExtended;
+    if (!reply.ok()) {
+      (extended ? sources.wide : sources.narrow) = {};
+    } else if (request.attribute == perf_attribute::kClassPortInfo) {
+      sources = sources_to_ask(reply.data, own.virtual_function);
+      ask_for_counters(sources);
+    } else if (extended) {
+      decode_port_counters_extended(reply.data, sources.wide, values);
     } else {
-      own.probe.note_refusal();
+      decode_port_counters(reply.data, sources.narrow, values);
     }
-    answered_ = true;
+    own.sources = sources;
+    if (sources == CounterSources()) {
+      own.probe.note_refusal();
+    } else if (unanswered_ == 0) {
+      own.probe.note_answer();
+    }
   }
 
   Batch batch_;
   std::optional<Engine::BatchHandle> handle_;
   bool over_ = false;
-  bool answered_ = false;
+  unsigned unanswered_ = 0;
   std::string failure_ = "no usable reply";
 };
 
-std::map<WideReader::PortName, CounterValues> WideReader::read(const std::vector<Device>& devices,
-                                                               const Deadline& deadline,
-                                                               const std::vector<UnreadDevice>& unread) {
+MadReadings MadReader::read(const std::vector<Device>& devices, const Deadline& deadline,
+                            const std::vector<UnreadDevice>& unread) {
   update_ports(devices, unread);
   std::list<Query> queries;
   for (auto& [name, own] : own_ports_) {
@@ -117,19 +151,20 @@ std::map<WideReader::PortName, CounterValues> WideReader::read(const std::vector
     }
   }
 
-  std::map<PortName, CounterValues> values;
+  MadReadings values;
   for (Query& query : queries) {
     if (const std::string failure = query.finish(); !failure.empty()) {
       give_up(query.name, query.own, failure);
     } else {
-      values.emplace(query.name, query.values);
+      values.emplace(query.name,
+                     sort_counters(query.values, query.own.sources.value_or(CounterSources()).wide));
     }
   }
   return values;
 }
 
-// A device that has been away is asked afresh: it may be back with other firmware.
-void WideReader::update_ports(const std::vector<Device>& devices, const std::vector<UnreadDevice>& unread) {
+// A new instance of a device is asked afresh: it may have other firmware.
+void MadReader::update_ports(const std::vector<Device>& devices, const std::vector<UnreadDevice>& unread) {
   std::map<PortName, OwnPort> own_ports;
   for (const auto& known : own_ports_) {
     if (has_device(unread, known.first.first)) {
@@ -143,10 +178,12 @@ void WideReader::update_ports(const std::vector<Device>& devices, const std::vec
       }
       const PortName name{device.name, port.number};
       const auto known = own_ports_.find(name);
-      OwnPort own =
-          known != own_ports_.end() && known->second.guid == device.guid ? known->second : OwnPort();
+      OwnPort own = known != own_ports_.end() && known->second.instance == device.instance
+                        ? known->second
+                        : OwnPort{device.instance, device.guid, device.role == DeviceRole::kVirtualFunction};
       if (const Lid lid = port.active() ? port.lid : Lid{0}; lid != own.lid) {
-        own = {.guid = device.guid, .lid = lid, .wide = own.wide, .probe = own.probe};
+        own.lid = lid;
+        own.umad.reset();
         own.probe.forget_failures();
       }
       own.unread = false;
@@ -157,7 +194,7 @@ void WideReader::update_ports(const std::vector<Device>& devices, const std::vec
 }
 
 // libibumad always looks in /sys. A tree elsewhere may be a copy, or another host's, with the same names.
-Engine& WideReader::engine_of(const PortName& name, OwnPort& own) {
+Engine& MadReader::engine_of(const PortName& name, OwnPort& own) {
   if (!own.umad) {
     const std::vector<LocalPort> ports = fabric_.local_ports(name.first);
     const auto same = std::find_if(ports.begin(), ports.end(), [&](const LocalPort& port) {
@@ -176,8 +213,8 @@ Engine& WideReader::engine_of(const PortName& name, OwnPort& own) {
   return fabric_.engine(*own.umad, MadClass::kPerf);
 }
 
-void WideReader::give_up(const PortName& name, OwnPort& own, std::string_view reason) {
-  log::debug("no 64-bit error counters from {} port {}: {}", name.first, name.second, reason);
+void MadReader::give_up(const PortName& name, OwnPort& own, std::string_view reason) {
+  log::debug("no counters by MAD from {} port {}: {}", name.first, name.second, reason);
   own.umad.reset();
   own.probe.note_failure(clock_.now(), kLocalReadBackoff);
 }
