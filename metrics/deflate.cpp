@@ -5,6 +5,7 @@
 #include <zlib.h>
 
 #include <array>
+#include <atomic>
 #include <memory>
 
 #include "support/error.h"
@@ -19,37 +20,53 @@ constexpr std::string_view kEmptyFinalBlock = "\x03\0"sv;
 // Smaller pieces are gathered, rather than each sent in a packet of its own.
 constexpr size_t kWorthSendingAlone = 16384;
 
+struct Workspace {
+  isal_zstream stream{};
+  std::array<uint8_t, ISAL_DEF_LVL1_DEFAULT> level{};
+  std::array<char, 65536> output{};
+};
+
+std::atomic<Workspace*> spare_workspace = nullptr;
+
 class Deflater {
  public:
-  explicit Deflater(Deflated& result) : result_(result) {
-    isal_deflate_init(&stream_);
-    stream_.level = 1;
-    stream_.level_buf = workspace_.data();
-    stream_.level_buf_size = static_cast<uint32_t>(workspace_.size());
+  // Setting up new memory costs more than compressing a small scrape, so one workspace is kept for the next.
+  explicit Deflater(Deflated& result) : result_(result), space_(spare_workspace.exchange(nullptr)) {
+    if (!space_) {
+      space_ = std::make_unique<Workspace>();
+    }
+    isal_zstream& stream = space_->stream;
+    isal_deflate_init(&stream);
+    stream.level = 1;
+    stream.level_buf = space_->level.data();
+    stream.level_buf_size = static_cast<uint32_t>(space_->level.size());
   }
+  Deflater(const Deflater&) = delete;
+  Deflater& operator=(const Deflater&) = delete;
+  ~Deflater() { space_.reset(spare_workspace.exchange(space_.release())); }
 
   void add(std::string_view text, uint16_t flush = NO_FLUSH) {
+    isal_zstream& stream = space_->stream;
+    auto& output = space_->output;
     // The library only reads its input.
-    stream_.next_in = reinterpret_cast<uint8_t*>(const_cast<char*>(text.data()));
-    stream_.avail_in = static_cast<uint32_t>(text.size());
-    stream_.flush = flush;
-    result_.text_crc = crc32_gzip_refl(result_.text_crc, stream_.next_in, text.size());
+    stream.next_in = reinterpret_cast<uint8_t*>(const_cast<char*>(text.data()));
+    stream.avail_in = static_cast<uint32_t>(text.size());
+    stream.flush = flush;
+    result_.text_crc = crc32_gzip_refl(result_.text_crc, stream.next_in, text.size());
     result_.text_bytes += text.size();
     do {
-      stream_.next_out = reinterpret_cast<uint8_t*>(output_.data());
-      stream_.avail_out = static_cast<uint32_t>(output_.size());
-      if (isal_deflate(&stream_) != COMP_OK) {
+      stream.next_out = reinterpret_cast<uint8_t*>(output.data());
+      stream.avail_out = static_cast<uint32_t>(output.size());
+      if (isal_deflate(&stream) != COMP_OK) {
         throw Error("compression failed");
       }
-      result_.bytes.append(output_.data(), output_.size() - stream_.avail_out);
-    } while (stream_.avail_in > 0 || stream_.avail_out == 0);
+      result_.bytes.append(output.data(), output.size() - stream.avail_out);
+    } while (stream.avail_in > 0 || stream.avail_out == 0);
   }
 
  private:
   Deflated& result_;
-  isal_zstream stream_{};
-  std::array<uint8_t, ISAL_DEF_LVL1_DEFAULT> workspace_{};
-  std::array<char, 65536> output_{};
+  std::unique_ptr<Workspace> space_;
 };
 
 void append_little_endian(std::string& bytes, uint64_t value) {
@@ -62,13 +79,13 @@ void append_little_endian(std::string& bytes, uint64_t value) {
 
 Deflated deflate_text(const std::function<void(const Sink&)>& write) {
   Deflated result;
-  const auto deflater = std::make_unique<Deflater>(result);
+  Deflater deflater(result);
   write([&](std::string_view text) {
-    deflater->add(text);
+    deflater.add(text);
     return true;
   });
   if (result.text_bytes > 0) {
-    deflater->add("", FULL_FLUSH);
+    deflater.add("", FULL_FLUSH);
   }
   result.bytes.shrink_to_fit();
   return result;

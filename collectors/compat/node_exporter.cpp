@@ -125,6 +125,17 @@ void add_counter_files(std::string_view directory, std::span<const CounterFile> 
   }
 }
 
+sysfs::Numbers files_in_counters(const sysfs::DevicePort& port) {
+  sysfs::Numbers files = port.other_counters;
+  for (const CounterSpec& spec : kCounters) {
+    if (const std::optional<uint64_t> count = port.counters.get(spec.id)) {
+      files.emplace_back(spec.sysfs_file, *count);
+    }
+  }
+  std::sort(files.begin(), files.end());
+  return files;
+}
+
 void add_node_exporter_port(const sysfs::DevicePort& port, const metrics::Labels& labels,
                             metrics::Snapshot& snapshot) {
   if (port.state) {
@@ -139,7 +150,7 @@ void add_node_exporter_port(const sysfs::DevicePort& port, const metrics::Labels
   if (port.lifespan_milliseconds) {
     snapshot.add(node_metric::kLifespan, labels, static_cast<double>(*port.lifespan_milliseconds) / 1000);
   }
-  add_counter_files("counters", kStandardFiles, port.counters, labels, snapshot);
+  add_counter_files("counters", kStandardFiles, files_in_counters(port), labels, snapshot);
   add_counter_files("counters_ext", kLegacyFiles, port.counters_ext, labels, snapshot);
   add_counter_files("hw_counters", kHardwareFiles, port.hw_counters, labels, snapshot);
 }

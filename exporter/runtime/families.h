@@ -27,11 +27,13 @@ class Families {
   }
 
   std::string text() const {
-    std::string text;
+    std::vector<prometheus::MetricFamily> collected;
     for (const auto& family : families_) {
-      text += prometheus::TextSerializer().Serialize(family->Collect());
+      for (prometheus::MetricFamily& one : family->Collect()) {
+        collected.push_back(std::move(one));
+      }
     }
-    return text;
+    return prometheus::TextSerializer().Serialize(collected);
   }
 
  private:

@@ -2,9 +2,11 @@
 
 #include <dirent.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <ctime>
+#include <optional>
 
 #include "exporter/runtime/families.h"
 #include "support/clock.h"
@@ -58,10 +60,15 @@ void add_stat_metrics(Families& families) {
       .Set(stat[24] * static_cast<double>(sysconf(_SC_PAGESIZE)));
 }
 
-void add_open_descriptors(Families& families) {
-  DIR* directory = opendir("/proc/self/fd");
+std::optional<double> count_open_descriptors() {
+  constexpr const char* kPath = "/proc/self/fd";
+  // From Linux 6.2 the size is the count. Listing hundreds of open sysfs files costs a tenth of a scrape.
+  if (struct stat status{}; stat(kPath, &status) == 0 && status.st_size > 0) {
+    return static_cast<double>(status.st_size);
+  }
+  DIR* directory = opendir(kPath);
   if (directory == nullptr) {
-    return;
+    return std::nullopt;
   }
   int entries = 0;
   while (readdir(directory) != nullptr) {  // NOLINT(concurrency-mt-unsafe): the stream is ours alone.
@@ -69,7 +76,7 @@ void add_open_descriptors(Families& families) {
   }
   closedir(directory);
   // The count leaves out ".", ".." and the directory's own descriptor.
-  families.gauge("process_open_fds", "Open file descriptors.").Add({}).Set(entries - 3);
+  return entries - 3;
 }
 
 void add_limit(Families& families, const char* name, const char* help, int resource) {
@@ -86,7 +93,9 @@ std::string process_metrics() {
       .Add({})
       .Increment(seconds_on(CLOCK_PROCESS_CPUTIME_ID));
   add_stat_metrics(families);
-  add_open_descriptors(families);
+  if (const std::optional<double> descriptors = count_open_descriptors()) {
+    families.gauge("process_open_fds", "Open file descriptors.").Add({}).Set(*descriptors);
+  }
   add_limit(families, "process_max_fds", "Limit on open file descriptors.", RLIMIT_NOFILE);
   add_limit(families, "process_virtual_memory_max_bytes", "Limit on the address space.", RLIMIT_AS);
   return families.text();

@@ -14,8 +14,15 @@ bool has_running_rate(const DevicePort& port) {
 }  // namespace
 
 std::optional<uint64_t> find_number(const Numbers& numbers, std::string_view name) {
-  const auto found = numbers.find(name);
-  return found == numbers.end() ? std::nullopt : std::optional(found->second);
+  const auto found = std::partition_point(numbers.begin(), numbers.end(),
+                                          [&](const auto& file) { return file.first < name; });
+  return found == numbers.end() || found->first != name ? std::nullopt : std::optional(found->second);
+}
+
+const CounterSpec* counter_with_file(std::string_view name) {
+  const auto* const found = std::find_if(kCounters.begin(), kCounters.end(),
+                                         [&](const CounterSpec& spec) { return spec.sysfs_file == name; });
+  return found == kCounters.end() ? nullptr : found;
 }
 
 bool DevicePort::active() const {

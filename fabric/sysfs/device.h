@@ -18,10 +18,13 @@ namespace ibscope::sysfs {
 constexpr Backoff::Policy kLocalReadBackoff{
     .first = std::chrono::seconds(30), .longest = std::chrono::minutes(16), .failures_forgiven = 2};
 
-// The files of one directory that held a number, by name, unscaled.
-using Numbers = std::map<std::string, uint64_t, std::less<>>;
+// The files of one directory that held a number, sorted by name, unscaled.
+using Numbers = std::vector<std::pair<std::string, uint64_t>>;
 
 std::optional<uint64_t> find_number(const Numbers& numbers, std::string_view name);
+
+// Returns the counter that has this file in counters/, or null.
+const CounterSpec* counter_with_file(std::string_view name);
 
 // Whether it counts data or packets, and not errors or waits.
 constexpr bool counts_traffic(const CounterSpec& spec) {
@@ -57,8 +60,9 @@ struct DevicePort {
   Lid sm_lid = 0;
 
   bool lacks_counters_directory = false;
-  Numbers counters = {};
-  CounterSet skipped = {};  // Files in counters/ that were not read, because a MAD was to give them.
+  CounterValues counters = {};
+  Numbers other_counters = {};  // Files in counters/ that the table of counters lacks.
+  CounterSet skipped = {};      // Files in counters/ that were not read, because a MAD was to give them.
   Numbers counters_ext = {};
   Numbers hw_counters = {};
   std::optional<uint64_t> lifespan_milliseconds = {};  // How long the kernel caches hw_counters.

@@ -33,10 +33,11 @@ std::optional<uint64_t> unless_zero(std::optional<uint64_t> number) {
   return number == 0U ? std::nullopt : number;
 }
 
-bool is_file_of(CounterSet counters, std::string_view name) {
-  return !counters.empty() && std::any_of(kCounters.begin(), kCounters.end(), [&](const CounterSpec& spec) {
-    return counters.has(spec.id) && spec.sysfs_file == name;
-  });
+// `lifespan` is a setting among the counters.
+std::optional<uint64_t> take_lifespan(Numbers& hw_counters) {
+  const std::optional<uint64_t> lifespan = find_number(hw_counters, "lifespan");
+  std::erase_if(hw_counters, [](const auto& file) { return file.first == std::string_view("lifespan"); });
+  return lifespan;
 }
 
 std::optional<Lid> parse_own_lid(std::string_view text) {
@@ -155,21 +156,21 @@ std::string DeviceReader::read_text_once(const Directory& directory, const std::
   return read_once(directory, name, parse_text).value_or("");
 }
 
-std::vector<std::string> DeviceReader::read_names(const Directory& directory) {
+const std::vector<std::string>& DeviceReader::read_names(const Directory& directory) {
+  const std::vector<std::string>& names = directory.names();
   if (!directory && directory.error() != ENOENT) {
     note_failure(directory.path(), {.error = directory.error()});
   }
-  return directory.names();
+  return names;
 }
 
-Numbers DeviceReader::read_numbers(const Directory& directory, CounterSet skipped) {
+Numbers DeviceReader::read_numbers(const Directory& directory) {
+  const std::vector<std::string>& names = read_names(directory);
   Numbers numbers;
-  for (std::string& name : read_names(directory)) {
-    if (is_file_of(skipped, name)) {
-      continue;
-    }
+  numbers.reserve(names.size());
+  for (const std::string& name : names) {
     if (const std::optional<uint64_t> number = read_value(directory, name, parse_count)) {
-      numbers.emplace_hint(numbers.end(), std::move(name), *number);
+      numbers.emplace_back(name, *number);
     }
   }
   return numbers;
@@ -177,7 +178,7 @@ Numbers DeviceReader::read_numbers(const Directory& directory, CounterSet skippe
 
 std::optional<Device> DeviceReader::read(TimePoint now, const SkippedOfDevice& skipped) {
   now_ = now;
-  const Directory directory(class_path_ + '/' + name_);
+  const Directory directory(class_path_ + '/' + name_, &kept_);
   if (directory.error() == ENOENT || directory.error() == ENOTDIR) {
     return std::nullopt;
   }
@@ -199,7 +200,7 @@ std::optional<Device> DeviceReader::read(TimePoint now, const SkippedOfDevice& s
     device.pcie = device.pcie_maximum = {};
   } else {
     device.hw_counters = read_numbers(directory.child("hw_counters"));
-    device.hw_counters.erase("lifespan");
+    take_lifespan(device.hw_counters);
   }
   for (DevicePort& port : device.ports) {
     if (const auto of_port = skipped.find(port.number); of_port != skipped.end()) {
@@ -218,7 +219,7 @@ void DeviceReader::note_instance(const Directory& directory, Device& device) {
   static std::atomic<uint64_t> instances = 0;
   device.guid = read_value(directory, "node_guid", parse_guid).value_or(0);
   device.firmware = read_text(directory, "fw_ver");
-  const std::tuple marks{directory.stamp(), device.guid, device.firmware};
+  const std::tuple marks{kept_.stamp, device.guid, device.firmware};
   if (marks != instance_marks_) {
     instance_marks_ = marks;
     instance_ = ++instances;
@@ -290,12 +291,21 @@ DevicePort DeviceReader::read_port(const Directory& directory, uint32_t number, 
 }
 
 void DeviceReader::read_counters(const Directory& directory, DevicePort& port) {
-  port.lacks_counters_directory = !directory.has("counters");
-  port.counters = read_numbers(directory.child("counters"), port.skipped);
+  const Directory counters = directory.child("counters");
+  port.lacks_counters_directory = counters.error() == ENOENT;
+  for (const std::string& name : read_names(counters)) {
+    const CounterSpec* spec = counter_with_file(name);
+    const bool skipped = spec != nullptr && port.skipped.has(spec->id);
+    const std::optional<uint64_t> count = skipped ? std::nullopt : read_value(counters, name, parse_count);
+    if (count && spec != nullptr) {
+      port.counters.set(spec->id, *count);
+    } else if (count) {
+      port.other_counters.emplace_back(name, *count);
+    }
+  }
   port.counters_ext = read_numbers(directory.child("counters_ext"));
   port.hw_counters = read_numbers(directory.child("hw_counters"));
-  port.lifespan_milliseconds = find_number(port.hw_counters, "lifespan");
-  port.hw_counters.erase("lifespan");
+  port.lifespan_milliseconds = take_lifespan(port.hw_counters);
 }
 
 // Files such as `rate` fail only while the link is down, and should be back as soon as it is. A virtual

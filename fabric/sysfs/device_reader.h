@@ -38,15 +38,16 @@ class DeviceReader {
   auto read_once(const Directory& directory, const std::string& name, Parser parse);
   std::string read_text_once(const Directory& directory, const std::string& name);
   std::string read_text(const Directory& directory, const std::string& name);
-  Numbers read_numbers(const Directory& directory, CounterSet skipped = {});
-  std::vector<std::string> read_names(const Directory& directory);
+  Numbers read_numbers(const Directory& directory);
+  const std::vector<std::string>& read_names(const Directory& directory);
   void note_failure(const std::string& path, const Directory::Contents& contents);
 
   const std::string class_path_;
   const std::string name_;
   const std::function<void()> before_each_file_;
   TimePoint now_;
-  std::tuple<Directory::Stamp, Guid, std::string> instance_marks_;  // With the firmware's version.
+  std::tuple<DirectoryStamp, Guid, std::string> instance_marks_;  // With the firmware's version.
+  KeptFiles kept_;
   uint64_t instance_ = 0;
   std::map<std::string, std::string> fixed_;  // The text of the files that are read once, by path.
   std::map<std::string, Backoff> failing_;    // By path.

@@ -16,8 +16,9 @@ constexpr std::chrono::milliseconds kStuckInOneFile{200};
 }  // namespace
 
 // Shared with the thread, which may outlive the worker.
-struct DeviceWorker::Task {
-  Task(const std::string& class_path, const std::string& name, std::shared_ptr<WorkerSignal> worker_signal)
+struct DeviceTask {
+  DeviceTask(const std::string& class_path, const std::string& name,
+             std::shared_ptr<WorkerSignal> worker_signal)
       : reader(class_path, name, [this] { begin_file(); }), signal(std::move(worker_signal)) {}
 
   void begin_file() {
@@ -27,21 +28,29 @@ struct DeviceWorker::Task {
     file_begun = std::chrono::steady_clock::now();
   }
 
-  void run(TimePoint now) {
+  // Returns the task that this thread is to run next, if any.
+  std::shared_ptr<DeviceTask> run() {
     try {
       result.device = reader.read(now, skipped);
     } catch (const std::exception& error) {
       result.own_failure = error.what();
     }
+    std::shared_ptr<DeviceTask> next;
     const std::lock_guard lock(signal->mutex);
     done = true;
-    signal->finished.notify_one();
+    if (signal->on_result) {
+      signal->next_of_free_thread = &next;
+      signal->on_result();
+      signal->next_of_free_thread = nullptr;
+    }
+    return next;
   }
 
   DeviceReader reader;
   const std::shared_ptr<WorkerSignal> signal;
+  TimePoint now;
   SkippedOfDevice skipped;
-  Result result;
+  DeviceWorker::Result result;
   std::atomic<TimePoint> file_begun = TimePoint();
   std::atomic<bool> abandoned = false;
   std::atomic<bool> done = false;
@@ -49,26 +58,32 @@ struct DeviceWorker::Task {
 
 DeviceWorker::DeviceWorker(const std::string& class_path, std::string device_name,
                            std::shared_ptr<WorkerSignal> signal)
-    : name(std::move(device_name)), task_(std::make_shared<Task>(class_path, name, std::move(signal))) {}
+    : name(std::move(device_name)),
+      task_(std::make_shared<DeviceTask>(class_path, name, std::move(signal))) {}
 
 DeviceWorker::~DeviceWorker() {
-  if (busy()) {
-    abandon();
-    thread_.detach();
-  } else if (thread_.joinable()) {
-    thread_.join();
-  }
+  abandon();
 }
 
 void DeviceWorker::start(TimePoint now, SkippedOfDevice skipped) {
   // A result that arrived after its deadline is of unknown age.
   take_result();
+  task_->now = now;
   task_->skipped = std::move(skipped);
   task_->done = false;
   task_->abandoned = false;
   task_->begin_file();
+  if (std::shared_ptr<DeviceTask>* next = std::exchange(task_->signal->next_of_free_thread, nullptr)) {
+    *next = task_;
+  } else {
+    start_thread([first = task_](const std::stop_token& /*stop*/) {
+      for (std::shared_ptr<DeviceTask> task = first; task;) {
+        task = task->run();
+      }
+    }).detach();
+  }
   started_ = now;
-  thread_ = start_thread([task = task_, now](const std::stop_token& /*stop*/) { task->run(now); });
+  owes_result_ = true;
 }
 
 void DeviceWorker::abandon() {
@@ -76,15 +91,15 @@ void DeviceWorker::abandon() {
 }
 
 std::optional<DeviceWorker::Result> DeviceWorker::take_result() {
-  if (!thread_.joinable() || !task_->done) {
+  if (!owes_result_ || !task_->done) {
     return std::nullopt;
   }
-  thread_.join();
+  owes_result_ = false;
   return std::exchange(task_->result, {});
 }
 
 bool DeviceWorker::busy() const {
-  return thread_.joinable() && !task_->done;
+  return owes_result_ && !task_->done;
 }
 
 bool DeviceWorker::stuck() const {

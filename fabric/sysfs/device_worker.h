@@ -1,22 +1,28 @@
 #pragma once
 
 #include <condition_variable>
+#include <functional>
 #include <memory>
 #include <mutex>
-#include <thread>
 
 #include "fabric/sysfs/device.h"
 
 namespace ibscope::sysfs {
 
-// Wakes the caller when a worker has finished.
+struct DeviceTask;
+
+// What the threads that read devices share with the caller. `mutex` guards the rest.
 struct WorkerSignal {
   std::mutex mutex;
   std::condition_variable finished;
+  // If set, a thread calls this when it has finished a device. The first reading that is started meanwhile
+  // goes to that thread, since starting a thread can cost more than the reading.
+  std::function<void()> on_result;
+  std::shared_ptr<DeviceTask>* next_of_free_thread = nullptr;
 };
 
-// Reads one device on a thread that lasts for one reading, because a read can block in firmware and nothing
-// can cancel it.
+// Reads one device on another thread, because a read can block in firmware and nothing can cancel it. No
+// thread is kept between rounds of readings.
 class DeviceWorker {
  public:
   struct Result {
@@ -27,10 +33,11 @@ class DeviceWorker {
   DeviceWorker(const std::string& class_path, std::string device_name, std::shared_ptr<WorkerSignal> signal);
   DeviceWorker(const DeviceWorker&) = delete;
   DeviceWorker& operator=(const DeviceWorker&) = delete;
-  // Detaches a thread that is still reading.
+  // Abandons a thread that is still reading.
   ~DeviceWorker();
 
-  // Call this only while the worker is not busy. Throws NoThread if there is no thread to be had.
+  // Call this only while the worker is not busy, with the signal's mutex held. Throws NoThread if there is no
+  // thread to be had.
   void start(TimePoint now, SkippedOfDevice skipped);
   // Makes the thread end after the file that it is reading.
   void abandon();
@@ -49,10 +56,8 @@ class DeviceWorker {
   Guid last_guid = 0;
 
  private:
-  struct Task;
-
-  const std::shared_ptr<Task> task_;
-  std::jthread thread_;
+  const std::shared_ptr<DeviceTask> task_;
+  bool owes_result_ = false;
   TimePoint started_;
 };
 

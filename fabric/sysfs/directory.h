@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "support/file.h"
+#include "fabric/sysfs/kept_files.h"
 
 namespace ibscope::sysfs {
 
@@ -19,27 +19,20 @@ class Directory {
     int error = 0;          // An errno.
   };
 
-  // Tells a directory from one that had its name before. An inode's number alone may be used again.
-  struct Stamp {
-    uint64_t inode = 0;
-    int64_t changed_seconds = 0;
-    int64_t changed_nanoseconds = 0;
-
-    bool operator==(const Stamp&) const = default;
-  };
-
-  explicit Directory(const std::string& path);
-  // Follows symbolic links. A directory that cannot be opened acts as an empty one.
+  // `kept` serves this directory and those below it, from one Directory of that path to the next.
+  explicit Directory(const std::string& path, KeptFiles* kept = nullptr);
+  // Follows symbolic links. A directory that cannot be opened acts as an empty one. The child must not
+  // outlive this object.
   Directory child(const std::string& name) const;
 
   explicit operator bool() const { return error_ == 0; }
-  // The errno from opening the directory, or 0.
+  // The errno from opening or listing the directory, or 0.
   int error() const { return error_; }
   const std::string& path() const { return path_; }
 
-  Stamp stamp() const;
-  // Returns the names of the entries, sorted.
-  std::vector<std::string> names() const;
+  // Returns the names of the entries, sorted. They last as long as this object, or until its path is opened
+  // again.
+  const std::vector<std::string>& names() const;
   bool has(const std::string& name) const;
   // The last part of a symbolic link's target, or nothing.
   std::string link_name(const std::string& name) const;
@@ -47,11 +40,19 @@ class Directory {
   Contents read(const std::string& name) const;
 
  private:
-  Directory(int parent, const std::string& name, std::string path);
+  Directory(const Directory& parent, const std::string& name);
+
+  std::vector<std::string> list() const;
+  KeptFile* place_to_keep(const std::string& name) const;
 
   std::string path_;
+  // A child is not opened. It goes by its path from the first directory, which ends in a slash.
   FileDescriptor handle_;
-  int error_;
+  int first_;
+  std::string from_first_;
+  mutable int error_ = 0;
+  KeptFiles* kept_;
+  mutable std::vector<std::string> names_;  // Unless they are kept.
 };
 
 }  // namespace ibscope::sysfs

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <deque>
+#include <exception>
 #include <set>
 #include <tuple>
 
@@ -24,17 +25,17 @@ constexpr size_t kDevicesAtOnce = 3;
 constexpr size_t kMostStuckOfOneCard = 3;
 // How often a round looks at its deadline and for stuck devices.
 constexpr std::chrono::milliseconds kDeviceWaitSlice{10};
-// A thread that has been joined counts against the limit on tasks for a moment longer.
+// A thread that has ended counts against the limit on tasks for a moment longer.
 constexpr unsigned kTriesToStartAThread = 5;
 
-void take_skipped_files(const std::vector<PortName>& wanted, Device& later, Device& device) {
+void take_skipped_files(const std::vector<PortName>& wanted, const Device& later, Device& device) {
   device.read_errors = later.read_errors;
   device.new_failures.insert(device.new_failures.end(), later.new_failures.begin(), later.new_failures.end());
   for (DevicePort& port : device.ports) {
-    for (DevicePort& again : later.ports) {
+    for (const DevicePort& again : later.ports) {
       if (again.number == port.number &&
           std::count(wanted.begin(), wanted.end(), PortName(device.name, port.number)) != 0) {
-        port.counters.merge(again.counters);
+        port.counters = again.counters;
         port.skipped = {};
       }
     }
@@ -62,13 +63,30 @@ class HostReader::Round {
 
   void run(const Deadline& deadline, Duration overtime) {
     const Deadline extended{deadline.time + overtime, deadline.stop};
-    std::unique_lock lock(reader_.signal_->mutex);
-    for (take_results(); !(owes_a_turn() ? extended : deadline).passed(reader_.clock_); take_results()) {
-      start_what_fits(deadline.time - reader_.clock_.now());
-      if (queue_.empty() && running_.empty()) {
-        break;
+    WorkerSignal& signal = *reader_.signal_;
+    bool over = false;
+    std::exception_ptr failure;
+    // This runs on whichever thread has just finished a device, and on this one when it is due.
+    const auto advance = [&] {
+      try {
+        over = over || !step(deadline, extended);
+      } catch (...) {
+        failure = std::current_exception();
+        over = true;
       }
-      reader_.signal_->finished.wait_for(lock, kDeviceWaitSlice);
+      if (over) {
+        signal.finished.notify_one();
+      }
+      return !over;
+    };
+    std::unique_lock lock(signal.mutex);
+    signal.on_result = advance;
+    while (advance()) {
+      signal.finished.wait_for(lock, kDeviceWaitSlice);
+    }
+    signal.on_result = nullptr;
+    if (failure) {
+      std::rethrow_exception(failure);
     }
     for (DeviceWorker* device : running_) {
       device->abandon();
@@ -95,6 +113,16 @@ class HostReader::Round {
 
  private:
   static bool is_physical(const DeviceWorker* device) { return !device->physical_function; }
+
+  // Returns whether there is more to wait for.
+  bool step(const Deadline& deadline, const Deadline& extended) {
+    take_results();
+    if ((owes_a_turn() ? extended : deadline).passed(reader_.clock_)) {
+      return false;
+    }
+    start_what_fits(deadline.time - reader_.clock_.now());
+    return !queue_.empty() || !running_.empty();
+  }
 
   // Whether only virtual functions are left, and none has been read.
   bool owes_a_turn() const {
@@ -210,6 +238,9 @@ HostReading HostReader::read(const Deadline& deadline, Duration overtime, const 
 
 void HostReader::read_skipped(const std::vector<PortName>& ports, const Deadline& deadline,
                               HostReading& reading) {
+  if (ports.empty()) {
+    return;
+  }
   std::vector<DeviceWorker*> devices;
   for (auto& [name, worker] : workers_) {
     if (std::any_of(ports.begin(), ports.end(),

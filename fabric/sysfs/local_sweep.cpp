@@ -24,12 +24,7 @@ bool is_iwarp(const Device& device) {
 }
 
 CounterValues counts_in_files(const DevicePort& port) {
-  CounterValues counts;
-  for (const CounterSpec& spec : kCounters) {
-    if (const std::optional<uint64_t> count = find_number(port.counters, spec.sysfs_file)) {
-      counts.set(spec.id, *count);
-    }
-  }
+  CounterValues counts = port.counters;
   // Such a 0 means that the driver does not count.
   counts.forget(port.unfilled);
   return counts;

@@ -27,7 +27,7 @@ std::optional<uint64_t> driver_statistic(Counter counter, const Device& device, 
 // Whether the data and packet files are evidently 64 bits wide. They have the same names at 32 bits.
 bool shows_wide_traffic(const DevicePort& port) {
   return std::any_of(kCounters.begin(), kCounters.end(), [&](const CounterSpec& spec) {
-    const std::optional<uint64_t> value = find_number(port.counters, spec.sysfs_file);
+    const std::optional<uint64_t> value = port.counters.get(spec.id);
     return (spec.group == CounterGroup::kTraffic && value > spec.narrow.maximum()) ||
            (spec.group == CounterGroup::kUnicastMulticast && value && port.counters_ext.empty());
   });
@@ -99,7 +99,7 @@ DualSourceCounter::Readings PortCounts::readings_of(const CounterSpec& spec, con
                                                     const DevicePort& port, const CounterValues& by_mad,
                                                     History& history) {
   const bool started = history.counters.at(static_cast<size_t>(spec.id)).started();
-  DualSourceCounter::Readings readings{.file = find_number(port.counters, spec.sysfs_file)};
+  DualSourceCounter::Readings readings{.file = port.counters.get(spec.id)};
   if (!counts_traffic(spec)) {
     readings.wide = by_mad.get(spec.id);
     readings.file_maximum = spec.narrow.maximum();

@@ -23,10 +23,10 @@ uint64_t own_traffic_in(const CounterSpec& spec) {
   return counts_traffic(spec) ? kOwnPackets * (spec.scale == 1 ? 1 : kWordsInOwnPacket) : 0;
 }
 
-void put_as_files(const CounterValues& counts, CounterSet wanted, Numbers& files) {
+void copy_counts(const CounterValues& counts, CounterSet wanted, CounterValues& files) {
   for (const CounterSpec& spec : kCounters) {
     if (const std::optional<uint64_t> count = counts.get(spec.id); count && wanted.has(spec.id)) {
-      files.emplace(spec.sysfs_file, *count);
+      files.set(spec.id, *count);
     }
   }
 }
@@ -65,7 +65,7 @@ std::vector<PortName> StandIns::fill_in(std::vector<Device>& devices, const MadR
       if (known.read_after_mad) {
         to_read.push_back(name);
       } else {
-        put_as_files(answer->second.as_files, port.skipped, port.counters);
+        copy_counts(answer->second.as_files, port.skipped, port.counters);
       }
     }
   }
@@ -75,11 +75,11 @@ std::vector<PortName> StandIns::fill_in(std::vector<Device>& devices, const MadR
 void StandIns::carry_over(const Device& device, DevicePort& port, const MadCounters& by_mad) {
   Port& known = ports_[{device.name, port.number}];
   for (const CounterSpec& spec : kCounters) {
-    const auto file = port.counters.find(spec.sysfs_file);
-    if (!counts_traffic(spec) || port.skipped.has(spec.id) || file == port.counters.end()) {
+    const std::optional<uint64_t> file = port.counters.get(spec.id);
+    if (!counts_traffic(spec) || port.skipped.has(spec.id) || !file) {
       continue;
     }
-    const uint64_t reading = file->second;
+    const uint64_t reading = *file;
     const uint64_t last = known.last.get(spec.id).value_or(0);
     uint64_t carried_over = known.carried_over.get(spec.id).value_or(0);
     if (reading < last) {
@@ -89,13 +89,13 @@ void StandIns::carry_over(const Device& device, DevicePort& port, const MadCount
     }
     known.last_in_file.set(spec.id, reading);
     known.carried_over.set(spec.id, carried_over);
-    file->second += carried_over;
+    port.counters.set(spec.id, reading + carried_over);
   }
 }
 
 bool StandIns::Port::agrees(const CounterSpec& spec, const DevicePort& port,
                             const MadCounters& by_mad) const {
-  const std::optional<uint64_t> in_file = find_number(port.counters, spec.sysfs_file);
+  const std::optional<uint64_t> in_file = port.counters.get(spec.id);
   const std::optional<uint64_t> in_mad = by_mad.as_files.get(spec.id);
   if (!in_file || !in_mad || *in_mad < *in_file || port.unfilled.has(spec.id) ||
       carried_over.get(spec.id).value_or(0) != 0) {
@@ -113,7 +113,7 @@ CounterSet StandIns::Port::agreeing_traffic(const DevicePort& port, const MadCou
   }
   CounterSet traffic;
   for (const CounterSpec& spec : kCounters) {
-    if (counts_traffic(spec) && by_mad.as_files.get(spec.id) && port.counters.contains(spec.sysfs_file)) {
+    if (counts_traffic(spec) && by_mad.as_files.get(spec.id) && port.counters.get(spec.id)) {
       if (!agrees(spec, port, by_mad)) {
         return {};
       }
@@ -144,7 +144,7 @@ void StandIns::compare(const Device& device, const DevicePort& port, const MadCo
   known.agreed = agreed;
   known.compared = port.skipped.empty() ? now : known.compared;
   for (const CounterSpec& spec : kCounters) {
-    if (const std::optional<uint64_t> count = find_number(port.counters, spec.sysfs_file)) {
+    if (const std::optional<uint64_t> count = port.counters.get(spec.id)) {
       known.last.set(spec.id, *count - known.carried_over.get(spec.id).value_or(0));
     }
   }

@@ -21,7 +21,7 @@ from lab.usage import cpu_seconds, peak_bytes
 _SCRAPES_PER_ROUND = 20
 # ibscope serves its last reading again within its interval, which is set far below this.
 _PAUSE_SECONDS = 0.02
-_OPENED_FILE = re.compile(r"(?m) = \d+<(.*)>$")
+_READ_FILE = re.compile(r"read(?:64)?\(\d+<([^>]*)>")
 
 
 class Program(NamedTuple):
@@ -109,13 +109,13 @@ def _running(program: Program, wrapper: Sequence[str] = ()) -> Iterator[_Scraped
 
 def _count_file_reads(program: Program, sysfs: Path) -> int:
     """In a process of its own, because tracing costs CPU."""
-    strace = [installed_program("strace"), "-Dfyz", "--trace=open,openat", "--output=opened"]
+    strace = [installed_program("strace"), "-Dfy", "--trace=read,pread64", "--output=reads"]
     with _running(program, strace) as scraped:
-        trace = scraped.process.directory / "opened"
+        trace = scraped.process.directory / "reads"
         before = len(trace.read_text())
         scraped.scrape()
-        opened = map(Path, _OPENED_FILE.findall(trace.read_text()[before:]))
-        return sum(path.is_relative_to(sysfs) and path.is_file() for path in opened)
+        paths = set(_READ_FILE.findall(trace.read_text()[before:]))
+        return sum(Path(path).is_relative_to(sysfs) for path in paths)
 
 
 def _cpu_in_a_round(pair: Sequence[_Scraped]) -> list[float]:

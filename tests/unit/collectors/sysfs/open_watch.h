@@ -12,14 +12,15 @@
 
 namespace ibscope::test {
 
-// Notices when a file, or a directory or any file in it, is opened. Each call tells of the time since the
-// last.
+// Notices when a file, or a directory or any file in it, is opened or read. Each call tells of the time since
+// the last.
 class OpenWatch {
  public:
   using Names = std::set<std::string>;
 
-  explicit OpenWatch(const std::string& path) : events_(inotify_init1(IN_NONBLOCK | IN_CLOEXEC)) {
-    EXPECT_GE(inotify_add_watch(events_.get(), path.c_str(), IN_OPEN), 0) << path;
+  explicit OpenWatch(const std::string& path, uint32_t events = IN_OPEN | IN_ACCESS)
+      : events_(inotify_init1(IN_NONBLOCK | IN_CLOEXEC)) {
+    EXPECT_GE(inotify_add_watch(events_.get(), path.c_str(), events), 0) << path;
   }
 
   bool was_opened() const { return !take(0).empty(); }

@@ -173,8 +173,8 @@ TEST_F(SlowSysfsDescriptors, WithTooFewTheRunFailsAndNoFileIsBlamed) {
   rlimit usual{};
   ASSERT_EQ(getrlimit(RLIMIT_NOFILE, &usual), 0);
   const int first_free = FileDescriptor(open("/", O_RDONLY | O_CLOEXEC)).get();
-  // A counter's file is the fifth to be open at once.
-  for (const rlim_t spare : {0, 1, 2, 3, 4, 4, 4, 4}) {
+  // A file is open together with its device's directory.
+  for (const rlim_t spare : {0, 1, 1, 1, 1}) {
     const rlimit few{first_free + spare, usual.rlim_max};
     ASSERT_EQ(setrlimit(RLIMIT_NOFILE, &few), 0);
     const std::string failure = failure_thrown();
