@@ -4,7 +4,6 @@
 
 #include "collectors/congestion/metrics.h"
 #include "collectors/context.h"
-#include "fabric/congestion/burst_suspects.h"
 #include "fabric/congestion/tracker.h"
 #include "fabric/counters/analysed_sweep.h"
 #include "fabric/qos/fabric_qos.h"
@@ -65,7 +64,8 @@ class CongestionCollector final : public Collector {
   FabricCongestion diagnose_sweep(const AnalysedSweep& swept, const QosReading* qos,
                                   const BurstReport* bursts, const JobTable* jobs) {
     const FabricRates& rates = *swept.rates;
-    std::vector<Root> roots = diagnose(rates, settings_.thresholds, &swept.fabric->analysis, bursts);
+    auto [roots, suspects] =
+        diagnose_with_suspects(rates, settings_.thresholds, &swept.fabric->analysis, bursts);
     const Duration elapsed = swept.sweep->started - last_sweep_.value();
     for (Root& root : roots) {
       const PortId id = rates.topology->ports()[root.port].id;
@@ -80,9 +80,8 @@ class CongestionCollector final : public Collector {
       held_time_.add(*swept.fabric, rates, roots, *jobs, elapsed, swept.sweep->started);
     }
     roots = tracker_.update(rates.topology, std::move(roots));
-    return {swept.fabric,         swept.rates,
-            std::move(roots),     settings_.thresholds,
-            swept.sweep->started, find_burst_suspects(rates, settings_.thresholds, &swept.fabric->analysis)};
+    return {swept.fabric,         swept.rates,          std::move(roots),
+            settings_.thresholds, swept.sweep->started, std::move(suspects)};
   }
 
   Context& context_;

@@ -1,9 +1,6 @@
 #include "fabric/congestion/burst_suspects.h"
 
 #include <algorithm>
-#include <map>
-
-#include "fabric/congestion/wait_shares.h"
 
 namespace ibscope {
 namespace {
@@ -41,42 +38,43 @@ std::vector<PortId> greatest(const Topology& topology, const std::map<size_t, do
 
 }  // namespace
 
-std::vector<BurstSuspect> find_burst_suspects(const FabricRates& rates,
-                                              const CongestionThresholds& thresholds,
-                                              const TopologyAnalysis* analysis) {
-  const Topology& topology = *rates.topology;
-  const FlowGraph graph(topology, analysis);
-  const std::vector<Pressure> pressures = read_pressures(graph, rates, thresholds);
+// The doubt is that of the means alone, or a switch would no longer be watched once its bursts had been seen.
+void BurstSuspects::consider(size_t node, const std::vector<FeederWait>& waits) {
+  const std::vector<size_t> feeders = coincidences_.empty() ? std::vector<size_t>() : graph_.feeders(node);
+  if (std::any_of(feeders.begin(), feeders.end(), [this](size_t port) {
+        return coincidences_.contains(graph_.topology().ports()[port].id);
+      })) {
+    consider_means(node, divide_waits(graph_, pressures_, node));
+  } else {
+    consider_means(node, waits);
+  }
+}
 
-  std::multimap<double, BurstSuspect, std::greater<>> by_stall;
-  for (size_t node = 0; node < topology.nodes().size(); ++node) {
-    if (!topology.nodes()[node].is_switch()) {
-      continue;
-    }
-    const std::vector<size_t> all = graph.feeders(node);
-    if (std::none_of(all.begin(), all.end(), [&](size_t port) { return pressures[port].stalled(); })) {
-      continue;
-    }
-    std::map<size_t, double> feeders;
-    std::map<size_t, double> exits;
-    double longest = 0;
-    for (const auto& [feeder, shares] : divide_waits(graph, pressures, node)) {
-      if (pressures[feeder].stalled() && is_in_doubt(pressures, shares)) {
-        feeders[feeder] = pressures[feeder].longest_wait();
-        longest = std::max(longest, feeders[feeder]);
-        for (const WaitShare& share : shares) {
-          exits[share.exit] += share.share * feeders[feeder];
-        }
+void BurstSuspects::consider_means(size_t node, const std::vector<FeederWait>& waits) {
+  const Topology& topology = graph_.topology();
+  std::map<size_t, double> feeders;
+  std::map<size_t, double> exits;
+  double longest = 0;
+  for (const auto& [feeder, shares] : waits) {
+    if (pressures_[feeder].stalled() && is_in_doubt(pressures_, shares)) {
+      feeders[feeder] = pressures_[feeder].longest_wait();
+      longest = std::max(longest, feeders[feeder]);
+      for (const WaitShare& share : shares) {
+        exits[share.exit] += share.share * feeders[feeder];
       }
     }
-    if (!feeders.empty()) {
-      by_stall.emplace(
-          longest, BurstSuspect{topology.nodes()[node].guid, greatest(topology, feeders, kMostWatchedFeeders),
-                                greatest(topology, exits, kMostWatchedExits)});
-    }
   }
+  if (!feeders.empty()) {
+    by_stall_.emplace(
+        longest, BurstSuspect{topology.nodes()[node].guid, greatest(topology, feeders, kMostWatchedFeeders),
+                              greatest(topology, exits, kMostWatchedExits)});
+  }
+}
+
+std::vector<BurstSuspect> BurstSuspects::take() && {
   std::vector<BurstSuspect> suspects;
-  for (auto& [longest, suspect] : by_stall) {
+  suspects.reserve(by_stall_.size());
+  for (auto& [longest, suspect] : by_stall_) {
     suspects.push_back(std::move(suspect));
   }
   return suspects;

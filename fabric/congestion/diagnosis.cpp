@@ -7,6 +7,7 @@
 
 #include "fabric/congestion/blame.h"
 #include "fabric/congestion/bottlenecks.h"
+#include "fabric/congestion/burst_suspects.h"
 
 namespace ibscope {
 namespace {
@@ -201,16 +202,23 @@ void sort_worst_first(std::vector<Root>& roots) {
 
 std::vector<Root> diagnose(const FabricRates& rates, const CongestionThresholds& thresholds,
                            const TopologyAnalysis* analysis, const BurstReport* bursts) {
+  return diagnose_with_suspects(rates, thresholds, analysis, bursts).roots;
+}
+
+Diagnosis diagnose_with_suspects(const FabricRates& rates, const CongestionThresholds& thresholds,
+                                 const TopologyAnalysis* analysis, const BurstReport* bursts) {
   const FlowGraph graph(*rates.topology, analysis);
   const std::vector<Pressure> pressures = read_pressures(graph, rates, thresholds);
   const Coincidences coincidences = bursts != nullptr ? index_coincidences(*bursts) : Coincidences();
   std::vector<Root> roots;
+  BurstSuspects suspects(graph, pressures, coincidences);
   WaitShares shares(pressures.size());
   for (size_t node = 0; node < rates.topology->nodes().size(); ++node) {
     if (rates.topology->nodes()[node].is_switch()) {
       const std::vector<FeederWait> waits = divide_waits(graph, pressures, node, coincidences);
       const std::vector<Root> found = find_bottlenecks(graph, pressures, thresholds, node, waits);
       roots.insert(roots.end(), found.begin(), found.end());
+      suspects.consider(node, waits);
       keep_likely_shares(waits, shares);
     }
   }
@@ -220,7 +228,7 @@ std::vector<Root> diagnose(const FabricRates& rates, const CongestionThresholds&
   }
   share_senders(*rates.topology, roots);
   sort_worst_first(roots);
-  return roots;
+  return {std::move(roots), std::move(suspects).take()};
 }
 
 }  // namespace ibscope

@@ -7,12 +7,12 @@
 #include <vector>
 
 #include "fabric/analysis/degraded.h"
+#include "fabric/bursts/burst_report.h"
 #include "fabric/counters/rates.h"
 
 // Ports and nodes are indices into the topology of the rates that were diagnosed.
 namespace ibscope {
 
-struct BurstReport;
 struct TopologyAnalysis;
 
 struct CongestionThresholds {
@@ -123,6 +123,16 @@ void sort_worst_first(std::vector<Root>& roots);
 // `analysis` is null it is computed here, without any expected cabling. `bursts` may be null.
 std::vector<Root> diagnose(const FabricRates& rates, const CongestionThresholds& thresholds = {},
                            const TopologyAnalysis* analysis = nullptr, const BurstReport* bursts = nullptr);
+
+struct Diagnosis {
+  std::vector<Root> roots;
+  // The switches whose ports are worth a fast reading, the one with the longest stall first.
+  std::vector<BurstSuspect> suspects;
+};
+
+Diagnosis diagnose_with_suspects(const FabricRates& rates, const CongestionThresholds& thresholds = {},
+                                 const TopologyAnalysis* analysis = nullptr,
+                                 const BurstReport* bursts = nullptr);
 
 // Returns what is wrong and what to do about it. The text includes node names, which come from the fabric.
 std::string advice(const Topology& topology, const Root& root);

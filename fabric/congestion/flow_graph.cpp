@@ -15,13 +15,19 @@ FlowGraph::FlowGraph(const Topology& topology, const TopologyAnalysis* analysis)
   }
 }
 
-std::optional<size_t> FlowGraph::peer(size_t port) const {
-  const auto in_service = [this](size_t index) {
-    const Port& end = topology_.ports()[index];
-    return end.rate && end.link != LinkStatus::kDown && !is_up_but_not_active(end);
-  };
-  const std::optional<size_t> far = cabled_peer(topology_, port);
-  return far && in_service(port) && in_service(*far) ? far : std::nullopt;
+std::vector<uint32_t> FlowGraph::peers_in(const Topology& topology) {
+  std::vector<bool> in_service;
+  for (const Port& end : topology.ports()) {
+    in_service.push_back(end.rate && end.link != LinkStatus::kDown && !is_up_but_not_active(end));
+  }
+  std::vector<uint32_t> peers(in_service.size(), kNoPeer);
+  for (size_t port = 0; port < peers.size(); ++port) {
+    if (const std::optional<size_t> far = cabled_peer(topology, port);
+        far && in_service[port] && in_service[*far]) {
+      peers[port] = static_cast<uint32_t>(*far);
+    }
+  }
+  return peers;
 }
 
 FlowGraph::Heading FlowGraph::heading(size_t port) const {

@@ -24,7 +24,9 @@ class FlowGraph {
 
   const Topology& topology() const { return topology_; }
   // The far end of a link that may be carrying data.
-  std::optional<size_t> peer(size_t port) const;
+  std::optional<size_t> peer(size_t port) const {
+    return peers_[port] == kNoPeer ? std::nullopt : std::optional<size_t>(peers_[port]);
+  }
   bool on_switch(size_t port) const { return topology_.node_of(port).is_switch(); }
   const Degradation& degradation(size_t port) const { return degraded_[port]; }
 
@@ -48,7 +50,12 @@ class FlowGraph {
   Siblings siblings(size_t port) const;
 
  private:
+  static constexpr uint32_t kNoPeer = UINT32_MAX;
+
+  static std::vector<uint32_t> peers_in(const Topology& topology);
+
   const Topology& topology_;
+  std::vector<uint32_t> peers_ = peers_in(topology_);
   std::vector<Tier> tiers_;
   std::vector<Degradation> degraded_;
   std::vector<double> proper_uplink_capacity_;  // For each node.

@@ -12,7 +12,7 @@ AnalysedSweep SweepHistory::add(std::shared_ptr<const AnalysedTopology> fabric, 
   errors_.forget_quiet(sweep.started);
   previous_ = std::make_shared<const Sweep>(std::move(sweep));
   links_.add(*fabric, previous_, jobs);
-  return {std::move(fabric), previous_, std::move(rates), errors_, links_.history()};
+  return {std::move(fabric), previous_, std::move(rates), errors_, links_.share_history()};
 }
 
 }  // namespace ibscope

@@ -4,8 +4,10 @@
 
 #include "fabric/analysis/analysed_topology.h"
 #include "fabric/counters/link_recorder.h"
+#include "fabric/counters/outlying_totals.h"
 #include "fabric/counters/rates.h"
 #include "fabric/counters/rising_errors.h"
+#include "support/lazy.h"
 
 namespace ibscope {
 
@@ -16,6 +18,7 @@ struct AnalysedSweep {
   std::shared_ptr<const FabricRates> rates = {};  // Null until two sweeps in a row have succeeded.
   RisingErrors errors = {};
   LinkHistory links = {};
+  Lazy<OutlyingTotals> outliers = {};  // For outlying_totals().
 };
 
 // Compares each sweep with the one before. The fabric's rates are worked out here and nowhere else.

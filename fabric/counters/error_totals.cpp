@@ -41,10 +41,10 @@ std::optional<uint64_t> usual_total(std::vector<uint64_t> totals) {
 }
 
 // A switch counts a link-down for each reboot of the host, and so do the switches of its other links.
-void excuse_reboots(const std::vector<ComparedPort>& ports, std::vector<CounterValues>& outliers) {
+void excuse_reboots(const std::vector<ComparedPort>& ports, OutlyingTotals::ByPort& outliers) {
   std::map<std::string_view, std::vector<uint64_t>> drops_by_host;
-  for (size_t index = 0; index < ports.size(); ++index) {
-    if (!ports[index].host.empty() && outliers[index].get(Counter::kLinkDowned)) {
+  for (const auto& [index, totals] : outliers) {
+    if (!ports[index].host.empty() && totals.get(Counter::kLinkDowned)) {
       drops_by_host.try_emplace(ports[index].host);
     }
   }
@@ -55,21 +55,21 @@ void excuse_reboots(const std::vector<ComparedPort>& ports, std::vector<CounterV
   }
   CounterSet link_downs;
   link_downs.add(Counter::kLinkDowned);
-  for (size_t index = 0; index < ports.size(); ++index) {
-    const std::optional<uint64_t> own = outliers[index].get(Counter::kLinkDowned);
+  for (auto& [index, totals] : outliers) {
+    const std::optional<uint64_t> own = totals.get(Counter::kLinkDowned);
     if (own && !ports[index].host.empty()) {
       const std::vector<uint64_t>& all = drops_by_host.at(ports[index].host);
       const auto others_alike =
           std::count_if(all.begin(), all.end(), [&](uint64_t drops) { return drops >= *own / 2; }) - 1;
       if (2 * static_cast<size_t>(others_alike) >= all.size()) {
-        outliers[index].forget(link_downs);
+        totals.forget(link_downs);
       }
     }
   }
 }
 
 void find_outliers(const OutlierRule& rule, const std::vector<ComparedPort>& ports,
-                   std::vector<CounterValues>& outliers) {
+                   OutlyingTotals::ByPort& outliers) {
   std::array<std::vector<uint64_t>, kPeerGroups> totals;
   for (const ComparedPort& port : ports) {
     if (const std::optional<uint64_t> total = port.sample->totals.get(rule.counter)) {
@@ -90,13 +90,30 @@ void find_outliers(const OutlierRule& rule, const std::vector<ComparedPort>& por
   }
 }
 
-std::vector<CounterValues> outliers_among(const std::vector<ComparedPort>& ports) {
-  std::vector<CounterValues> outliers(ports.size());
+OutlyingTotals outliers_among(const std::vector<ComparedPort>& ports) {
+  OutlyingTotals::ByPort outliers;
   for (const OutlierRule& rule : kOutlierRules) {
     find_outliers(rule, ports, outliers);
   }
   excuse_reboots(ports, outliers);
-  return outliers;
+  return {ports.size(), std::move(outliers)};
+}
+
+OutlyingTotals outliers_of_fabric(const AnalysedSweep& swept) {
+  const Topology& topology = *swept.sweep->topology;
+  std::vector<ComparedPort> ports;
+  ports.reserve(topology.ports().size());
+  // Adapters' counters start anew with each boot, and the ports that face them count every boot.
+  for (size_t port = 0; port < topology.ports().size(); ++port) {
+    const size_t far_node = topology.node_index_of(topology.peer_of(port).value_or(port));
+    if (!topology.node_of(port).is_switch()) {
+      ports.push_back({&swept.sweep->ports[port], 0, {}});
+    } else {
+      ports.push_back({&swept.sweep->ports[port], topology.nodes()[far_node].is_switch() ? 1U : 2U,
+                       swept.fabric->analysis.hosts[far_node]});
+    }
+  }
+  return outliers_among(ports);
 }
 
 }  // namespace
@@ -135,24 +152,11 @@ double weight_of(const CounterValues& counts) {
   return weight;
 }
 
-std::vector<CounterValues> outlying_totals(const AnalysedSweep& swept) {
-  const Topology& topology = *swept.sweep->topology;
-  std::vector<ComparedPort> ports;
-  ports.reserve(topology.ports().size());
-  // Adapters' counters start anew with each boot, and the ports that face them count every boot.
-  for (size_t port = 0; port < topology.ports().size(); ++port) {
-    const size_t far_node = topology.node_index_of(topology.peer_of(port).value_or(port));
-    if (!topology.node_of(port).is_switch()) {
-      ports.push_back({&swept.sweep->ports[port], 0, {}});
-    } else {
-      ports.push_back({&swept.sweep->ports[port], topology.nodes()[far_node].is_switch() ? 1U : 2U,
-                       swept.fabric->analysis.hosts[far_node]});
-    }
-  }
-  return outliers_among(ports);
+OutlyingTotals outlying_totals(const AnalysedSweep& swept) {
+  return swept.outliers.get([&] { return outliers_of_fabric(swept); });
 }
 
-std::vector<CounterValues> outlying_totals(const sysfs::LocalSweep& local) {
+OutlyingTotals outlying_totals(const sysfs::LocalSweep& local) {
   std::vector<ComparedPort> ports;
   ports.reserve(local.ports.size());
   for (const sysfs::LocalSweep::Port& port : local.ports) {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <vector>
-
 #include "fabric/counters/analysed_sweep.h"
 #include "fabric/sysfs/local_sweep.h"
 
@@ -11,8 +9,8 @@ namespace ibscope {
 double weight_of(Counter counter, uint64_t count);
 double weight_of(const CounterValues& counts);
 
-// Returns for each port the error totals that stand far out from those of its peers.
-std::vector<CounterValues> outlying_totals(const AnalysedSweep& swept);
-std::vector<CounterValues> outlying_totals(const sysfs::LocalSweep& local);
+// The fabric's are worked out once for each sweep.
+OutlyingTotals outlying_totals(const AnalysedSweep& swept);
+OutlyingTotals outlying_totals(const sysfs::LocalSweep& local);
 
 }  // namespace ibscope

@@ -1,6 +1,7 @@
 #include "fabric/counters/link_history.h"
 
 #include <numeric>
+#include <utility>
 
 #include "fabric/analysis/links.h"
 #include "fabric/counters/rising_errors.h"
@@ -38,6 +39,14 @@ double errors_besides_drops(const LinkHistory::Spell& spell) {
                           [](double so_far, uint64_t count) { return so_far + static_cast<double>(count); });
   }
   return sum;
+}
+
+std::optional<size_t> find_open_spell(std::span<const LinkHistory::Spell> spells, bool outage,
+                                      TimePoint now) {
+  const auto open = std::find_if(spells.begin(), spells.end(), [&](const LinkHistory::Spell& spell) {
+    return spell.outage == outage && !spell.closed && now - spell.unsettled <= LinkHistory::kGapBetweenSpells;
+  });
+  return open == spells.end() ? std::nullopt : std::optional<size_t>(open - spells.begin());
 }
 
 }  // namespace
@@ -111,10 +120,10 @@ LinkHistory::Spell* LinkHistory::note(const Link& link, const std::array<Reading
 }
 
 void LinkHistory::start_afresh(const Link& link, TimePoint time) {
-  const auto found = links_.find(link);
-  if (found == links_.end()) {
+  if (!links().contains(link)) {
     return;
   }
+  const auto found = links_to_change().find(link);
   std::erase_if(found->second, [time](const Spell& spell) { return spell.first <= time && !spell.outage; });
   // An outage stays without its counts, since it still explains the discards around it.
   for (Spell& spell : found->second) {
@@ -130,33 +139,52 @@ void LinkHistory::start_afresh(const Link& link, TimePoint time) {
 }
 
 void LinkHistory::forget_old(TimePoint now) {
-  for (auto link = links_.begin(); link != links_.end();) {
-    std::erase_if(link->second, [now](const Spell& spell) {
-      return now - spell.last > kKeptFor ||
-             (now - spell.unsettled > kCurrentFor && spell.is_explained_by_restart());
-    });
-    link = link->second.empty() ? links_.erase(link) : std::next(link);
+  const auto is_old = [now](const Spell& spell) {
+    return now - spell.last > kKeptFor ||
+           (now - spell.unsettled > kCurrentFor && spell.is_explained_by_restart());
+  };
+  if (std::none_of(links().begin(), links().end(), [&](const auto& link) {
+        return link.second.empty() || std::any_of(link.second.begin(), link.second.end(), is_old);
+      })) {
+    return;
   }
+  Links& all = links_to_change();
+  for (auto link = all.begin(); link != all.end();) {
+    std::erase_if(link->second, is_old);
+    link = link->second.empty() ? all.erase(link) : std::next(link);
+  }
+}
+
+LinkHistory LinkHistory::share() {
+  if (!shared_) {
+    shared_ = std::make_shared<const Links>(std::exchange(own_, {}));
+  }
+  return *this;
+}
+
+LinkHistory::Links& LinkHistory::links_to_change() {
+  if (shared_) {
+    own_ = *std::exchange(shared_, nullptr);
+  }
+  return own_;
 }
 
 std::span<const LinkHistory::Spell> LinkHistory::spells_of(const Link& link) const {
-  const auto found = links_.find(link);
-  return found == links_.end() ? std::span<const Spell>() : found->second;
+  const auto found = links().find(link);
+  return found == links().end() ? std::span<const Spell>() : found->second;
+}
+
+bool LinkHistory::has_open_outage(const Link& link, TimePoint now) const {
+  return find_open_spell(spells_of(link), true, now).has_value();
 }
 
 LinkHistory::Spell* LinkHistory::open_spell(const Link& link, bool outage, TimePoint now) {
-  const auto found = links_.find(link);
-  if (found == links_.end()) {
-    return nullptr;
-  }
-  const auto open = std::find_if(found->second.begin(), found->second.end(), [&](const Spell& spell) {
-    return spell.outage == outage && !spell.closed && now - spell.unsettled <= kGapBetweenSpells;
-  });
-  return open == found->second.end() ? nullptr : &*open;
+  const std::optional<size_t> open = find_open_spell(spells_of(link), outage, now);
+  return open ? &links_to_change().at(link).at(*open) : nullptr;
 }
 
 LinkHistory::Spell& LinkHistory::begin_spell(const Link& link, Spell spell) {
-  std::vector<Spell>& spells = links_[link];
+  std::vector<Spell>& spells = links_to_change()[link];
   if (spells.size() == kMostSpells) {
     spells.erase(std::min_element(spells.begin(), spells.end(), [](const Spell& one, const Spell& other) {
       return one.unsettled < other.unsettled;

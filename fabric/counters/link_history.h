@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -82,26 +83,36 @@ class LinkHistory {
     const PortSample* after = nullptr;
   };
 
+  using Links = std::map<Link, std::vector<Spell>>;
+
+  // Returns a copy that costs nothing until either of the two is changed.
+  LinkHistory share();
+
   // `stayed_up` is false if the link was not Active at either reading. Returns the link's outage if these
   // readings show a further drop, and null otherwise.
   Spell* note(const Link& link, const std::array<Readings, 2>& ends, bool stayed_up, TimePoint now);
   // Returns null unless an outage of the link can still go on.
   Spell* open_outage(const Link& link, TimePoint now) { return open_spell(link, true, now); }
+  bool has_open_outage(const Link& link, TimePoint now) const;
   // Forgets what the link has counted in the spells that began up to `time`.
   void start_afresh(const Link& link, TimePoint time);
   void forget_old(TimePoint now);
   void forget_links_if(const auto& is_gone) {
-    std::erase_if(links_, [&](const auto& entry) { return is_gone(entry.first); });
+    std::erase_if(links_to_change(), [&](const auto& entry) { return is_gone(entry.first); });
   }
 
-  const std::map<Link, std::vector<Spell>>& links() const { return links_; }
+  const Links& links() const { return shared_ ? *shared_ : own_; }
   std::span<const Spell> spells_of(const Link& link) const;
 
  private:
   Spell* open_spell(const Link& link, bool outage, TimePoint now);
   Spell& begin_spell(const Link& link, Spell spell);
 
-  std::map<Link, std::vector<Spell>> links_;
+  Links& links_to_change();
+
+  // Only one of the two is in use.
+  Links own_;
+  std::shared_ptr<const Links> shared_;
 };
 
 // Gives the same for both ends of a link.

@@ -24,6 +24,21 @@ std::optional<size_t> same_port_in(const Sweep& other, const Sweep& sweep, size_
                                           : other.topology->find_port(sweep.topology->ports()[port].id);
 }
 
+// Returns the ports that stayed up and have nothing for the history. Finding them in order costs far less
+// than going link by link, since a link's ends lie far apart in memory.
+std::vector<bool> quiet_ports(const Sweep& before, const Sweep& after) {
+  std::vector<bool> quiet(after.ports.size());
+  for (size_t port = 0; before.topology == after.topology && port < quiet.size(); ++port) {
+    const CounterValues& from = before.ports[port].totals;
+    const CounterValues& to = after.ports[port].totals;
+    quiet[port] = was_read(before.ports[port]) && is_working_link(after.topology->ports()[port]) &&
+                  to.get(Counter::kRcvData) >= from.get(Counter::kRcvData) &&
+                  std::all_of(kLinkErrorCounters.begin(), kLinkErrorCounters.end(),
+                              [&](Counter counter) { return to.get(counter) == from.get(counter); });
+  }
+  return quiet;
+}
+
 void note_jobs(LinkHistory::Spell& outage, const std::vector<const Job*>& jobs) {
   outage.drops_under_jobs += jobs.empty() ? 0 : 1;
   for (const Job* job : jobs) {
@@ -57,7 +72,7 @@ class RestartFinder {
     std::map<std::string, std::vector<size_t>> hosts;
     std::map<size_t, std::vector<size_t>> others;
     for (const auto& [link, spells] : history_.links()) {
-      if (history_.open_outage(link, now_) == nullptr) {
+      if (!history_.has_open_outage(link, now_)) {
         continue;
       }
       for (const PortId end : {link.one, link.other.value_or(link.one)}) {
@@ -164,8 +179,10 @@ void LinkRecorder::add(const AnalysedTopology& fabric, std::shared_ptr<const Swe
     std::erase_if(held_, [&](const auto& entry) { return !topology.find_port(entry.first); });
   }
   if (previous_) {
+    const std::vector<bool> quiet = quiet_ports(*previous_, *sweep);
     for (size_t port = 0; port < topology.ports().size(); ++port) {
-      if (cabled_peer(topology, port).value_or(port) >= port) {
+      const size_t peer = cabled_peer(topology, port).value_or(port);
+      if (peer >= port && !(quiet[port] && quiet[peer])) {
         note_link(fabric, *sweep, port, jobs);
       }
     }

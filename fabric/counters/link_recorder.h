@@ -17,7 +17,7 @@ class LinkRecorder {
   // Starts the history of these links afresh, once for each replacement.
   void note_new_cables(const CableReplacements& replacements);
 
-  const LinkHistory& history() const { return history_; }
+  LinkHistory share_history() { return history_.share(); }
 
  private:
   LinkHistory::Readings readings_of(const Sweep& sweep, size_t port) const;

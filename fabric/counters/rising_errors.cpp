@@ -4,6 +4,7 @@ namespace ibscope {
 
 void RisingErrors::note(const std::string& device, PortId port, const PortSample& before,
                         const PortSample& after) {
+#pragma GCC unroll 32
   for (const CounterSpec& spec : kCounters) {
     const std::optional<uint64_t> from = before.totals.get(spec.id);
     const std::optional<uint64_t> to = after.totals.get(spec.id);

@@ -36,6 +36,7 @@ void prefetch(const PortSample& sample) {
 
 void flag_non_counts(PortSample& sample) {
   sample.saturated = {};
+#pragma GCC unroll 32
   for (const CounterSpec& spec : kCounters) {
     if (is_no_count(spec, sample.totals.get(spec.id).value_or(0))) {
       sample.saturated.add(spec.id);

@@ -113,6 +113,7 @@ Batch::Pending Batch::take() {
   const Pending pending = target.queue[target.head++];
   // The queues of a large batch do not fit the processor's cache.
   __builtin_prefetch(target.queue.data() + std::min(target.head + 1, target.queue.size()));
+  __builtin_prefetch(target.queue.data() + std::min(target.head + 3, target.queue.size()));
   list_if_able(target);
   return pending;
 }

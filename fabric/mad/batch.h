@@ -82,10 +82,8 @@ class Batch {
   // Reports the next request as silent, without its being sent.
   void skip_next(TimePoint now);
 
-  const std::optional<Address>& redirect_of(const Request& request) { return target_of(request).redirect; }
-
-  bool expects_silence(const Request& request) {
-    return priority_ == Priority::kProbe || target_of(request).singled_out;
+  bool expects_silence(const Target& target) const {
+    return priority_ == Priority::kProbe || target.singled_out;
   }
   bool is_first_timeout(const Request& request) { return target_of(request).timeouts_in_a_row == 0; }
 

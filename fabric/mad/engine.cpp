@@ -217,10 +217,10 @@ void Engine::send(BatchHandle& handle, TimePoint now) {
   const MadSettings& settings = services_.settings;
   const Batch::Pending pending = handle.batch_.take();
   Request request = pending.request;
+  const Batch::Target& target = handle.batch_.target_of(request);
   const bool routed = needs_router(request);
-  SmpDestination destination{.port_guid = request.route != nullptr
-                                              ? request.route->port_guid
-                                              : handle.batch_.target_of(request).port_guid};
+  SmpDestination destination{.port_guid =
+                                 request.route != nullptr ? request.route->port_guid : target.port_guid};
   if (routed) {
     destination = services_.router.choose(request.lid);
     request.route = destination.route.get();
@@ -231,11 +231,10 @@ void Engine::send(BatchHandle& handle, TimePoint now) {
       encode_request(class_, request, static_cast<uint32_t>(sequence),
                      spec_.key_offset ? settings.keys.find(class_, destination.port_guid) : Key());
   require_permitted(mad, settings);
-  transport_->send(
-      handle.batch_.redirect_of(pending.request).value_or(default_address(class_, request, settings)), mad,
-      settings.timeout);
-  in_flight_.push_back({sequence, &handle, pending, now, handle.batch_.expects_silence(pending.request),
-                        routed, request.route != nullptr});
+  transport_->send(target.redirect ? *target.redirect : default_address(class_, request, settings), mad,
+                   settings.timeout);
+  in_flight_.push_back({sequence, &handle, pending, now, handle.batch_.expects_silence(target), routed,
+                        request.route != nullptr});
   services_.observer.sent(class_, request.method);
 }
 
@@ -302,6 +301,10 @@ void Engine::time_out(const Attempts::iterator& attempt, TimePoint now) {
 }
 
 Engine::Attempts::iterator Engine::first_from(uint64_t sequence) {
+  // Replies mostly come in order.
+  if (in_flight_.empty() || in_flight_.front().sequence >= sequence) {
+    return in_flight_.begin();
+  }
   return std::partition_point(in_flight_.begin(), in_flight_.end(),
                               [sequence](const Attempt& attempt) { return attempt.sequence < sequence; });
 }

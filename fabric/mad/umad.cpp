@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
+#include <ctime>
 #include <map>
 
 #include "fabric/mad/umad_ports.h"
@@ -25,6 +26,13 @@ constexpr Duration kPartitionTableLife = 5s;
 
 int whole_milliseconds(Duration duration) {
   return static_cast<int>(std::chrono::ceil<std::chrono::milliseconds>(duration).count());
+}
+
+// It is asked for each MAD, and costs a fraction of the exact time.
+Duration coarse_time() {
+  timespec time{};
+  clock_gettime(CLOCK_MONOTONIC_COARSE, &time);
+  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
 }
 
 class UmadTransport final : public Transport {
@@ -89,7 +97,7 @@ class UmadTransport final : public Transport {
   int p_key_index(const Address& address) {
     const std::optional<uint16_t>& p_key = address.p_key;
     // The subnet manager may rewrite the table at any time.
-    if (const TimePoint now = system_clock().now(); now >= partitions_expire_) {
+    if (const Duration now = coarse_time(); now >= partitions_expire_) {
       if (!is_still_full_member(p_key.value_or(kDefaultPartition))) {
         read_partitions();
       }
@@ -128,7 +136,7 @@ class UmadTransport final : public Transport {
   std::vector<pollfd> polled_;
   alignas(ib_user_mad_t) std::array<uint8_t, sizeof(ib_user_mad_t) + kMadBytes> buffer_{};
   std::vector<uint16_t> partitions_;
-  TimePoint partitions_expire_;
+  Duration partitions_expire_{};
 };
 
 }  // namespace

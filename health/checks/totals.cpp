@@ -129,7 +129,7 @@ class TotalsJudge {
 
 void add_totals(const AnalysedSweep& swept, const FabricState& state, Findings& findings) {
   const Sweep& sweep = *swept.sweep;
-  const std::vector<CounterValues> outliers = outlying_totals(swept);
+  const OutlyingTotals outliers = outlying_totals(swept);
   TotalsJudge totals(state);
   for (size_t port = 0; port < sweep.ports.size(); ++port) {
     const size_t peer = cabled_peer(*sweep.topology, port).value_or(port);
@@ -143,7 +143,7 @@ void add_totals(const AnalysedSweep& swept, const FabricState& state, Findings& 
 }
 
 void add_totals(const sysfs::LocalSweep& local, const FabricState& state, Findings& findings) {
-  const std::vector<CounterValues> outliers = outlying_totals(local);
+  const OutlyingTotals outliers = outlying_totals(local);
   TotalsJudge totals(state);
   for (size_t port = 0; port < local.ports.size(); ++port) {
     totals.judge(CheckedLink(local.ports[port]),

@@ -154,8 +154,8 @@ def print_costs(costs: Costs) -> None:
     print(f"{f'{costs.ours.ports} ports':22}{'CPU for a scrape':>18}{'fastest':>10}{'slowest':>10}", end="")
     print(f"{'peak memory':>13}{'file reads':>12}{'series':>8}")
     for cost in costs:
-        usual, least, most = (1000 * pick(cost.cpu_seconds) for pick in (median, min, max))
-        print(f"{cost.name:22}{usual:15.2f} ms{least:7.2f} ms{most:7.2f} ms", end="")
+        times = [1000 * seconds for seconds in cost.cpu_seconds]
+        print(f"{cost.name:22}{median(times):15.2f} ms{min(times):7.2f} ms{max(times):7.2f} ms", end="")
         print(f"{cost.peak_bytes / 10**6:10.1f} MB{cost.file_reads:12}{cost.series:8}")
     print_targets(targets(costs), "On a compute node")
 

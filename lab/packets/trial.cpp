@@ -1,6 +1,6 @@
 #include "lab/packets/trial.h"
 
-#include "fabric/congestion/burst_suspects.h"
+#include "fabric/congestion/diagnosis.h"
 #include "lab/packets/watch.h"
 
 namespace ibscope::packets {
@@ -14,9 +14,9 @@ Scores run_trial(const Trial& trial) {
     const std::vector<LinkRecord> records = simulate(scenario, trial.settings);
     const Readings readings = take_readings(scenario.network, records, trial.counters, dice);
     const FabricRates rates = rates_between(readings.earlier, readings.later);
-    const BurstReport bursts =
-        watch_suspects(find_burst_suspects(rates), readings, records, trial.seconds_per_slot);
-    score_diagnosis(scenario, records, readings, diagnose(rates), faults == 0, scores.means);
+    const Diagnosis of_means = diagnose_with_suspects(rates);
+    const BurstReport bursts = watch_suspects(of_means.suspects, readings, records, trial.seconds_per_slot);
+    score_diagnosis(scenario, records, readings, of_means.roots, faults == 0, scores.means);
     score_diagnosis(scenario, records, readings, diagnose(rates, {}, nullptr, &bursts), faults == 0,
                     scores.bursts);
   }

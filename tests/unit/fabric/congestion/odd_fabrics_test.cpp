@@ -5,7 +5,7 @@
 
 #include <cmath>
 
-#include "fabric/congestion/burst_suspects.h"
+#include "fabric/congestion/diagnosis.h"
 #include "fabric/congestion/tracker.h"
 #include "fabric/jobs/harm.h"
 #include "fabric/routes/audit.h"
@@ -120,7 +120,7 @@ TEST(OddFabrics, GiveSoundRootsAndAuditsWhileTheyChange) {
       const std::vector<Root> roots = diagnose(rates, {}, &fabric.analysis);
       expect_sound_roots(fabric, roots);
       expect_sound_roots(fabric, tracker.update(fabric.topology, roots));
-      for (const BurstSuspect& suspect : find_burst_suspects(rates, {}, &fabric.analysis)) {
+      for (const BurstSuspect& suspect : diagnose_with_suspects(rates, {}, &fabric.analysis).suspects) {
         EXPECT_FALSE(suspect.exits.empty());
       }
       for (const BrokenRoutes& loop :

@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "fabric/bursts/burst_report.h"
-#include "fabric/congestion/burst_suspects.h"
+#include "fabric/congestion/diagnosis.h"
 #include "staged_rates.h"
 
 namespace ibscope::test {
@@ -228,7 +228,7 @@ TEST_F(WorkloadDiagnosis, OnlySuspectsOneOfTwoEqualExitsUntilAFastReadingTellsTh
   EXPECT_EQ(fabric.roots(), Names{"spine0/1 uneven_routing?"});
   EXPECT_TRUE(fabric.advises("spine0/1", "spine0 port 2 would explain the stalls nearly as well"));
 
-  const std::vector<BurstSuspect> suspects = find_burst_suspects(fabric.rates);
+  const std::vector<BurstSuspect> suspects = diagnose_with_suspects(fabric.rates).suspects;
   ASSERT_EQ(suspects.size(), 1);
   const PortId feeder = sketch.id("leaf2", 1);
   EXPECT_EQ(suspects[0].feeders, std::vector{feeder});
@@ -244,7 +244,7 @@ TEST_F(WorkloadDiagnosis, OnlySuspectsOneOfTwoEqualExitsUntilAFastReadingTellsTh
 TEST_F(WorkloadDiagnosis, WatchesNoSwitchWithAPlainlyFullExit) {
   stage_two_equal_exits();
   fabric.load("spine0/2", 0.9);
-  EXPECT_TRUE(find_burst_suspects(fabric.rates).empty());
+  EXPECT_TRUE(diagnose_with_suspects(fabric.rates).suspects.empty());
 }
 
 TEST_F(WorkloadDiagnosis, OnlySuspectsAStallThatEndsAtALostReading) {
