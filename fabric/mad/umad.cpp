@@ -97,8 +97,10 @@ class UmadTransport final : public Transport {
   int p_key_index(const Address& address) {
     const std::optional<uint16_t>& p_key = address.p_key;
     // The subnet manager may rewrite the table at any time.
+    was_redirected_ = was_redirected_ || address.redirected;
     if (const Duration now = coarse_time(); now >= partitions_expire_) {
-      if (!is_still_full_member(p_key.value_or(kDefaultPartition))) {
+      // A redirect may use any other entry of the table.
+      if (was_redirected_ || !is_still_full_member(p_key.value_or(kDefaultPartition))) {
         read_partitions();
       }
       partitions_expire_ = now + kPartitionTableLife;
@@ -117,9 +119,14 @@ class UmadTransport final : public Transport {
     if (entry == partitions_.end()) {
       return false;
     }
-    const sysfs::Directory table(
-        fmt::format(SYS_INFINIBAND "/{}/ports/{}/pkeys", port_.device, port_.number));
-    return parse_decimal_or_hex(table.read(std::to_string(entry - partitions_.begin())).text) == *entry;
+    try {
+      const sysfs::Directory table(
+          fmt::format(SYS_INFINIBAND "/{}/ports/{}/pkeys", port_.device, port_.number));
+      return parse_decimal_or_hex(table.read(std::to_string(entry - partitions_.begin())).text) == *entry;
+    } catch (const Error&) {
+      // Sending needs no descriptor, and must go on without one.
+      return false;
+    }
   }
 
   void read_partitions() {
@@ -137,6 +144,7 @@ class UmadTransport final : public Transport {
   alignas(ib_user_mad_t) std::array<uint8_t, sizeof(ib_user_mad_t) + kMadBytes> buffer_{};
   std::vector<uint16_t> partitions_;
   Duration partitions_expire_{};
+  bool was_redirected_ = false;
 };
 
 }  // namespace

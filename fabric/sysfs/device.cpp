@@ -25,6 +25,14 @@ const CounterSpec* counter_with_file(std::string_view name) {
   return found == kCounters.end() ? nullptr : found;
 }
 
+bool shows_wide_traffic(const DevicePort& port) {
+  return std::any_of(kCounters.begin(), kCounters.end(), [&](const CounterSpec& spec) {
+    const std::optional<uint64_t> value = port.counters.get(spec.id);
+    return (spec.group == CounterGroup::kTraffic && value > spec.narrow.maximum()) ||
+           (spec.group == CounterGroup::kUnicastMulticast && value && port.counters_ext.empty());
+  });
+}
+
 bool DevicePort::active() const {
   return state == static_cast<uint8_t>(PortState::kActive);
 }

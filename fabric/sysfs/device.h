@@ -77,6 +77,9 @@ struct DevicePort {
   std::optional<double> bytes_per_second() const;
 };
 
+// Whether the data and packet files are evidently 64 bits wide. They have the same names at 32 bits.
+bool shows_wide_traffic(const DevicePort& port);
+
 struct PcieLink {
   std::optional<uint64_t> transfers_per_second = {};
   std::optional<uint64_t> lanes = {};

@@ -251,6 +251,13 @@ void HostReader::read_skipped(const std::vector<PortName>& ports, const Deadline
   Round round(*this, std::move(devices), {});
   round.run(deadline, {});
   HostReading later = std::move(round).conclude();
+  if (reading.own_failure.empty()) {
+    reading.own_failure =
+        later.unread.empty()
+            ? later.own_failure
+            : fmt::format("the MAD of {} failed, and its counter files could not be read in the time left",
+                          distinct_text(later.unread.front().name));
+  }
   for (Device& device : reading.devices) {
     const auto again = std::find_if(later.devices.begin(), later.devices.end(),
                                     [&](const Device& other) { return other.instance == device.instance; });

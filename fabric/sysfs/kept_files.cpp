@@ -21,15 +21,26 @@ constexpr rlim_t kMostKernelBytes = 4 << 20;
 
 std::atomic<rlim_t> files_kept_open = 0;
 
+rlim_t files_within_kernel_bytes() {
+  return kMostKernelBytes / sysconf(_SC_PAGESIZE);
+}
+
 rlim_t most_kept_files() {
   rlimit limit{};
   if (getrlimit(RLIMIT_NOFILE, &limit) != 0 || limit.rlim_cur <= kOtherDescriptors) {
     return 0;
   }
-  return std::min<rlim_t>(limit.rlim_cur - kOtherDescriptors, kMostKernelBytes / sysconf(_SC_PAGESIZE));
+  return std::min<rlim_t>(limit.rlim_cur - kOtherDescriptors, files_within_kernel_bytes());
 }
 
 }  // namespace
+
+void make_room_for_kept_files() {
+  if (rlimit limit{}; getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+    limit.rlim_cur += std::min(limit.rlim_max - limit.rlim_cur, files_within_kernel_bytes());
+    setrlimit(RLIMIT_NOFILE, &limit);
+  }
+}
 
 void KeptFile::keep(FileDescriptor file) {
   close();

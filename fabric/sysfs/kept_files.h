@@ -51,4 +51,7 @@ struct KeptFiles {
   void check_against(const DirectoryStamp& present);
 };
 
+// Raises the soft limit on open files, so that those which are kept take nothing from clients and devices.
+void make_room_for_kept_files();
+
 }  // namespace ibscope::sysfs

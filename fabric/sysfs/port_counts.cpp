@@ -24,15 +24,6 @@ std::optional<uint64_t> driver_statistic(Counter counter, const Device& device, 
   return std::nullopt;
 }
 
-// Whether the data and packet files are evidently 64 bits wide. They have the same names at 32 bits.
-bool shows_wide_traffic(const DevicePort& port) {
-  return std::any_of(kCounters.begin(), kCounters.end(), [&](const CounterSpec& spec) {
-    const std::optional<uint64_t> value = port.counters.get(spec.id);
-    return (spec.group == CounterGroup::kTraffic && value > spec.narrow.maximum()) ||
-           (spec.group == CounterGroup::kUnicastMulticast && value && port.counters_ext.empty());
-  });
-}
-
 // A reading that is no count never reaches the counter, so it leaves no trace in a total or in the state
 // file. A narrow twin does not stand in for it, as the two need not agree.
 DualSourceCounter::Result update_with_counts(DualSourceCounter& counter, const CounterSpec& spec,

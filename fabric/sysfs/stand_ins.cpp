@@ -83,8 +83,10 @@ void StandIns::carry_over(const Device& device, DevicePort& port, const MadCount
     const uint64_t last = known.last.get(spec.id).value_or(0);
     uint64_t carried_over = known.carried_over.get(spec.id).value_or(0);
     if (reading < last) {
-      const bool reset = known.instance != device.instance || reading < known.last_in_file.get(spec.id) ||
-                         by_mad.as_files.get(spec.id).value_or(last) < last;
+      // rate() takes any fall for a start from 0, so a small one would count nearly the whole total again.
+      const bool may_be_reset =
+          known.instance != device.instance || by_mad.as_files.get(spec.id).value_or(last) < last;
+      const bool reset = reading < known.last_in_file.get(spec.id) || (may_be_reset && reading < last / 2);
       carried_over = reset ? 0 : last - reading;
     }
     known.last_in_file.set(spec.id, reading);
@@ -107,8 +109,8 @@ bool StandIns::Port::agrees(const CounterSpec& spec, const DevicePort& port,
 }
 
 CounterSet StandIns::Port::agreeing_traffic(const DevicePort& port, const MadCounters& by_mad) const {
-  // Beside counters_ext/, the files in counters/ have 32 bits.
-  if (!port.counters_ext.empty()) {
+  // A file of 32 bits sticks where the MAD goes on. Beside counters_ext/, all in counters/ have 32 bits.
+  if (!port.counters_ext.empty() || !shows_wide_traffic(port)) {
     return {};
   }
   CounterSet traffic;

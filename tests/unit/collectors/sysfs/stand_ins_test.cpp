@@ -1,5 +1,6 @@
 #include "fabric/sysfs/stand_ins.h"
 
+#include <filesystem>
 #include <random>
 
 #include "collectors/compat/node_exporter.h"
@@ -154,6 +155,25 @@ TEST_F(SysfsStandIns, AClearIsAResetOnlyIfTheFilesShowItToo) {
   port().wide = {};
   EXPECT_EQ(packets(), 2000);
   EXPECT_EQ(scrape().value("local_clears_total"), 1);
+}
+
+TEST_F(SysfsStandIns, AClearOfAMadThatHadRunAheadCausesNoFall) {
+  scrape();
+  port().count(Counter::kXmitPackets, 500);
+  EXPECT_EQ(packets(), 1500);
+  port().wide = {};
+  EXPECT_EQ(packets(), 1500);
+}
+
+TEST_F(SysfsStandIns, TrafficFilesThatMayHave32BitsAreStillRead) {
+  for (const CounterSpec& spec : kCounters) {
+    if (spec.group == CounterGroup::kUnicastMulticast) {
+      std::filesystem::remove(path("fake0/ports/1/counters/" + std::string(spec.sysfs_file)));
+    }
+  }
+  scrape();
+  watched_scrape();
+  EXPECT_EQ(files_read, 4U);
 }
 
 TEST_F(SysfsStandIns, ACountThatIsAccumulatedFromItsFileKeepsTheFile) {
