@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "collectors/common/metrics_profile.h"
 #include "collectors/common/topology_labels.h"
 #include "fabric/access.h"
 #include "fabric/recording/recording.h"
@@ -17,6 +18,7 @@ struct Context {
   StateFile& state;
   Sources sources;
   TickOverrides ticks = {};
+  MetricsProfile profile = MetricsProfile::kFull;
   // Asks for a collector's next run to come early. The limits of its schedule still hold.
   std::function<void(const std::string& collector)> request_run = [](const std::string&) {};
   LabelCache labels = {};

@@ -1,4 +1,5 @@
-# Alerts on waiting: see docs/alerts.md. Needs recording-rules.yml. Right on one shard alone.
+# Alerts on waiting: see docs/alerts.md. Needs recording-rules.yml and, for a port's first discards,
+# link-alert-rules.yml. Right on one shard alone.
 #
 # The shared labels and annotations are explained in docs/alerts.md#how-the-rules-are-written.
 # keep_firing_for carries an alert over a restart of the exporter.
@@ -206,7 +207,8 @@ groups:
       - record: port:infiniband_transmit_discards:increase5m
         expr: |
           max by (fabric, guid, port) (
-            increase(infiniband_port_errors_total{counter="port_xmit_discards"}[5m]) > 0
+            port_counter:infiniband_first_errors:increase5m{counter="port_xmit_discards"}
+            or on (fabric, guid, port) increase(infiniband_port_errors_total{counter="port_xmit_discards"}[5m]) > 0
           )
 
       - record: port:infiniband_waiting_discards:increase5m
@@ -225,7 +227,7 @@ groups:
           or last_over_time(port:infiniband_waiting_discards:increase5m[7m])
           and count_over_time(port:infiniband_waiting_discards:increase5m[30m]) > 12
 
-      # A rate dips while a node's old and new name share its window, which max_over_time bridges.
+      # max_over_time bridges one low reading, which would start the wait over.
       - alert: InfinibandPortStalled
         expr: |
           label_replace(

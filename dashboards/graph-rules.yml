@@ -4,7 +4,7 @@
 # A graph of `topk` over all ports loads every port at every step. The `top_` series are the few that it would draw.
 groups:
   - name: infiniband-dashboard-congestion
-    interval: 30s
+    interval: 1m
     rules:
       - record: top_port:infiniband_transmit_stall:ratio
         expr: topk by (fabric) (20, port:infiniband_transmit_stall:ratio > 0)
@@ -45,10 +45,17 @@ groups:
         expr: sum by (fabric) (switch:infiniband_transmit_bytes:rate2m)
       - record: fabric:infiniband_stalled_ports:count
         expr: sum by (fabric) (port:infiniband_transmit_stall:ratio >= bool 0.05)
+      # With --metrics.profile=lean a port's series begins with its first episode, which rate() would miss.
       - record: top_port:infiniband_congestion_root_seconds:rate5m
         expr: |
           topk by (fabric) (
-            20, max by (fabric, guid, port) (rate(infiniband_congestion_root_seconds_total[5m]) > 0)
+            20,
+            max by (fabric, guid, port) (
+              (infiniband_congestion_root_seconds_total > 0) / (5 * 60)
+              unless on (fabric, guid, port) infiniband_congestion_root_seconds_total offset 5m
+            )
+            and on (fabric) infiniband_exporter_sweep_clock_seconds_total offset 5m
+            or max by (fabric, guid, port) (rate(infiniband_congestion_root_seconds_total[5m]) > 0)
           )
       # The jobs on the host that a root leads to, whose traffic it is. A host with several roots gets one.
       - record: port_job_id:infiniband_root_receiver:info
@@ -66,7 +73,9 @@ groups:
     interval: 1m
     rules:
       - record: port_counter:infiniband_errors:increase5m
-        expr: max by (fabric, guid, port, counter) (increase(infiniband_port_errors_total[5m]) > 0)
+        expr: |
+          port_counter:infiniband_first_errors:increase5m
+          or max by (fabric, guid, port, counter) (increase(infiniband_port_nonzero_errors_total[5m]) > 0)
       # Those at either end of a host's links.
       - record: host_port_counter:infiniband_errors:increase5m
         expr: |
@@ -103,12 +112,9 @@ groups:
         expr: topk by (fabric, counter) (20, port_counter:infiniband_errors:increase5m)
       - record: counter:infiniband_errors:increase5m
         expr: sum by (fabric, counter) (port_counter:infiniband_errors:increase5m)
-      # Tells "no errors" from a counter that is dropped or not read. One port of each node is enough for that.
+      # Tells "no errors" from a counter that is dropped or not read.
       - record: counter:infiniband_errors_served:group
-        expr: |
-          group by (fabric, counter) (
-            infiniband_port_errors_total{counter=~"symbol_error|port_xmit_discards", port="1"}
-          )
+        expr: group by (fabric, counter) (infiniband_errors_read_ports{counter=~"symbol_error|port_xmit_discards"})
 
   # The rows of the `cables` dashboard. Bit errors are read every 5 minutes, so 20 hold at least three readings.
   - name: infiniband-dashboard-cables

@@ -4,6 +4,7 @@
 # Each `max by` makes one series out of those of several exporters. `fabric` may be absent.
 groups:
   - name: infiniband-jobs
+    interval: 1m
     rules:
       # As instance:infiniband_sweep_clock:rate2m in recording-rules.yml.
       - record: instance:infiniband_job_sweep_clock:rate2m
@@ -14,77 +15,35 @@ groups:
         expr: max by (fabric, host, guid) (infiniband_node_info{host!=""})
       - record: host_job_id:infiniband_host_job_info:max
         expr: max by (fabric, host, job_id) (infiniband_host_job_info)
+      # The hosts of jobs that no exporter both lists and sweeps. Such a job has no counters, and gets its hosts' rates.
+      - record: host_job_id:infiniband_listed_apart:max
+        expr: |
+          host_job_id:infiniband_host_job_info:max
+          unless on (fabric, job_id) (
+            infiniband_host_job_info and on (job, instance) infiniband_exporter_sweep_clock_seconds_total
+          )
 
       - record: host:infiniband_transmit_bytes:rate2m
         expr: |
-          sum by (fabric, host) (
-            host_guid:infiniband_node_info:max
-            * on (fabric, guid) group_left ()
-            sum by (fabric, guid) (
-              max by (fabric, guid, port) (
-                rate(infiniband_port_transmit_bytes_total[2m])
-                / ignoring (guid, port, name) group_left () instance:infiniband_job_sweep_clock:rate2m
-              )
-            )
+          max by (fabric, host) (
+            rate(infiniband_host_transmit_bytes_total[2m]) / (rate(infiniband_host_measured_seconds_total[2m]) > 0)
           )
       - record: host:infiniband_receive_bytes:rate2m
         expr: |
-          sum by (fabric, host) (
-            host_guid:infiniband_node_info:max
-            * on (fabric, guid) group_left ()
-            sum by (fabric, guid) (
-              max by (fabric, guid, port) (
-                rate(infiniband_port_receive_bytes_total[2m])
-                / ignoring (guid, port, name) group_left () instance:infiniband_job_sweep_clock:rate2m
-              )
-            )
+          max by (fabric, host) (
+            rate(infiniband_host_receive_bytes_total[2m]) / (rate(infiniband_host_measured_seconds_total[2m]) > 0)
           )
       - record: host:infiniband_transmit_wait_ticks:rate2m
         expr: |
-          sum by (fabric, host) (
-            host_guid:infiniband_node_info:max
-            * on (fabric, guid) group_left ()
-            sum by (fabric, guid) (
-              max by (fabric, guid, port) (
-                rate(infiniband_port_transmit_wait_ticks_total[2m])
-                / ignoring (guid, port, name) group_left () instance:infiniband_job_sweep_clock:rate2m
-              )
-            )
+          max by (fabric, host) (
+            rate(infiniband_host_transmit_wait_ticks_total[2m]) / (rate(infiniband_host_measured_seconds_total[2m]) > 0)
           )
       - record: host:infiniband_transmit_stall_ratio:max
-        expr: |
-          max by (fabric, host) (
-            host_guid:infiniband_node_info:max
-            * on (fabric, guid) group_left ()
-            max by (fabric, guid) (
-              max by (fabric, guid, port) (
-                rate(infiniband_port_transmit_wait_seconds_total[2m])
-                / ignoring (guid, port, name) group_left () instance:infiniband_job_sweep_clock:rate2m
-              )
-            )
-          )
-      # Traffic on its way to a host waits at the switch port that faces it.
+        expr: max by (fabric, host) (infiniband_host_transmit_stall_ratio)
       - record: host:infiniband_receive_stall_ratio:max
-        expr: |
-          max by (fabric, host) (
-            label_replace(host_guid:infiniband_node_info:max, "peer_guid", "$1", "guid", "(.*)")
-            * on (fabric, peer_guid) group_left ()
-            max by (fabric, peer_guid) (
-              max by (fabric, guid, port, peer_guid) (infiniband_link_info{peer_kind="adapter"})
-              * on (fabric, guid, port) group_left ()
-              max by (fabric, guid, port) (
-                rate(infiniband_port_transmit_wait_seconds_total[2m])
-                / ignoring (guid, port, name) group_left () instance:infiniband_job_sweep_clock:rate2m
-              )
-            )
-          )
+        expr: max by (fabric, host) (infiniband_host_receive_stall_ratio)
       - record: host:infiniband_capacity_bytes_per_second:sum
-        expr: |
-          sum by (fabric, host) (
-            host_guid:infiniband_node_info:max
-            * on (fabric, guid) group_left ()
-            sum by (fabric, guid) (max by (fabric, guid, port) (infiniband_port_capacity_bytes_per_second))
-          )
+        expr: max by (fabric, host) (infiniband_host_capacity_bytes_per_second)
       - record: host:infiniband_transmit_utilisation:ratio
         expr: host:infiniband_transmit_bytes:rate2m / host:infiniband_capacity_bytes_per_second:sum
       - record: host:infiniband_receive_utilisation:ratio
@@ -92,44 +51,57 @@ groups:
 
       - record: job_id:infiniband_transmit_bytes:rate2m
         expr: |
-          sum by (fabric, job_id) (
-            host_job_id:infiniband_host_job_info:max
+          max by (fabric, job_id) (
+            rate(infiniband_job_transmit_bytes_total[2m]) / (rate(infiniband_job_measured_seconds_total[2m]) > 0)
+          )
+          or sum by (fabric, job_id) (
+            host_job_id:infiniband_listed_apart:max
             * on (fabric, host) group_left () host:infiniband_transmit_bytes:rate2m
           )
       - record: job_id:infiniband_receive_bytes:rate2m
         expr: |
-          sum by (fabric, job_id) (
-            host_job_id:infiniband_host_job_info:max
+          max by (fabric, job_id) (
+            rate(infiniband_job_receive_bytes_total[2m]) / (rate(infiniband_job_measured_seconds_total[2m]) > 0)
+          )
+          or sum by (fabric, job_id) (
+            host_job_id:infiniband_listed_apart:max
             * on (fabric, host) group_left () host:infiniband_receive_bytes:rate2m
           )
       - record: job_id:infiniband_transmit_wait_ticks:rate2m
         expr: |
-          sum by (fabric, job_id) (
-            host_job_id:infiniband_host_job_info:max
+          max by (fabric, job_id) (
+            rate(infiniband_job_transmit_wait_ticks_total[2m]) / (rate(infiniband_job_measured_seconds_total[2m]) > 0)
+          )
+          or sum by (fabric, job_id) (
+            host_job_id:infiniband_listed_apart:max
             * on (fabric, host) group_left () host:infiniband_transmit_wait_ticks:rate2m
           )
       - record: job_id:infiniband_transmit_stall_ratio:max
         expr: |
-          max by (fabric, job_id) (
-            host_job_id:infiniband_host_job_info:max
+          max by (fabric, job_id) (infiniband_job_transmit_stall_ratio)
+          or max by (fabric, job_id) (
+            host_job_id:infiniband_listed_apart:max
             * on (fabric, host) group_left () host:infiniband_transmit_stall_ratio:max
           )
       - record: job_id:infiniband_receive_stall_ratio:max
         expr: |
-          max by (fabric, job_id) (
-            host_job_id:infiniband_host_job_info:max
+          max by (fabric, job_id) (infiniband_job_receive_stall_ratio)
+          or max by (fabric, job_id) (
+            host_job_id:infiniband_listed_apart:max
             * on (fabric, host) group_left () host:infiniband_receive_stall_ratio:max
           )
       - record: job_id:infiniband_transmit_utilisation_ratio:max
         expr: |
-          max by (fabric, job_id) (
-            host_job_id:infiniband_host_job_info:max
+          max by (fabric, job_id) (infiniband_job_transmit_utilisation_ratio)
+          or max by (fabric, job_id) (
+            host_job_id:infiniband_listed_apart:max
             * on (fabric, host) group_left () host:infiniband_transmit_utilisation:ratio
           )
       - record: job_id:infiniband_receive_utilisation_ratio:max
         expr: |
-          max by (fabric, job_id) (
-            host_job_id:infiniband_host_job_info:max
+          max by (fabric, job_id) (infiniband_job_receive_utilisation_ratio)
+          or max by (fabric, job_id) (
+            host_job_id:infiniband_listed_apart:max
             * on (fabric, host) group_left () host:infiniband_receive_utilisation:ratio
           )
 

@@ -9,9 +9,27 @@ groups:
       - record: port:infiniband_down:max
         expr: max by (fabric, guid, port) (infiniband_port_up) == 0
 
+      # With --metrics.profile=lean a counter has no series until its first error, which increase() therefore misses.
+      # If the port's total was scraped without the counter, the counter was 0, and all of its value is new.
+      - record: port_counter:infiniband_first_errors:increase5m
+        expr: |
+          max by (fabric, guid, port, counter) (
+            max_over_time(infiniband_port_nonzero_errors_total[5m]) > 0
+            and count_over_time(infiniband_port_nonzero_errors_total[5m])
+            < ignoring (counter) group_left () count_over_time(infiniband_port_all_errors_total[5m])
+            unless infiniband_port_nonzero_errors_total offset 5m
+          )
+
       # Unlike changes() and increase(), delta() takes no reset for a drop.
       - record: port:infiniband_link_downs:delta2m
-        expr: max by (fabric, guid, port) (delta(infiniband_port_errors_total{counter="link_downed"}[2m]) > 0)
+        expr: |
+          max by (fabric, guid, port) (
+            max_over_time(infiniband_port_nonzero_errors_total{counter="link_downed"}[2m]) > 0
+            and count_over_time(infiniband_port_nonzero_errors_total{counter="link_downed"}[2m])
+            < ignoring (counter) group_left () count_over_time(infiniband_port_all_errors_total[2m])
+            unless infiniband_port_nonzero_errors_total{counter="link_downed"} offset 2m
+          )
+          or max by (fabric, guid, port) (delta(infiniband_port_errors_total{counter="link_downed"}[2m]) > 0)
 
       # The one join over all links, which keeps those that are down or have just been.
       - record: port:infiniband_interrupted_link:info
@@ -352,7 +370,8 @@ groups:
         expr: |
           label_replace(
             max by (fabric, guid, port) (
-              sum without (name, counter) (
+              port_counter:infiniband_first_errors:increase5m{counter="symbol_error"}
+              or on (fabric, guid, port) sum without (name, counter) (
                 increase(infiniband_port_errors_total{counter="symbol_error"}[5m]) > 0
               )
             ) > 10
@@ -372,7 +391,8 @@ groups:
         expr: |
           label_replace(
             max by (fabric, guid, port) (
-              sum without (name, counter) (
+              port_counter:infiniband_first_errors:increase5m{counter="port_rcv_errors"}
+              or on (fabric, guid, port) sum without (name, counter) (
                 increase(infiniband_port_errors_total{counter="port_rcv_errors"}[5m]) > 0
               )
             )
@@ -392,6 +412,8 @@ groups:
       - record: port:infiniband_link_recoveries:increase5m
         expr: |
           max by (fabric, guid, port, counter) (
+            port_counter:infiniband_first_errors:increase5m{counter=~"link_error_recovery|local_link_integrity_errors"}
+            or on (fabric, guid, port, counter)
             increase(infiniband_port_errors_total{counter=~"link_error_recovery|local_link_integrity_errors"}[5m]) > 0
           )
           unless on (fabric, guid, port) last_over_time(port:infiniband_interrupted_link:info[10m])
@@ -418,11 +440,14 @@ groups:
             {{ range query "topk(1, ibscope:runbook:url)" }}{{ .Labels.url }}{{ else }}docs/runbook.md{{ end -}}
             #infinibandlinkunstable
 
-      # Unlike increase(), changes() counts a reset as one event.
+      # Unlike increase(), changes() counts a reset as one event. A port's first drop is one more.
       - record: port:infiniband_link_downs:changes30m
         expr: |
           max by (fabric, guid, port) (
-            sum without (name) (changes(infiniband_port_errors_total{counter="link_downed"}[30m]) > 0)
+            1 + sum without (name) (changes(infiniband_port_nonzero_errors_total{counter="link_downed"}[30m]))
+            and on (fabric, guid, port)
+            last_over_time(port_counter:infiniband_first_errors:increase5m{counter="link_downed"}[25m])
+            or sum without (name) (changes(infiniband_port_errors_total{counter="link_downed"}[30m]) > 0)
           )
 
       # A reboot takes a link down a few times. A new cable does not answer for the old one's drops.

@@ -51,7 +51,7 @@ class CongestionCollector final : public Collector {
       std::erase_if(root_seconds_,
                     [&](const auto& entry) { return !fabric->topology->find_port(entry.first); });
       add_root_seconds(fabric->topology, context_.labels.of(fabric->topology), root_seconds_,
-                       collected.snapshot);
+                       context_.profile, collected.snapshot);
     }
     // While the jobs are unknown, so is which of them still run. Their times are kept for when they return.
     if (jobs) {

@@ -166,15 +166,16 @@ void add_congestion_metrics(const FabricCongestion& congestion, const JobTable* 
 }
 
 void add_root_seconds(const std::shared_ptr<const Topology>& topology, const TopologyLabels& labels,
-                      std::map<PortId, double> seconds, Snapshot& snapshot) {
-  auto value_at = [topology, totals = std::make_shared<const std::map<PortId, double>>(std::move(seconds))](
+                      std::map<PortId, double> seconds, MetricsProfile profile, Snapshot& snapshot) {
+  auto value_at = [topology, profile,
+                   totals = std::make_shared<const std::map<PortId, double>>(std::move(seconds))](
                       size_t port) -> std::optional<metrics::Value> {
     if (const auto found = totals->find(topology->ports()[port].id); found != totals->end()) {
       return found->second;
     }
     const bool linked =
         topology->node_of(port).is_switch() && topology->ports()[port].link != LinkStatus::kNone;
-    return linked ? std::optional<metrics::Value>(0) : std::nullopt;
+    return linked && profile == MetricsProfile::kFull ? std::optional<metrics::Value>(0) : std::nullopt;
   };
   snapshot.add(kRootSeconds, {labels.ports, {}, std::move(value_at)});
 }

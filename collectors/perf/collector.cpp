@@ -4,6 +4,7 @@
 
 #include "collectors/context.h"
 #include "collectors/perf/counter_groups.h"
+#include "collectors/perf/group_metrics.h"
 #include "collectors/perf/metrics.h"
 #include "fabric/counters/analysed_sweep.h"
 #include "fabric/model/job_table.h"
@@ -37,18 +38,24 @@ std::string failure_of(const Sweep& sweep) {
 class PerfCollector final : public Collector {
  public:
   PerfCollector(Context& context, const PerfSettings& settings)
-      : context_(context), dropped_(settings.dropped), source_(context.sources.counters(settings.sweep)) {}
+      : context_(context),
+        dropped_(settings.dropped),
+        source_(context.sources.counters(settings.sweep)),
+        errors_(settings.dropped) {}
 
   Collected collect(const Inputs& inputs, const Deadline& deadline) override {
     const std::shared_ptr<const AnalysedTopology> fabric = inputs.get<AnalysedTopology>();
     std::shared_ptr<const AnalysedSweep> swept;
+    std::shared_ptr<const JobTable> jobs;
     try {
       const Pacer::Sweeping sweeping(context_.fabric.pacer(), context_.clock);
       if (const auto cables = inputs.find<FabricCables>()) {
         history_.note_new_cables(cables->replacements);
       }
-      swept = std::make_shared<const AnalysedSweep>(
-          history_.add(fabric, read_sweep(fabric->topology, deadline), inputs.find<JobTable>().get()));
+      Sweep sweep = read_sweep(fabric->topology, deadline);
+      jobs = inputs.find<JobTable>();
+      totals_.add(*fabric, history_.last_sweep(), sweep, jobs.get());
+      swept = std::make_shared<const AnalysedSweep>(history_.add(fabric, std::move(sweep), jobs.get()));
     } catch (const Error& error) {
       // Old counters would read as an idle fabric, so nothing is served in their place.
       history_.note_failure();
@@ -58,9 +65,8 @@ class PerfCollector final : public Collector {
     if (sweep.topology_suspect) {
       context_.request_run("topology");
     }
-    first_sweep_ = first_sweep_.value_or(sweep.started);
     const auto columns = std::make_shared<const CounterColumns>(sweep, dropped_);
-    return {.snapshot = sweep_metrics(sweep, *columns, context_.labels.of(fabric->topology), *first_sweep_),
+    return {.snapshot = snapshot_of(*swept, *columns, jobs.get()),
             // The few ports that the partition leaves are served, but nothing may judge the fabric by them.
             .results = sweep.is_mostly_hidden() ? ResultSet() : ResultSet(swept),
             .raw_results = ResultSet(columns),
@@ -78,12 +84,29 @@ class PerfCollector final : public Collector {
     return sweep;
   }
 
+  metrics::Snapshot snapshot_of(const AnalysedSweep& swept, const CounterColumns& columns,
+                                const JobTable* jobs) {
+    const Sweep& sweep = *swept.sweep;
+    if (!first_sweep_) {
+      const double age = to_seconds(context_.clock.now() - sweep.started);
+      first_sweep_ = {sweep.started, to_seconds(context_.clock.wall_time().time_since_epoch()) - age};
+    }
+    errors_.add(sweep);
+    metrics::Snapshot snapshot = sweep_metrics(sweep, columns, errors_, context_.labels.of(sweep.topology),
+                                               *first_sweep_, context_.profile);
+    add_group_metrics(totals_, load_.add(*swept.fabric, sweep, jobs, totals_.jobs()), dropped_, snapshot);
+    return snapshot;
+  }
+
   Context& context_;
   const CounterSet dropped_;
   const std::unique_ptr<CounterSource> source_;
   SweepHistory history_;
+  GroupTotals totals_;
+  RecentLoad load_;
+  NonzeroErrors errors_;
   size_t sweeps_ = 0;  // Of a recording.
-  std::optional<TimePoint> first_sweep_;
+  std::optional<FirstSweep> first_sweep_;
 };
 
 }  // namespace

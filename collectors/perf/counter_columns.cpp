@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "metrics/packed_counts.h"
-
 namespace ibscope::collectors {
 namespace {
 
@@ -31,14 +29,6 @@ std::vector<metrics::PackedCounts> pack_counters(const Sweep& sweep, const std::
   return columns;
 }
 
-metrics::ValueAt scaled(metrics::PackedCounts counts, uint8_t scale) {
-  return [packed = std::make_shared<const metrics::PackedCounts>(std::move(counts)),
-          scale](size_t port) -> std::optional<metrics::Value> {
-    const std::optional<uint64_t> count = packed->at(port);
-    return count ? std::optional<metrics::Value>(metrics::Integer{*count} * scale) : std::nullopt;
-  };
-}
-
 metrics::ValueAt pack_wait_seconds(const Sweep& sweep) {
   auto seconds = std::make_shared<std::vector<double>>();
   seconds->reserve(sweep.ports.size());
@@ -52,6 +42,14 @@ metrics::ValueAt pack_wait_seconds(const Sweep& sweep) {
 
 }  // namespace
 
+metrics::ValueAt scaled_counts(metrics::PackedCounts counts, uint8_t scale) {
+  return [packed = std::make_shared<const metrics::PackedCounts>(std::move(counts)),
+          scale](size_t port) -> std::optional<metrics::Value> {
+    const std::optional<uint64_t> count = packed->at(port);
+    return count ? std::optional<metrics::Value>(metrics::Integer{*count} * scale) : std::nullopt;
+  };
+}
+
 CounterColumns::CounterColumns(const Sweep& sweep, CounterSet dropped) : topology_(sweep.topology) {
   std::vector<Counter> kept;
   for (const CounterSpec& spec : kCounters) {
@@ -62,7 +60,7 @@ CounterColumns::CounterColumns(const Sweep& sweep, CounterSet dropped) : topolog
   std::vector<metrics::PackedCounts> columns = pack_counters(sweep, kept);
   for (size_t column = 0; column < kept.size(); ++column) {
     counters_[static_cast<size_t>(kept[column])] =
-        scaled(std::move(columns[column]), spec_of(kept[column]).scale);
+        scaled_counts(std::move(columns[column]), spec_of(kept[column]).scale);
   }
   if (!dropped.has(Counter::kXmitWait)) {
     wait_seconds_ = pack_wait_seconds(sweep);

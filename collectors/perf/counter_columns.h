@@ -4,9 +4,13 @@
 #include <memory>
 
 #include "fabric/counters/sweep.h"
+#include "metrics/packed_counts.h"
 #include "metrics/snapshot.h"
 
 namespace ibscope::collectors {
+
+// Returns a column's values: each known count times `scale`.
+metrics::ValueAt scaled_counts(metrics::PackedCounts counts, uint8_t scale);
 
 // A sweep's counters, packed into one column for each counter. The columns are a fraction of the sweep's
 // size, which matters because a slow scraper keeps the data that it is reading in memory.

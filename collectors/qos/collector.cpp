@@ -27,9 +27,10 @@ class QosCollector : public Collector {
 
     const auto qos = std::make_shared<const FabricQos>(reader.take_result());
     const auto reading = std::make_shared<const QosReading>(QosReading{fabric->topology, qos});
-    Collected collected{.snapshot = qos_metrics(*reading, context_.labels.of(fabric->topology)),
-                        .results = ResultSet(reading),
-                        .failure = conclude(result, "qos", context_)};
+    Collected collected{
+        .snapshot = qos_metrics(*reading, context_.labels.of(fabric->topology), context_.profile),
+        .results = ResultSet(reading),
+        .failure = conclude(result, "qos", context_)};
     if (result.finished && qos->profiles.empty()) {
       collected.failure = "no port's QoS settings could be read";
     }

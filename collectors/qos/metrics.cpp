@@ -92,9 +92,28 @@ void add_profile(const QosProfile& profile, const Labels& labels, Snapshot& snap
   }
 }
 
+void add_ports_of_profile(const std::shared_ptr<const FabricQos>& qos, uint32_t profile,
+                          const std::vector<size_t>& ports, const TopologyLabels& topology_labels,
+                          Snapshot& snapshot) {
+  const metrics::LabelRows& rows = *topology_labels.ports;
+  const std::string id = qos->profiles[profile].id();
+  if (ports.size() * kMaxProfileColumns >= rows.size()) {
+    snapshot.add(kPortProfile, {topology_labels.ports, {{"profile", id}}, [qos, profile](size_t row) {
+                                  return qos->profile_of_port[row] == profile
+                                             ? std::optional<metrics::Value>(1)
+                                             : std::nullopt;
+                                }});
+  } else {
+    for (const size_t port : ports) {
+      snapshot.add(kPortProfile, rows[port].with({{"profile", id}}), 1);
+    }
+  }
+}
+
 }  // namespace
 
-metrics::Snapshot qos_metrics(const QosReading& reading, const TopologyLabels& topology_labels) {
+metrics::Snapshot qos_metrics(const QosReading& reading, const TopologyLabels& topology_labels,
+                              MetricsProfile metrics_profile) {
   const Topology& topology = *reading.topology;
   const std::shared_ptr<const FabricQos>& qos = reading.qos;
   const metrics::LabelRows& rows = *topology_labels.ports;
@@ -108,28 +127,26 @@ metrics::Snapshot qos_metrics(const QosReading& reading, const TopologyLabels& t
     }
   }
 
+  const bool lean = metrics_profile == MetricsProfile::kLean;
   Snapshot snapshot;
   std::vector<std::string> ids;
   for (uint32_t profile = 0; profile < qos->profiles.size(); ++profile) {
     const std::string& id = ids.emplace_back(qos->profiles[profile].id());
     const Labels labels{{"profile", id}};
     const std::vector<size_t>& ports = ports_by_profile[profile];
-    if (ports.size() * kMaxProfileColumns >= rows.size()) {
-      snapshot.add(kPortProfile, {topology_labels.ports, labels, [qos, profile](size_t row) {
-                                    return qos->profile_of_port[row] == profile
-                                               ? std::optional<metrics::Value>(1)
-                                               : std::nullopt;
-                                  }});
-    } else {
-      for (const size_t port : ports) {
-        snapshot.add(kPortProfile, rows[port].with({{"profile", id}}), 1);
-      }
+    if (!lean) {
+      add_ports_of_profile(qos, profile, ports, topology_labels, snapshot);
     }
     snapshot.add(kProfilePorts, labels, ports.size());
     add_profile(qos->profiles[profile], labels, snapshot);
   }
   for (const QosOutlier& outlier : qos_outliers(topology, *qos)) {
     snapshot.add(kPortDiffers, rows[outlier.port].with({{"usual_profile", ids[outlier.usual_profile]}}), 1);
+    if (lean) {
+      snapshot.add(kPortProfile,
+                   rows[outlier.port].with({{"profile", ids[qos->profile_of_port[outlier.port].value()]}}),
+                   1);
+    }
   }
   snapshot.add(kUnreadPorts, {}, unread);
   return snapshot;

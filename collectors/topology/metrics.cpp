@@ -99,12 +99,7 @@ void add_ports(const AnalysedTopology& fabric, const TopologyLabels& labels, met
     return port.state == PortState::kActive;
   };
   const auto capacity = [topology](size_t index) -> std::optional<Value> {
-    const Port& port = topology->ports()[index];
-    if (!port.rate || port.link == LinkStatus::kDown ||
-        topology->node_of(index).presence == Presence::kLeft) {
-      return std::nullopt;
-    }
-    return port.rate->bytes_per_second();
+    return topology->capacity_of(index);
   };
   snapshot.add(kPortUp, {labels.ports, {}, up});
   snapshot.add(kPortCapacity, {labels.ports, {}, capacity});

@@ -53,7 +53,7 @@ tests:
   - name: own traffic and an unknown cause are shown, and neither they nor their victims notify
     interval: 1m
     input_series:
-      - series: 'infiniband_exporter_sweep_clock_seconds_total'
+      - series: 'infiniband_node_sweep_timestamp_seconds{guid="v"}'
         values: 0+60x30
       - series: 'infiniband_congestion_root{guid="a", port="1", cause="receiver_link_full"}'
         values: 1x30
@@ -116,7 +116,7 @@ tests:
   - name: a port that waits for own traffic whose roots come and go does not notify
     interval: 1m
     input_series:
-      - series: 'infiniband_exporter_sweep_clock_seconds_total'
+      - series: 'infiniband_node_sweep_timestamp_seconds{guid="v"}'
         values: 0+60x30
       - series: 'infiniband_congestion_root{guid="a", port="1", cause="oversubscribed"}'
         values: 1 1 1 stale _ _ 1 1 1 stale _ _ 1 1 1 stale _ _ 1 1 1 stale _ _

@@ -12,7 +12,9 @@ tests:
   - name: a lasting root fires once for all its victims, and goes on through a new cause and a restart
     interval: 1m
     input_series:
-      - series: 'infiniband_exporter_sweep_clock_seconds_total'
+      - series: 'infiniband_node_sweep_timestamp_seconds{guid="a"}'
+        values: 0+60x40
+      - series: 'infiniband_node_sweep_timestamp_seconds{guid="b"}'
         values: 0+60x40
       - series: >-
           infiniband_link_info{guid="a", port="1", name="leaf", peer_guid="h", peer_port="7",
@@ -59,7 +61,7 @@ tests:
   - name: roots that come and go do not fire, so their victim does
     interval: 1m
     input_series:
-      - series: 'infiniband_exporter_sweep_clock_seconds_total'
+      - series: 'infiniband_node_sweep_timestamp_seconds{guid="b"}'
         values: 0+60x20
       - series: 'infiniband_congestion_root{guid="a", port="1", cause="unknown"}'
         values: 1 1 1 stale _ _ 1 1 1 stale _ _ 1 1 1 stale _ _ 1 1 1 stale _ _
@@ -76,7 +78,7 @@ tests:
   - name: a victim whose root is on another shard does not fire
     interval: 1m
     input_series:
-      - series: 'infiniband_exporter_sweep_clock_seconds_total'
+      - series: 'infiniband_node_sweep_timestamp_seconds{guid="b"}'
         values: 0+60x20
       - series: 'infiniband_congestion_victim{guid="b", port="1", root_guid="a", root_port="1"}'
         values: 1x20
@@ -88,7 +90,7 @@ tests:
   - name: a root in one fabric does not excuse the same port in another
     interval: 1m
     input_series:
-      - series: 'infiniband_exporter_sweep_clock_seconds_total{fabric="east"}'
+      - series: 'infiniband_node_sweep_timestamp_seconds{guid="a", fabric="east"}'
         values: 0+60x20
       - series: 'infiniband_port_transmit_wait_seconds_total{guid="a", port="1", fabric="east"}'
         values: 0+30x20
@@ -96,7 +98,7 @@ tests:
           infiniband_link_info{guid="a", port="1", name="east", peer_guid="h", peer_port="7",
           peer_name="node1", fabric="east"}
         values: 1x20
-      - series: 'infiniband_exporter_sweep_clock_seconds_total{fabric="west"}'
+      - series: 'infiniband_node_sweep_timestamp_seconds{guid="a", fabric="west"}'
         values: 0+60x20
       - series: 'infiniband_port_transmit_wait_seconds_total{guid="a", port="1", fabric="west"}'
         values: 0+30x20
@@ -129,7 +131,9 @@ tests:
   - name: the suspected roots and slight waits of healthy heavy traffic fire nothing
     interval: 1m
     input_series:
-      - series: 'infiniband_exporter_sweep_clock_seconds_total'
+      - series: 'infiniband_node_sweep_timestamp_seconds{guid="a"}'
+        values: 0+60x110
+      - series: 'infiniband_node_sweep_timestamp_seconds{guid="h"}'
         values: 0+60x110
       - series: 'infiniband_congestion_suspected_roots'
         values: 40x110
@@ -170,7 +174,7 @@ tests:
   - name: discards at victims are one critical alert, at their root
     interval: 1m
     input_series:
-      - series: 'infiniband_exporter_sweep_clock_seconds_total'
+      - series: 'infiniband_node_sweep_timestamp_seconds{guid="b"}'
         values: 0+60x30
       - series: >-
           infiniband_link_info{guid="a", port="1", name="leaf", peer_guid="h", peer_port="7",
@@ -211,7 +215,7 @@ tests:
   - name: a victim whose roots take turns pages for its own discards
     interval: 1m
     input_series:
-      - series: 'infiniband_exporter_sweep_clock_seconds_total'
+      - series: 'infiniband_node_sweep_timestamp_seconds{guid="v"}'
         values: 0+60x60
       - series: 'infiniband_port_transmit_wait_seconds_total{guid="v", port="1"}'
         values: 0+30x60
@@ -234,7 +238,7 @@ tests:
   - name: bursts of discards behind a lasting root page at that root
     interval: 1m
     input_series:
-      - series: 'infiniband_exporter_sweep_clock_seconds_total'
+      - series: 'infiniband_node_sweep_timestamp_seconds{guid="v"}'
         values: 0+60x60
       - series: 'infiniband_port_transmit_wait_seconds_total{guid="v", port="1"}'
         values: 0+30x60
@@ -253,7 +257,7 @@ tests:
   - name: a minute without a finished scrape neither starts a root over nor frees its victim
     interval: 1m
     input_series:
-      - series: 'infiniband_exporter_sweep_clock_seconds_total'
+      - series: 'infiniband_node_sweep_timestamp_seconds{guid="v"}'
         values: 0+60x60
       - series: 'infiniband_port_transmit_wait_seconds_total{guid="v", port="1"}'
         values: 0+30x60

@@ -15,13 +15,13 @@ tests:
         values: 1x10
       - series: infiniband_congestion_root{guid="s", port="3"}
         values: 1x10
-      - series: infiniband_port_errors_total{guid="s", port="3", counter="link_downed"}
+      - series: infiniband_port_nonzero_errors_total{guid="s", port="3", counter="link_downed"}
         values: 5+1x10
-      - series: infiniband_port_errors_total{guid="a", port="1", counter="link_downed"}
+      - series: infiniband_port_nonzero_errors_total{guid="a", port="1", counter="link_downed"}
         values: 5+1x10
-      - series: infiniband_port_errors_total{guid="a", port="1", counter="symbol_error"}
+      - series: infiniband_port_nonzero_errors_total{guid="a", port="1", counter="symbol_error"}
         values: 5+10x10
-      - series: infiniband_port_errors_total{guid="s", port="4", counter="symbol_error"}
+      - series: infiniband_port_nonzero_errors_total{guid="s", port="4", counter="symbol_error"}
         values: 5+10x10
     promql_expr_test:
       - expr: "{job_id!='', __name__=~'.*:.*'}"

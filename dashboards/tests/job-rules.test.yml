@@ -4,159 +4,255 @@ rule_files:
 evaluation_interval: 1m
 
 tests:
-  - name: a job's traffic is that of every port of every adapter of its hosts
+  - name: a host's rates and ratios, and its share of its capacity
+    interval: 1m
+    input_series:
+      - series: 'infiniband_host_measured_seconds_total{host="n1"}'
+        values: 0+60x5
+      - series: 'infiniband_host_transmit_bytes_total{host="n1"}'
+        values: 0+240x5
+      - series: 'infiniband_host_receive_bytes_total{host="n1"}'
+        values: 0+60x5
+      - series: 'infiniband_host_transmit_wait_ticks_total{host="n1"}'
+        values: 0+120x5
+      - series: 'infiniband_host_measured_seconds_total{host="n2"}'
+        values: 0+60x5
+      - series: 'infiniband_host_transmit_bytes_total{host="n2"}'
+        values: 0+60x5
+      - series: 'infiniband_host_receive_bytes_total{host="n2"}'
+        values: 0+180x5
+      - series: 'infiniband_host_transmit_wait_ticks_total{host="n2"}'
+        values: 0+60x5
+      - series: 'infiniband_host_capacity_bytes_per_second{host="n1"}'
+        values: 8x5
+      - series: 'infiniband_host_capacity_bytes_per_second{host="n2"}'
+        values: 4x5
+      - series: 'infiniband_host_transmit_stall_ratio{host="n1"}'
+        values: 0.25x5
+      - series: 'infiniband_host_transmit_stall_ratio{host="n2"}'
+        values: 0.125x5
+      - series: 'infiniband_host_receive_stall_ratio{host="n1"}'
+        values: 0.25x5
+      - series: 'infiniband_host_receive_stall_ratio{host="n2"}'
+        values: 0.5x5
+    promql_expr_test:
+      - expr: round(host:infiniband_transmit_bytes:rate2m, 1 / 1024)
+        eval_time: 5m
+        exp_samples:
+          - {labels: '{host="n1"}', value: 4}
+          - {labels: '{host="n2"}', value: 1}
+      - expr: round(host:infiniband_receive_bytes:rate2m, 1 / 1024)
+        eval_time: 5m
+        exp_samples:
+          - {labels: '{host="n1"}', value: 1}
+          - {labels: '{host="n2"}', value: 3}
+      - expr: round(host:infiniband_transmit_wait_ticks:rate2m, 1 / 1024)
+        eval_time: 5m
+        exp_samples:
+          - {labels: '{host="n1"}', value: 2}
+          - {labels: '{host="n2"}', value: 1}
+      - expr: round(host:infiniband_transmit_stall_ratio:max, 1 / 1024)
+        eval_time: 5m
+        exp_samples:
+          - {labels: '{host="n1"}', value: 0.25}
+          - {labels: '{host="n2"}', value: 0.125}
+      - expr: round(host:infiniband_receive_stall_ratio:max, 1 / 1024)
+        eval_time: 5m
+        exp_samples:
+          - {labels: '{host="n1"}', value: 0.25}
+          - {labels: '{host="n2"}', value: 0.5}
+      - expr: round(host:infiniband_transmit_utilisation:ratio, 1 / 1024)
+        eval_time: 5m
+        exp_samples:
+          - {labels: '{host="n1"}', value: 0.5}
+          - {labels: '{host="n2"}', value: 0.25}
+      - expr: round(host:infiniband_receive_utilisation:ratio, 1 / 1024)
+        eval_time: 5m
+        exp_samples:
+          - {labels: '{host="n1"}', value: 0.125}
+          - {labels: '{host="n2"}', value: 0.75}
+
+  - name: a job's rates and ratios are its exporter's, and its hosts are counted
     interval: 1m
     input_series:
       - series: 'infiniband_exporter_sweep_clock_seconds_total'
         values: 0+60x5
-      - series: 'infiniband_node_info{guid="a1", host="n1"}'
-        values: 1x5
-      - series: 'infiniband_node_info{guid="a2", host="n1"}'
-        values: 1x5
-      - series: 'infiniband_node_info{guid="b", host="n2"}'
-        values: 1x5
-      - series: 'infiniband_node_info{guid="c", host="n3"}'
-        values: 1x5
-      - series: 'infiniband_node_info{guid="d", host="n4"}'
-        values: 1x5
       - series: 'infiniband_host_job_info{job_id="7", host="n1"}'
         values: 1x5
       - series: 'infiniband_host_job_info{job_id="7", host="n2"}'
         values: 1x5
-      - series: 'infiniband_host_job_info{job_id="8", host="n3"}'
-        values: 1x5
       - series: 'infiniband_host_job_info{job_id="9", host="elsewhere"}'
         values: 1x5
-      - series: 'infiniband_port_transmit_bytes_total{guid="a1", port="1"}'
+      - series: 'infiniband_host_measured_seconds_total{host="n1"}'
         values: 0+60x5
-      - series: 'infiniband_port_transmit_bytes_total{guid="a1", port="2"}'
-        values: 0+120x5
-      - series: 'infiniband_port_transmit_bytes_total{guid="a2", port="1"}'
+      - series: 'infiniband_host_transmit_bytes_total{host="n1"}'
+        values: 0+6000x5
+      - series: 'infiniband_job_measured_seconds_total{job_id="7"}'
+        values: 0+60x5
+      - series: 'infiniband_job_transmit_bytes_total{job_id="7"}'
+        values: 0+300x5
+      - series: 'infiniband_job_receive_bytes_total{job_id="7"}'
         values: 0+240x5
-      - series: 'infiniband_port_transmit_bytes_total{guid="b", port="1"}'
-        values: 0+480x5
-      - series: 'infiniband_port_transmit_bytes_total{guid="c", port="1"}'
-        values: 5x5
-      - series: 'infiniband_port_transmit_bytes_total{guid="d", port="1"}'
-        values: 0+960x5
-      - series: 'infiniband_port_receive_bytes_total{guid="a1", port="1"}'
+      - series: 'infiniband_job_transmit_wait_ticks_total{job_id="7"}'
         values: 0+180x5
-      - series: 'infiniband_port_receive_bytes_total{guid="b", port="1"}'
-        values: 0+600x5
+      - series: 'infiniband_job_transmit_stall_ratio{job_id="7"}'
+        values: 0.25x5
+      - series: 'infiniband_job_receive_stall_ratio{job_id="7"}'
+        values: 0.5x5
+      - series: 'infiniband_job_transmit_utilisation_ratio{job_id="7"}'
+        values: 0.5x5
+      - series: 'infiniband_job_receive_utilisation_ratio{job_id="7"}'
+        values: 0.75x5
     promql_expr_test:
       - expr: round(job_id:infiniband_transmit_bytes:rate2m, 1 / 1024)
         eval_time: 5m
         exp_samples:
-          - {labels: '{job_id="7"}', value: 15}
-          - {labels: '{job_id="8"}', value: 0}
+          - {labels: '{job_id="7"}', value: 5}
       - expr: round(job_id:infiniband_receive_bytes:rate2m, 1 / 1024)
         eval_time: 5m
         exp_samples:
-          - {labels: '{job_id="7"}', value: 13}
-      - expr: round(job_id:infiniband_hosts:count, 1 / 1024)
-        eval_time: 5m
-        exp_samples:
-          - {labels: '{job_id="7"}', value: 2}
-          - {labels: '{job_id="8"}', value: 1}
-          - {labels: '{job_id="9"}', value: 1}
-      - expr: round(job_id:infiniband_measured_hosts:count, 1 / 1024)
-        eval_time: 5m
-        exp_samples:
-          - {labels: '{job_id="7"}', value: 2}
-          - {labels: '{job_id="8"}', value: 1}
-          - {labels: '{job_id="9"}', value: 0}
-
-  - name: a job's stall is that of its worst port, and is left out where only ticks are known
-    interval: 1m
-    input_series:
-      - series: 'infiniband_exporter_sweep_clock_seconds_total'
-        values: 0+60x5
-      - series: 'infiniband_node_info{guid="a", host="n1"}'
-        values: 1x5
-      - series: 'infiniband_node_info{guid="b", host="n2"}'
-        values: 1x5
-      - series: 'infiniband_node_info{guid="c", host="n3"}'
-        values: 1x5
-      - series: 'infiniband_host_job_info{job_id="7", host="n1"}'
-        values: 1x5
-      - series: 'infiniband_host_job_info{job_id="7", host="n2"}'
-        values: 1x5
-      - series: 'infiniband_host_job_info{job_id="8", host="n3"}'
-        values: 1x5
-      - series: 'infiniband_link_info{guid="s", port="1", peer_guid="a", peer_kind="adapter"}'
-        values: 1x5
-      - series: 'infiniband_link_info{guid="s", port="2", peer_guid="b", peer_kind="adapter"}'
-        values: 1x5
-      - series: 'infiniband_link_info{guid="s", port="3", peer_guid="c", peer_kind="adapter"}'
-        values: 1x5
-      - series: 'infiniband_port_transmit_wait_seconds_total{guid="s", port="1"}'
-        values: 0+15x5
-      - series: 'infiniband_port_transmit_wait_seconds_total{guid="s", port="2"}'
-        values: 0+30x5
-      - series: 'infiniband_port_transmit_wait_seconds_total{guid="s", port="3"}'
-        values: 0x5
-      - series: 'infiniband_port_transmit_wait_seconds_total{guid="s", port="4"}'
-        values: 0+45x5
-      - series: 'infiniband_port_transmit_wait_seconds_total{guid="a", port="1"}'
-        values: 0+15x5
-      - series: 'infiniband_port_transmit_wait_seconds_total{guid="b", port="1"}'
-        values: 0+7.5x5
-      - series: 'infiniband_port_transmit_wait_ticks_total{guid="a", port="1"}'
-        values: 0+120x5
-      - series: 'infiniband_port_transmit_wait_ticks_total{guid="b", port="1"}'
-        values: 0+60x5
-      - series: 'infiniband_port_transmit_wait_ticks_total{guid="c", port="1"}'
-        values: 0+600x5
-    promql_expr_test:
-      - expr: round(job_id:infiniband_receive_stall_ratio:max, 1 / 1024)
-        eval_time: 5m
-        exp_samples:
-          - {labels: '{job_id="7"}', value: 0.5}
-          - {labels: '{job_id="8"}', value: 0}
-      - expr: round(job_id:infiniband_transmit_stall_ratio:max, 1 / 1024)
-        eval_time: 5m
-        exp_samples:
-          - {labels: '{job_id="7"}', value: 0.25}
+          - {labels: '{job_id="7"}', value: 4}
       - expr: round(job_id:infiniband_transmit_wait_ticks:rate2m, 1 / 1024)
         eval_time: 5m
         exp_samples:
           - {labels: '{job_id="7"}', value: 3}
-          - {labels: '{job_id="8"}', value: 10}
+      - expr: round(job_id:infiniband_transmit_stall_ratio:max, 1 / 1024)
+        eval_time: 5m
+        exp_samples:
+          - {labels: '{job_id="7"}', value: 0.25}
+      - expr: round(job_id:infiniband_receive_stall_ratio:max, 1 / 1024)
+        eval_time: 5m
+        exp_samples:
+          - {labels: '{job_id="7"}', value: 0.5}
+      - expr: round(job_id:infiniband_transmit_utilisation_ratio:max, 1 / 1024)
+        eval_time: 5m
+        exp_samples:
+          - {labels: '{job_id="7"}', value: 0.5}
+      - expr: round(job_id:infiniband_receive_utilisation_ratio:max, 1 / 1024)
+        eval_time: 5m
+        exp_samples:
+          - {labels: '{job_id="7"}', value: 0.75}
+      - expr: round(job_id:infiniband_hosts:count, 1 / 1024)
+        eval_time: 5m
+        exp_samples:
+          - {labels: '{job_id="7"}', value: 2}
+          - {labels: '{job_id="9"}', value: 1}
+      - expr: round(job_id:infiniband_measured_hosts:count, 1 / 1024)
+        eval_time: 5m
+        exp_samples:
+          - {labels: '{job_id="7"}', value: 1}
+          - {labels: '{job_id="9"}', value: 0}
 
-  - name: jobs that share a host each get all of its traffic, until they end
+  - name: a job that only another exporter lists gets its hosts' rates and ratios
     interval: 1m
     input_series:
-      - series: 'infiniband_exporter_sweep_clock_seconds_total'
+      - series: 'infiniband_exporter_sweep_clock_seconds_total{instance="x"}'
         values: 0+60x5
-      - series: 'infiniband_node_info{guid="a", host="n1"}'
+      - series: 'infiniband_host_job_info{job_id="7", host="n1", instance="y"}'
         values: 1x5
-      - series: 'infiniband_node_info{guid="b", host="n2"}'
+      - series: 'infiniband_host_job_info{job_id="7", host="n2", instance="y"}'
         values: 1x5
+      - series: 'infiniband_host_measured_seconds_total{host="n1", instance="x"}'
+        values: 0+60x5
+      - series: 'infiniband_host_transmit_bytes_total{host="n1", instance="x"}'
+        values: 0+240x5
+      - series: 'infiniband_host_receive_bytes_total{host="n1", instance="x"}'
+        values: 0+60x5
+      - series: 'infiniband_host_transmit_wait_ticks_total{host="n1", instance="x"}'
+        values: 0+120x5
+      - series: 'infiniband_host_measured_seconds_total{host="n2", instance="x"}'
+        values: 0+60x5
+      - series: 'infiniband_host_transmit_bytes_total{host="n2", instance="x"}'
+        values: 0+60x5
+      - series: 'infiniband_host_receive_bytes_total{host="n2", instance="x"}'
+        values: 0+180x5
+      - series: 'infiniband_host_transmit_wait_ticks_total{host="n2", instance="x"}'
+        values: 0+60x5
+      - series: 'infiniband_host_capacity_bytes_per_second{host="n1", instance="x"}'
+        values: 8x5
+      - series: 'infiniband_host_capacity_bytes_per_second{host="n2", instance="x"}'
+        values: 4x5
+      - series: 'infiniband_host_transmit_stall_ratio{host="n1", instance="x"}'
+        values: 0.25x5
+      - series: 'infiniband_host_transmit_stall_ratio{host="n2", instance="x"}'
+        values: 0.125x5
+      - series: 'infiniband_host_receive_stall_ratio{host="n1", instance="x"}'
+        values: 0.25x5
+      - series: 'infiniband_host_receive_stall_ratio{host="n2", instance="x"}'
+        values: 0.5x5
+    promql_expr_test:
+      - expr: round(job_id:infiniband_transmit_bytes:rate2m, 1 / 1024)
+        eval_time: 5m
+        exp_samples:
+          - {labels: '{job_id="7"}', value: 5}
+      - expr: round(job_id:infiniband_receive_bytes:rate2m, 1 / 1024)
+        eval_time: 5m
+        exp_samples:
+          - {labels: '{job_id="7"}', value: 4}
+      - expr: round(job_id:infiniband_transmit_wait_ticks:rate2m, 1 / 1024)
+        eval_time: 5m
+        exp_samples:
+          - {labels: '{job_id="7"}', value: 3}
+      - expr: round(job_id:infiniband_transmit_stall_ratio:max, 1 / 1024)
+        eval_time: 5m
+        exp_samples:
+          - {labels: '{job_id="7"}', value: 0.25}
+      - expr: round(job_id:infiniband_receive_stall_ratio:max, 1 / 1024)
+        eval_time: 5m
+        exp_samples:
+          - {labels: '{job_id="7"}', value: 0.5}
+      - expr: round(job_id:infiniband_transmit_utilisation_ratio:max, 1 / 1024)
+        eval_time: 5m
+        exp_samples:
+          - {labels: '{job_id="7"}', value: 0.5}
+      - expr: round(job_id:infiniband_receive_utilisation_ratio:max, 1 / 1024)
+        eval_time: 5m
+        exp_samples:
+          - {labels: '{job_id="7"}', value: 0.75}
+
+  - name: a new job has its own rate from its second scrape, and never its host's earlier traffic
+    interval: 30s
+    input_series:
+      - series: 'infiniband_exporter_sweep_clock_seconds_total'
+        values: 0+30x10
+      - series: 'infiniband_host_measured_seconds_total{host="n1"}'
+        values: 0+30x10
+      - series: 'infiniband_host_transmit_bytes_total{host="n1"}'
+        values: 0+3000x5 15060+60x4
+      - series: 'infiniband_host_job_info{job_id="7", host="n1"}'
+        values: _x6 1x4
+      - series: 'infiniband_job_measured_seconds_total{job_id="7"}'
+        values: _x6 0+30x4
+      - series: 'infiniband_job_transmit_bytes_total{job_id="7"}'
+        values: _x6 0+60x4
+    promql_expr_test:
+      - expr: job_id:infiniband_transmit_bytes:rate2m
+        eval_time: 3m
+        exp_samples: []
+      - expr: round(job_id:infiniband_transmit_bytes:rate2m, 1 / 1024)
+        eval_time: 4m
+        exp_samples:
+          - {labels: '{job_id="7"}', value: 2}
+      - expr: round(job_id:infiniband_transmit_bytes:rate2m, 1 / 1024)
+        eval_time: 5m
+        exp_samples:
+          - {labels: '{job_id="7"}', value: 2}
+
+  - name: jobs share a host until one ends
+    interval: 1m
+    input_series:
       - series: 'infiniband_host_job_info{job_id="7", host="n1"}'
         values: 1x5
       - series: 'infiniband_host_job_info{job_id="7", host="n2"}'
         values: 1x5
       - series: 'infiniband_host_job_info{job_id="8", host="n2"}'
         values: 1x4 stale
-      - series: 'infiniband_port_transmit_bytes_total{guid="a", port="1"}'
-        values: 0+60x5
-      - series: 'infiniband_port_transmit_bytes_total{guid="b", port="1"}'
-        values: 0+120x5
     promql_expr_test:
-      - expr: round(job_id:infiniband_transmit_bytes:rate2m, 1 / 1024)
-        eval_time: 4m
-        exp_samples:
-          - {labels: '{job_id="7"}', value: 3}
-          - {labels: '{job_id="8"}', value: 2}
       - expr: round(job_id:infiniband_shared_hosts:count, 1 / 1024)
         eval_time: 4m
         exp_samples:
           - {labels: '{job_id="7"}', value: 1}
           - {labels: '{job_id="8"}', value: 1}
-      - expr: round(job_id:infiniband_transmit_bytes:rate2m, 1 / 1024)
-        eval_time: 5m
-        exp_samples:
-          - {labels: '{job_id="7"}', value: 3}
       - expr: round(job_id:infiniband_shared_hosts:count, 1 / 1024)
         eval_time: 5m
         exp_samples:
@@ -167,29 +263,37 @@ tests:
     input_series:
       - series: 'infiniband_exporter_sweep_clock_seconds_total{instance="x"}'
         values: 0+60x5
-      - series: 'infiniband_node_info{instance="x", name="old", guid="a", host="n1"}'
-        values: 1x5
       - series: 'infiniband_host_job_info{job_id="7", host="n1", instance="x", job_name="old", user="user1"}'
         values: 1x5
-      - series: 'infiniband_port_transmit_bytes_total{instance="x", name="old", guid="a", port="1"}'
+      - series: 'infiniband_host_measured_seconds_total{host="n1", instance="x"}'
         values: 0+60x5
-      - series: 'infiniband_link_info{instance="x", name="old", guid="s", port="1", peer_guid="a", peer_kind="adapter"}'
-        values: 1x5
-      - series: 'infiniband_port_transmit_wait_seconds_total{instance="x", name="old", guid="s", port="1"}'
-        values: 0+15x5
+      - series: 'infiniband_host_transmit_bytes_total{host="n1", instance="x"}'
+        values: 0+60x5
+      - series: 'infiniband_job_measured_seconds_total{job_id="7", instance="x"}'
+        values: 0+60x5
+      - series: 'infiniband_job_transmit_bytes_total{job_id="7", instance="x"}'
+        values: 0+60x5
+      - series: 'infiniband_job_receive_stall_ratio{job_id="7", instance="x"}'
+        values: 0.25x5
       - series: 'infiniband_exporter_sweep_clock_seconds_total{instance="y"}'
         values: 0+60x5
-      - series: 'infiniband_node_info{instance="y", name="new", guid="a", host="n1"}'
-        values: 1x5
       - series: 'infiniband_host_job_info{job_id="7", host="n1", instance="y", job_name="new", user="user1"}'
         values: 1x5
-      - series: 'infiniband_port_transmit_bytes_total{instance="y", name="new", guid="a", port="1"}'
+      - series: 'infiniband_host_measured_seconds_total{host="n1", instance="y"}'
         values: 0+60x5
-      - series: 'infiniband_link_info{instance="y", name="new", guid="s", port="1", peer_guid="a", peer_kind="adapter"}'
-        values: 1x5
-      - series: 'infiniband_port_transmit_wait_seconds_total{instance="y", name="new", guid="s", port="1"}'
-        values: 0+15x5
+      - series: 'infiniband_host_transmit_bytes_total{host="n1", instance="y"}'
+        values: 0+60x5
+      - series: 'infiniband_job_measured_seconds_total{job_id="7", instance="y"}'
+        values: 0+60x5
+      - series: 'infiniband_job_transmit_bytes_total{job_id="7", instance="y"}'
+        values: 0+60x5
+      - series: 'infiniband_job_receive_stall_ratio{job_id="7", instance="y"}'
+        values: 0.25x5
     promql_expr_test:
+      - expr: round(host:infiniband_transmit_bytes:rate2m, 1 / 1024)
+        eval_time: 5m
+        exp_samples:
+          - {labels: '{host="n1"}', value: 1}
       - expr: round(job_id:infiniband_transmit_bytes:rate2m, 1 / 1024)
         eval_time: 5m
         exp_samples:
@@ -207,33 +311,25 @@ tests:
         exp_samples:
           - {labels: '{job_id="7", user="user1"}', value: 1}
 
-  - name: fabrics stay apart, even with the same GUIDs, hosts and job ids
+  - name: fabrics stay apart, even with the same hosts and job ids
     interval: 1m
     input_series:
-      - series: 'infiniband_exporter_sweep_clock_seconds_total{fabric="east"}'
-        values: 0+60x5
-      - series: 'infiniband_node_info{fabric="east", guid="a", host="n1"}'
-        values: 1x5
       - series: 'infiniband_host_job_info{job_id="7", host="n1", fabric="east"}'
         values: 1x5
-      - series: 'infiniband_port_transmit_bytes_total{fabric="east", guid="a", port="1"}'
+      - series: 'infiniband_job_measured_seconds_total{fabric="east", job_id="7"}'
         values: 0+60x5
-      - series: 'infiniband_link_info{fabric="east", guid="s", port="1", peer_guid="a", peer_kind="adapter"}'
-        values: 1x5
-      - series: 'infiniband_port_transmit_wait_seconds_total{fabric="east", guid="s", port="1"}'
-        values: 0+15x5
-      - series: 'infiniband_exporter_sweep_clock_seconds_total{fabric="west"}'
+      - series: 'infiniband_job_transmit_bytes_total{fabric="east", job_id="7"}'
         values: 0+60x5
-      - series: 'infiniband_node_info{fabric="west", guid="a", host="n1"}'
-        values: 1x5
+      - series: 'infiniband_job_receive_stall_ratio{fabric="east", job_id="7"}'
+        values: 0.25x5
       - series: 'infiniband_host_job_info{job_id="7", host="n1", fabric="west"}'
         values: 1x5
-      - series: 'infiniband_port_transmit_bytes_total{fabric="west", guid="a", port="1"}'
+      - series: 'infiniband_job_measured_seconds_total{fabric="west", job_id="7"}'
+        values: 0+60x5
+      - series: 'infiniband_job_transmit_bytes_total{fabric="west", job_id="7"}'
         values: 0+600x5
-      - series: 'infiniband_link_info{fabric="west", guid="s", port="1", peer_guid="a", peer_kind="adapter"}'
-        values: 1x5
-      - series: 'infiniband_port_transmit_wait_seconds_total{fabric="west", guid="s", port="1"}'
-        values: 0+30x5
+      - series: 'infiniband_job_receive_stall_ratio{fabric="west", job_id="7"}'
+        values: 0.5x5
     promql_expr_test:
       - expr: round(job_id:infiniband_transmit_bytes:rate2m, 1 / 1024)
         eval_time: 5m
@@ -251,51 +347,12 @@ tests:
           - {labels: '{fabric="east", job_id="7"}', value: 0}
           - {labels: '{fabric="west", job_id="7"}', value: 0}
 
-  - name: a job's utilisation is that of its busiest host, over all of that host's ports
-    interval: 1m
-    input_series:
-      - series: 'infiniband_exporter_sweep_clock_seconds_total'
-        values: 0+60x5
-      - series: 'infiniband_node_info{guid="a", host="n1"}'
-        values: 1x5
-      - series: 'infiniband_node_info{guid="b", host="n2"}'
-        values: 1x5
-      - series: 'infiniband_host_job_info{job_id="7", host="n1"}'
-        values: 1x5
-      - series: 'infiniband_host_job_info{job_id="7", host="n2"}'
-        values: 1x5
-      - series: 'infiniband_port_capacity_bytes_per_second{guid="a", port="1"}'
-        values: 4x5
-      - series: 'infiniband_port_capacity_bytes_per_second{guid="a", port="2"}'
-        values: 4x5
-      - series: 'infiniband_port_capacity_bytes_per_second{guid="b", port="1"}'
-        values: 4x5
-      - series: 'infiniband_port_transmit_bytes_total{guid="a", port="1"}'
-        values: 0+240x5
-      - series: 'infiniband_port_transmit_bytes_total{guid="b", port="1"}'
-        values: 0+60x5
-      - series: 'infiniband_port_receive_bytes_total{guid="b", port="1"}'
-        values: 0+180x5
-    promql_expr_test:
-      - expr: round(job_id:infiniband_transmit_utilisation_ratio:max, 1 / 1024)
-        eval_time: 5m
-        exp_samples:
-          - {labels: '{job_id="7"}', value: 0.5}
-      - expr: round(job_id:infiniband_receive_utilisation_ratio:max, 1 / 1024)
-        eval_time: 5m
-        exp_samples:
-          - {labels: '{job_id="7"}', value: 0.75}
-
   - name: sweeps out of step with scrapes give a steady rate, and stopped sweeps give none
     interval: 1m
     input_series:
-      - series: 'infiniband_exporter_sweep_clock_seconds_total'
+      - series: 'infiniband_job_measured_seconds_total{job_id="7"}'
         values: 0 50 100 150 200 300 300 300
-      - series: 'infiniband_node_info{guid="a", host="n1"}'
-        values: 1x7
-      - series: 'infiniband_host_job_info{job_id="7", host="n1"}'
-        values: 1x7
-      - series: 'infiniband_port_transmit_bytes_total{guid="a", port="1"}'
+      - series: 'infiniband_job_transmit_bytes_total{job_id="7"}'
         values: 0 400 800 1200 1600 2400 2400 2400
     promql_expr_test:
       - expr: round(job_id:infiniband_transmit_bytes:rate2m, 1 / 1024)
@@ -306,9 +363,26 @@ tests:
         eval_time: 5m
         exp_samples:
           - {labels: '{job_id="7"}', value: 8}
-      - expr: round(job_id:infiniband_transmit_bytes:rate2m, 1 / 1024)
+      - expr: job_id:infiniband_transmit_bytes:rate2m
         eval_time: 7m
         exp_samples: []
+
+  - name: a restart of the exporter makes neither a dip nor a spike
+    interval: 15s
+    input_series:
+      - series: 'infiniband_job_measured_seconds_total{job_id="7"}'
+        values: 0+15x12 stale _ _ _ 1+15x20
+      - series: 'infiniband_job_transmit_bytes_total{job_id="7"}'
+        values: 0+120x12 stale _ _ _ 8+120x20
+    promql_expr_test:
+      - expr: round(min_over_time(job_id:infiniband_transmit_bytes:rate2m[8m]), 1 / 1024)
+        eval_time: 9m
+        exp_samples:
+          - {labels: '{job_id="7"}', value: 8}
+      - expr: round(max_over_time(job_id:infiniband_transmit_bytes:rate2m[8m]), 1 / 1024)
+        eval_time: 9m
+        exp_samples:
+          - {labels: '{job_id="7"}', value: 8}
 
   - name: the query for exporters that each watch their own host
     interval: 1m

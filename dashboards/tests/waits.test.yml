@@ -12,7 +12,7 @@ tests:
   - name: a sustained stall fires, and a slight one, a short one and a large old count do not
     interval: 1m
     input_series:
-      - series: 'infiniband_exporter_sweep_clock_seconds_total'
+      - series: 'infiniband_node_sweep_timestamp_seconds{guid="a"}'
         values: 0+60x30
       - series: >-
           infiniband_link_info{guid="a", port="1", name="leaf", peer_guid="h", peer_port="7",
@@ -49,10 +49,12 @@ tests:
   - name: a rename, a new cable, a clear and a second exporter neither restart nor double a stall
     interval: 15s
     input_series:
-      - series: 'infiniband_exporter_sweep_clock_seconds_total{instance="x"}'
-        values: 0+15x80
-      - series: 'infiniband_exporter_sweep_clock_seconds_total{instance="y"}'
-        values: 0+15x80
+      - series: 'infiniband_node_sweep_timestamp_seconds{guid="a", instance="x", name="old"}'
+        values: 0+15x28
+      - series: 'infiniband_node_sweep_timestamp_seconds{guid="a", instance="x", name="new"}'
+        values: _x29 435+15x51
+      - series: 'infiniband_node_sweep_timestamp_seconds{guid="a", instance="y", name="new"}'
+        values: _x52 780+15x28
       - series: 'infiniband_port_transmit_wait_seconds_total{guid="a", port="1", instance="x", name="old"}'
         values: 0+2.25x28
       - series: 'infiniband_port_transmit_wait_seconds_total{guid="a", port="1", instance="x", name="new"}'
@@ -81,7 +83,7 @@ tests:
   - name: a name stays text, and a fabric's label cannot alter the query that finds it
     interval: 1m
     input_series:
-      - series: 'infiniband_exporter_sweep_clock_seconds_total{fabric="\"}\\"}'
+      - series: 'infiniband_node_sweep_timestamp_seconds{guid="a", fabric="\"}\\"}'
         values: 0+60x20
       - series: 'infiniband_port_transmit_wait_seconds_total{guid="a", port="1", fabric="\"}\\"}'
         values: 0+15x20
@@ -103,7 +105,7 @@ tests:
   - name: growth is judged by each port's own past, in ticks alone
     interval: 1m
     input_series:
-      - series: 'infiniband_exporter_sweep_clock_seconds_total'
+      - series: 'infiniband_node_sweep_timestamp_seconds{guid="a"}'
         values: 0+60x130
       - series: >-
           infiniband_link_info{guid="a", port="1", name="leaf", peer_guid="h", peer_port="7",
@@ -132,7 +134,7 @@ tests:
   - name: discards are critical with waiting, in seconds or in ticks, and a warning without
     interval: 1m
     input_series:
-      - series: 'infiniband_exporter_sweep_clock_seconds_total'
+      - series: 'infiniband_node_sweep_timestamp_seconds{guid="a"}'
         values: 0+60x20
       - series: >-
           infiniband_link_info{guid="a", port="1", name="leaf", peer_guid="h", peer_port="7",
@@ -210,7 +212,7 @@ tests:
   - name: bursts of discards at a stalled port page, and those of one reboot do not
     interval: 1m
     input_series:
-      - series: 'infiniband_exporter_sweep_clock_seconds_total'
+      - series: 'infiniband_node_sweep_timestamp_seconds{guid="v"}'
         values: 0+60x60
       - series: 'infiniband_port_transmit_wait_seconds_total{guid="v", port="1"}'
         values: 0+30x60

@@ -147,6 +147,13 @@ std::string rise(std::string_view series, std::string_view labels, const Grid& g
   return fmt::format("({}-{}>0)", readings.last, readings.before);
 }
 
+std::string rise_or_first_count(std::string_view series, std::string_view labels, std::string_view total,
+                                std::string_view total_labels, const Grid& grid) {
+  const StepReadings readings = readings_of(series, labels, grid, kLongestBridgedGap);
+  return fmt::format("(({0}-{1} or {0} and on(job,instance,{2}){3})>0)", readings.last, readings.before,
+                     total_labels, readings_of(total, total_labels, grid, kLongestBridgedGap).before);
+}
+
 std::string rise_from_zero(std::string_view series, std::string_view labels, const Grid& grid) {
   // After a gap that is not bridged, the whole value would count a second time.
   const Millis look_back =

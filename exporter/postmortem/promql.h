@@ -46,6 +46,10 @@ constexpr Millis kLongestBridgedGap = std::chrono::minutes(15);
 // How much counters rose in each step, for each exporter and each set of `labels`. Unlike increase(), it is
 // exact and survives a node's renaming. A counter that falls, or is new, has not risen.
 std::string rise(std::string_view series, std::string_view labels, const Grid& grid);
+// The same for counters that may have no series until they are above 0. All of a new one's value is a rise
+// if `total`, which goes by `total_labels`, was there before it.
+std::string rise_or_first_count(std::string_view series, std::string_view labels, std::string_view total,
+                                std::string_view total_labels, const Grid& grid);
 // The same for counters that start at 0, so that all of a new one's value is a rise.
 std::string rise_from_zero(std::string_view series, std::string_view labels, const Grid& grid);
 

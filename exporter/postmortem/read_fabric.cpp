@@ -16,7 +16,7 @@
 namespace ibscope::postmortem {
 namespace {
 
-constexpr size_t kMostLinksInBatch = 48;
+constexpr size_t kMostLinksInBatch = 40;
 constexpr size_t kMostSwitchesInBatch = 8;
 // No device is known to have a longer tick than the time of 32 bytes on each of four lanes.
 constexpr double kLongestTickBytes = 128;
@@ -75,6 +75,7 @@ class FabricReader {
 
   FabricHistory read() && {
     fabric_.swept = prometheus_.steps_of(fmt::format("group({})", known_in_step(sweep_clock(), "")), grid_);
+    totals_count_drops_ = serves_link_downed();
     read_links();
     for (const LinkBatch& batch : batches_of(fabric_.links)) {
       read_errors(batch);
@@ -93,6 +94,14 @@ class FabricReader {
 
  private:
   std::string sweep_clock() const { return scope_.selector("exporter_sweep_clock_seconds_total", {}); }
+
+  // With --metrics.profile=lean, a port that has never dropped shows only by its total that it was read.
+  bool serves_link_downed() {
+    const std::string served = scope_.selector("errors_read_ports", {R"(counter="link_downed")"});
+    const std::string query =
+        fmt::format("group(count_over_time({}))", promql::samples_in(served, scope_.seen));
+    return !prometheus_.at(query, scope_.seen.end).empty();
+  }
 
   // Gives the series that have enough samples in each step. A renamed node's two series count together.
   std::string known_in_step(const std::string& series, std::string_view labels) const {
@@ -162,8 +171,9 @@ class FabricReader {
   std::vector<Series> error_rises(const std::string& ports, const promql::Values& counters) {
     const std::string errors =
         scope_.selector("port_errors_total", {ports, promql::one_of("counter", counters)});
-    return one_exporter_each(prometheus_.over(promql::rise(errors, "guid,port,counter", grid_), grid_),
-                             {"guid", "port", "counter"});
+    const std::string query = promql::rise_or_first_count(
+        errors, "guid,port,counter", scope_.selector("port_all_errors_total", {ports}), "guid,port", grid_);
+    return one_exporter_each(prometheus_.over(query, grid_), {"guid", "port", "counter"});
   }
 
   void read_errors(const LinkBatch& batch) {
@@ -255,6 +265,9 @@ class FabricReader {
   void read_coverage(const LinkBatch& batch) {
     count_steps("port_errors_total", {batch.both_ends(), R"(counter="link_downed")"},
                 &PortHistory::steps_with_errors);
+    if (totals_count_drops_) {
+      count_steps("port_all_errors_total", {batch.both_ends()}, &PortHistory::steps_with_errors);
+    }
     count_steps("port_transmit_wait_seconds_total", {batch.both_ends()}, &PortHistory::steps_with_waits);
   }
 
@@ -318,6 +331,7 @@ class FabricReader {
   const History& history_;
   const Grid& grid_;
   FabricHistory fabric_;
+  bool totals_count_drops_ = false;
 };
 
 }  // namespace

@@ -28,6 +28,7 @@ Exporter::Exporter(const Options& options, Hardware& hardware, Clock& clock, Mad
                .state = state_file_,
                .sources = choose_sources(options.topology_file, fabric_, clock_, state_file_),
                .ticks = options.ticks,
+               .profile = options.profile,
                .request_run = [this](const std::string& name) { scheduler_.request_run(name); },
                .recording = recording_.get()},
       scheduler_(options.collectors, context_, registry_, options.compat) {

@@ -37,6 +37,9 @@ class FlagJudge {
     if (flag == "collector.jobs.squeue" && arguments_.has("collector.jobs.file")) {
       return "with --collector.jobs.file";
     }
+    if (flag == "metrics.profile" && (!options_.serves_metrics || options_.local_only)) {
+      return "where the fabric's metrics are not served";
+    }
     if (is_one_of(flag, {"collector.perf.drop", "collector.congestion.max-roots",
                          "collector.congestion.max-victims"}) &&
         (!options_.serves_metrics ||

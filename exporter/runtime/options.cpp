@@ -95,6 +95,8 @@ FlagGroup general_flags(Options& options, RawFlags& raw_flags) {
        text_flag("output", "FILE", options.output_file,
                  "With --once, replace this file atomically instead of printing"),
        text_flag("from", "PATH", raw_flags.from, "Read a capture or an ibdiagnet folder, and not a fabric"),
+       choice_flag("metrics.profile", "PROFILE", options.profile, {"full", "lean"},
+                   "About 28 series for a healthy port, or at most 8"),
        collectors::compat_flag(options.compat),
        text_flag("state.file", "FILE", options.state_file,
                  "Keeps accumulated counts and remembered links over a restart"),

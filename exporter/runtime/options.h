@@ -31,6 +31,7 @@ struct Options {
   std::string topology_file;
   std::shared_ptr<const Recording> recording;  // What --from names.
   TickOverrides ticks;
+  collectors::MetricsProfile profile = collectors::MetricsProfile::kFull;
   collectors::CompatModes compat;
   std::vector<CollectorSetup> collectors;  // Only the collectors that will run.
 };

@@ -27,6 +27,8 @@ class SweepHistory {
   AnalysedSweep add(std::shared_ptr<const AnalysedTopology> fabric, Sweep sweep,
                     const JobTable* jobs = nullptr);
   void note_new_cables(const CableReplacements& replacements) { links_.note_new_cables(replacements); }
+  // Null before the first sweep and after a failed one.
+  const Sweep* last_sweep() const { return previous_.get(); }
   // No rate spans a failed sweep.
   void note_failure() { previous_.reset(); }
 

@@ -109,6 +109,14 @@ std::optional<size_t> Topology::peer_of(size_t port) const {
   return peer_of_port_[port] == kNoPort ? std::nullopt : std::optional<size_t>(peer_of_port_[port]);
 }
 
+std::optional<double> Topology::capacity_of(size_t port) const {
+  const std::optional<LinkRate>& rate = ports_[port].rate;
+  if (!rate || ports_[port].link == LinkStatus::kDown || node_of(port).presence == Presence::kLeft) {
+    return std::nullopt;
+  }
+  return rate->bytes_per_second();
+}
+
 std::span<const Port> Topology::ports_of(size_t node) const {
   return std::span(ports_).subspan(first_port(node), first_port(node + 1) - first_port(node));
 }

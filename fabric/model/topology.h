@@ -86,6 +86,9 @@ class Topology {
   // If the link is down, the peer returned may be cabled to another port by now.
   std::optional<size_t> peer_of(size_t port) const;
 
+  // Returns the link's data rate in bytes a second, unless it is down or its node has left.
+  std::optional<double> capacity_of(size_t port) const;
+
   // A node's ports are those from first_port(node) up to first_port(node + 1).
   size_t first_port(size_t node) const { return first_port_[node]; }
   std::span<const Port> ports_of(size_t node) const;

@@ -17,7 +17,7 @@ _PARTS = {
     "selene": "the topology of NVIDIA's Selene on ibsim",
     "large": "48,000 ports on ibsim",
     "fake": "the fake transport, up to the largest subnet",
-    "prometheus": "a real Prometheus with the rules, at 48,000 ports",
+    "prometheus": "a real Prometheus with the rules, at 48,000 ports: both profiles, and any --revision",
     "physical": "the devices, phy and cables collectors, on 48,000 ports of fake devices",
     "page": "the web page at 48,000 ports of fake devices, in Chromium, which ./run test installs",
     "node": "--local-only beside node_exporter, on the tree that --sysfs names",
@@ -48,18 +48,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--rounds", type=positive, default=15, help="times to run each (default: %(default)s)"
     )
     parser.add_argument(
-        "--minutes", type=positive, default=10, help="for which Prometheus runs (default: %(default)s)"
+        "--minutes", type=positive, default=10, help="for which each Prometheus runs (default: %(default)s)"
     )
     node.add_arguments(parser)
     other = parser.add_mutually_exclusive_group()
-    other.add_argument("--revision", metavar="REV", help="for against: a git revision, which is built once")
+    other.add_argument(
+        "--revision", metavar="REV", help="for against and prometheus: a git revision, which is built once"
+    )
     other.add_argument(
         "--build-dir", type=Path, metavar="DIR", help="for against: a ready build, relative to the checkout"
     )
 
 
 def run(options: argparse.Namespace) -> int:
-    if ("against" in options.parts) != bool(options.revision or options.build_dir):
+    revision = options.revision and ("against" in options.parts or "prometheus" not in options.parts)
+    if ("against" in options.parts) != bool(revision or options.build_dir):
         raise LabError("against goes together with --revision=REV or --build-dir=DIR")
     if "against" in options.parts:
         _compare(options)
@@ -171,5 +174,7 @@ def _measure_large(
                 targets += report.growth_targets(small, large)
         if "prometheus" in parts:
             _announce("prometheus")
-            report.print_needs(ingest.measure(bed, 60 * options.minutes))
+            needs = ingest.measure(bed, 60 * options.minutes, ingest.setups(bed, options.revision))
+            report.print_needs(needs)
+            targets += report.prometheus_targets(needs)
     return targets

@@ -1,12 +1,12 @@
 """Measures this tree's build and a reference build in turn, on one simulated fabric."""
 
 import os
-from contextlib import contextmanager, nullcontext
+from contextlib import nullcontext
 from pathlib import Path
 from statistics import median
-from typing import Callable, Iterator, NamedTuple
+from typing import Callable, NamedTuple
 
-from lab.bench.bed import Bed, next_sweep, status
+from lab.bench.bed import Bed, next_sweep, programs_from, status
 from lab.bench.placement import apart
 from lab.bench.timings import require_all_ports, scrape_compressed, undisturbed_sweep
 from lab.usage import cpu_seconds, peak_bytes
@@ -45,7 +45,7 @@ def measure(bed: Bed, ours: Path, reference: Path, round_count: int) -> list[Rou
 
 def _take_turn(bed: Bed, build: Path) -> Reading:
     """Each turn starts a new exporter, because a process has only one peak of memory."""
-    with _programs_from(build), bed.exporter(bed.new_state_file()) as exporter:
+    with programs_from(build), bed.exporter(bed.new_state_file()) as exporter:
         can_part = len(os.sched_getaffinity(0)) > 1
         # Otherwise the time depends more on where the kernel puts ibsim than on the exporter.
         with apart(bed.fabric.simulator.pid, [exporter.pid, os.getpid()]) if can_part else nullcontext():
@@ -62,16 +62,3 @@ def _take_turn(bed: Bed, build: Path) -> Reading:
         require_all_ports(bed, exporter.get("/metrics?collect[]=perf").body, f"a scrape of {build}")
     print(".", end="", flush=True)
     return reading
-
-
-@contextmanager
-def _programs_from(build: Path) -> Iterator[None]:
-    before = os.environ.get("IBSCOPE_BUILD_DIR")
-    os.environ["IBSCOPE_BUILD_DIR"] = str(build)
-    try:
-        yield
-    finally:
-        if before is None:
-            del os.environ["IBSCOPE_BUILD_DIR"]
-        else:
-            os.environ["IBSCOPE_BUILD_DIR"] = before

@@ -1,5 +1,6 @@
 """A simulated fabric made ready for measuring, and an exporter on it."""
 
+import os
 import random
 import time
 from contextlib import contextmanager
@@ -77,3 +78,16 @@ def next_sweep(exporter: Exporter, before: Scrape, pause_seconds: float) -> Scra
         return now if runs_of(now, "congestion") > runs_of(before, "congestion") else None
 
     return exporter.wait_until(attempt, "a sweep")
+
+
+@contextmanager
+def programs_from(build: Path) -> Iterator[None]:
+    before = os.environ.get("IBSCOPE_BUILD_DIR")
+    os.environ["IBSCOPE_BUILD_DIR"] = str(build)
+    try:
+        yield
+    finally:
+        if before is None:
+            del os.environ["IBSCOPE_BUILD_DIR"]
+        else:
+            os.environ["IBSCOPE_BUILD_DIR"] = before

@@ -51,6 +51,17 @@ def build_revision(revision: str, checkout: Path = CHECKOUT) -> Path:
     return kept
 
 
+def rules_of(revision: str, directory: Path, checkout: Path = CHECKOUT) -> list[Path]:
+    """Writes that revision's rule files under `directory`."""
+    command = [installed_program("git"), "-C", str(checkout), "archive", "--end-of-options", revision]
+    try:
+        archive = subprocess.run([*command, "dashboards"], stdout=subprocess.PIPE, check=True).stdout
+        subprocess.run(["tar", "-x"], input=archive, cwd=directory, check=True)
+    except (OSError, subprocess.CalledProcessError) as error:
+        raise LabError(f"could not read the rules of {revision}: {error}") from None
+    return sorted(directory.glob("dashboards/*-rules.yml"))
+
+
 def differing_settings(ours: Path, reference: Path) -> list[str]:
     """Names the CMake settings that would move the ratios by themselves. A bare binary shows none."""
     if not ((ours / _CACHE).is_file() and (reference / _CACHE).is_file()):

@@ -5,7 +5,7 @@ from typing import NamedTuple, Sequence
 
 from lab.bench.crowd import Peaks
 from lab.bench.fake import Sizing
-from lab.bench.ingest import SCRAPE_INTERVAL_SECONDS, Needs
+from lab.bench.ingest import REFERENCE, SCRAPE_INTERVAL_SECONDS, Needs
 from lab.bench.timings import Round, Timings
 
 _MB = 10**6
@@ -77,12 +77,36 @@ def print_sizing(sizing: Sizing) -> None:
     print(f"  Peak memory {sizing.peak_bytes / _MB:.1f} MB")
 
 
-def print_needs(needs: Needs) -> None:
-    print(f"{needs.scraped_series:,} series scraped every {SCRAPE_INTERVAL_SECONDS} s,", end="")
-    print(f" in {needs.scrape_seconds:.1f} s; {needs.stored_series:,} with the rules' own.")
-    print(f"Prometheus used {needs.cores:.2f} cores and at most {needs.peak_bytes / _MB:,.0f} MB.")
-    for group in needs.groups:
-        print(f"  {group.name:36}{group.evaluation_seconds:7.2f} s of every {group.interval_seconds:g} s")
+def print_needs(measured: dict[str, Needs]) -> None:
+    for name, needs in measured.items():
+        print(f"\n{name}: {needs.scraped_series:,} series scraped every {SCRAPE_INTERVAL_SECONDS} s,", end="")
+        print(f" in {needs.scrape_seconds:.1f} s; {needs.stored_series:,} with the rules' own.")
+        print(
+            f"Prometheus used {needs.cores:.2f} cores and at most {needs.peak_bytes / _MB:,.0f} MB.", end=""
+        )
+        print(f" Its rules took {60 * needs.rule_share:.1f} s a minute.")
+        if needs.failed_scrapes:
+            print(f"{needs.failed_scrapes} of its scrapes failed, so it did less than all of the work.")
+        for group in needs.groups:
+            print(f"  {group.name:36}{group.evaluation_seconds:7.2f} s of every {group.interval_seconds:g} s")
+
+
+def prometheus_targets(measured: dict[str, Needs]) -> list[Target]:
+    full, lean = measured["full"], measured["lean"]
+    targets = [
+        Target(
+            f"slowest rule group ÷ its interval, {name}", max(group.share for group in needs.groups), 1 / 4
+        )
+        for name, needs in (("full", full), ("lean", lean))
+    ]
+    targets.append(Target("failed scrapes", sum(needs.failed_scrapes for needs in measured.values()), 0))
+    if before := measured.get(REFERENCE):
+        targets += [
+            Target("Prometheus's memory, lean ÷ reference", lean.peak_bytes / before.peak_bytes, 1 / 3),
+            Target("Prometheus's CPU, lean ÷ reference", lean.cores / before.cores, 1 / 4),
+            Target("rule time, full ÷ reference", full.rule_share / before.rule_share, 1 / 2),
+        ]
+    return targets
 
 
 def timing_targets(large: Timings) -> list[Target]:

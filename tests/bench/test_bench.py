@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from lab.bench import crowd, fake, physical, report, timings
+from lab.bench import crowd, fake, ingest, physical, report, timings
 from lab.bench.bed import prepare
 from lab.fat_tree import benchmark_fabric, large_fabric, two_level
 from lab.topology import Kind
@@ -47,6 +47,23 @@ def test_a_target_can_be_missed(capsys):
         [report.memory_target(crowd.Peaks(megabytes * 10**6, 1, 1, 1)) for megabytes in (150, 151)]
     )
     assert [line.split()[-1] for line in capsys.readouterr().out.splitlines()[-2:]] == ["met", "MISSED"]
+
+
+def test_prometheus_is_measured_under_both_profiles(bed, capsys):
+    measured = ingest.measure(bed, 6, ingest.setups(bed, revision=None))
+    assert measured["full"].scraped_series - measured["lean"].scraped_series >= 24 * 19
+    assert len(measured["lean"].groups) > 10 and measured["lean"].peak_bytes > 0
+    report.print_needs(measured)
+    assert "infiniband-jobs" in capsys.readouterr().out
+
+
+def test_the_profiles_are_held_against_the_reference():
+    def needs(peak_bytes, cores, seconds):
+        return ingest.Needs(1, 1, 1, peak_bytes, cores, [ingest.RuleGroup("ports", 60, seconds)])
+
+    measured = {ingest.REFERENCE: needs(900, 2, 30), "full": needs(800, 1, 18), "lean": needs(180, 0.2, 6)}
+    ratios = [target.measured for target in report.prometheus_targets(measured)]
+    assert ratios == pytest.approx([0.3, 0.1, 0, 0.2, 0.1, 0.6])
 
 
 def test_the_cost_of_registers_is_counted_run_by_run(capsys):

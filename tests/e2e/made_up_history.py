@@ -78,6 +78,19 @@ class Fabric:
     def errors(self, port, counter, values):
         return self.add("port_errors_total", values, **port, counter=counter)
 
+    def make_lean(self):
+        """Call it last. Each error counter counts from 0, and has no series until it has risen."""
+        counters = defaultdict(list)
+        for (metric, labels), values in list(self.series.items()):
+            if metric == "port_errors_total":
+                counters[labels[1:]].append(values)
+                self.series[metric, labels] = lambda minute, values=values: values(minute) - values(0) or None
+        for port, of_port in counters.items():
+            self.series["port_all_errors_total", port] = lambda minute, of_port=of_port: sum(
+                values(minute) - values(0) for values in of_port
+            )
+        return self.add("errors_read_ports", lambda minute: len(counters), counter="link_downed")
+
     def job(self, job_id, first, last, *hosts, user="ada"):
         for host in hosts:
             name = f"{self.name}{host}" if isinstance(host, int) else host

@@ -74,6 +74,13 @@ def fabrics():
     unmetered = Fabric("unmetered").job("96", 5, 30, 1)
     yield unmetered.add("port_transmit_bytes_total", lambda minute: None, **unmetered.adapter(1))
 
+    lean = Fabric("lean").job("101", 5, 30, 1).job("102", 5, 30, 2).job("103", 5, 30, 3).job("104", 5, 30, 4)
+    lean.errors(lean.facing(1), "link_downed", counting(8))
+    lean.errors(lean.facing(2), "symbol_error", counting(20.2, each=500))
+    lean.errors(lean.facing(3), "link_downed", counting(2))
+    lean.targets = [({"instance": "lean"}, 0, lambda _, minute: not 20 < minute < 20.4)]
+    yield lean.make_lean()
+
 
 @pytest.fixture(scope="module")
 def prometheus(tmp_path_factory):
@@ -205,6 +212,14 @@ def test_an_uplink_is_judged_like_any_link_unless_it_is_down_all_along(ask):
     (gap,) = ask("94", status=3)["missing"]
     assert gap["kind"] == "errors_unknown" and "leaf2 port 9" in gap["text"]
     assert ask("95", status=0)["links"] == []
+
+
+def test_with_the_lean_profile_a_first_error_counts_in_full_and_no_series_means_none(ask):
+    assert [link["drops"] for link in ask("101", status=2)["links"]] == [1]
+    (link,) = ask("102", status=2)["links"]
+    assert link["errors"] == {"symbol_error": 500}
+    for job in "103", "104":
+        assert ask(job, status=0)["verdicts"] == ["nothing_wrong"]
 
 
 def test_unknown_traffic_is_missing_data(ask):

@@ -83,11 +83,11 @@ _STAGED = [
 
 @pytest.fixture(scope="session")
 def lab(library, tmp_path_factory):
-    """Two views of the staged fabric.
+    """Three views of the staged fabric.
 
-    `plain` has one exporter on it and no `fabric` label. In `mixed` it is "east", scraped in two shards and
-    also by a second exporter that comes to call a switch by another name. Beside it are its twin "west" and a
-    fabric whose exporter has died.
+    `plain` has one exporter on it and no `fabric` label. So has `lean`, with that profile. In `mixed` it is
+    "east", scraped in two shards and also by a second exporter that comes to call a switch by another name.
+    Beside it are its twin "west" and a fabric whose exporter has died.
     """
     directory = tmp_path_factory.mktemp("lab")
     (directory / "jobs").write_text(staging.JOBS)
@@ -104,6 +104,7 @@ def lab(library, tmp_path_factory):
             flags += [f"--topology.expected={directory}/expected", f"--collector.jobs.file={directory}/jobs"]
             sources.enter_context(staging.playing(east, sysfs))
             first = sources.enter_context(watch(east, *flags))
+            lean_exporter = sources.enter_context(watch(east, *flags, "--metrics.profile=lean"))
             twin = sources.enter_context(watch(west, *FAST, no_sysfs))
             host = sources.enter_context(serve(["--local-only", f"--path.sysfs={directory}/sys"], directory))
             physical = replay.physical_layer(staging.ROOT, staging.ERRING)
@@ -113,8 +114,9 @@ def lab(library, tmp_path_factory):
 
             start = time.time()
             hosts, replayed = Target(host.port, {"job": "hosts"}), {"job": "golden"}
-            plain = _start_prometheus(
-                servers, directory / "plain", [first.port, hosts, Target(golden, replayed)]
+            plain, lean = (
+                _start_prometheus(servers, directory / name, [exporter.port, hosts, Target(golden, replayed)])
+                for name, exporter in (("plain", first), ("lean", lean_exporter))
             )
             fabrics = {second: "east", twin: "west", dying: "dead"}
             targets = [Target(exporter.port, {"fabric": name}) for exporter, name in fabrics.items()]
@@ -124,7 +126,7 @@ def lab(library, tmp_path_factory):
                 )
             targets += [hosts, Target(golden, {**replayed, "fabric": "east"})]
             mixed = _start_prometheus(servers, directory / "mixed", targets)
-            for prometheus, count in (plain, 1), (mixed, 4):
+            for prometheus, count in (plain, 1), (lean, 1), (mixed, 4):
                 prometheus.wait_for(f"count(infiniband_topology_link_changes_total) == {count}")
             mixed.wait_for("count(infiniband_exporter_sweep_clock_seconds_total) == 5")
 
@@ -134,8 +136,10 @@ def lab(library, tmp_path_factory):
             sources.enter_context(watch(east, *flags, names, port=second.port)).wait_until_all_have_run()
             east.simulator.unlink(staging.PULLED, staging.ABSENT_HOST)
             agreed = "count(infiniband_cabling_mismatch) == 8 and count(infiniband_node_reachable == 0) == 2"
+            alone = [*_STAGED, "count(infiniband_cabling_mismatch) == 4"]
             views = SimpleNamespace(
-                plain=_viewer(library, plain, start, [*_STAGED, "count(infiniband_cabling_mismatch) == 4"]),
+                plain=_viewer(library, plain, start, alone),
+                lean=_viewer(library, lean, start, alone),
                 mixed=_viewer(library, mixed, start, [*_STAGED, agreed]),
                 instance=f"127.0.0.1:{first.port}",
             )

@@ -163,6 +163,7 @@ def crowd(switches, ports):
         ("exporter_collector_success", {"collector": "perf"}, 0),
         ("exporter_state_write_success", {}, 0),
         ("sm_master_changes_total", {}, 1),
+        ("job_receive_stall_ratio", {"job_id": "9000[1]"}, 1),
         ("congestion_roots", {}, switches),
         ("congestion_series_omitted", {"list": "victims"}, 7),
     ]
@@ -191,6 +192,7 @@ def _crowded_switch(index, switches, ports):
         ("switch_uplink_capacity_ratio", {**switch, "basis": "peers"}, 1 - share),
         ("host_job_info", {"host": f"host{index}", "job_id": f"{index}"}, 1),
         ("host_job_info", {"host": f"host{index}", "job_id": "9000[1]"}, 1),
+        ("job_receive_stall_ratio", {"job_id": f"{index}"}, share),
         ("qos_profile_ports", profile, index + 1),
         ("qos_finding", {**profile, "finding": "vl_starved", "vl": "1"}, 1),
         ("qos_vl_share_ratio", {**profile, "vl": "0"}, 1),
@@ -212,7 +214,7 @@ def _crowded_switch(index, switches, ports):
             ("port_capacity_bytes_per_second", port, 1e9),
             ("port_transmit_bytes_total", port, 1e9 * stall),
             ("port_transmit_wait_seconds_total", port, stall),
-            ("port_errors_total", {**port, "counter": "symbol_error"}, stall),
+            ("port_nonzero_errors_total", {**port, "counter": "symbol_error"}, stall),
             ("congestion_root_seconds_total", port, stall),
         ]
         if number == 1:

@@ -8,13 +8,19 @@ from viewer import BOARDS, panels_of
 
 EVERY_PANEL = [(board, title) for board, panels in expected.PANELS.items() for title in panels]
 UNLINKED = "Alerts", "Cables by model", "Firmware by PSID"
+VIEWS = {"no fabric label": "plain", "two exporters among three fabrics": "mixed", "lean profile": "lean"}
+# These say so in their descriptions.
+EMPTY_IF_LEAN = ("port", "Packets sent"), ("qos", "Ports with the chosen profile")
 
 
-@pytest.fixture(scope="module", params=["no fabric label", "two exporters among three fabrics"])
-def pages(request, lab):
-    viewer, fabric = (
-        (lab.plain, {}) if request.param == "no fabric label" else (lab.mixed, {"fabric": "east"})
-    )
+@pytest.fixture(scope="module", params=VIEWS)
+def view(request):
+    return VIEWS[request.param]
+
+
+@pytest.fixture(scope="module")
+def pages(view, lab):
+    viewer, fabric = getattr(lab, view), {"fabric": "east"} if view == "mixed" else {}
     opened = {
         board: viewer.open(board, **fabric, **expected.CHOSEN.get(board, {})) for board in expected.PANELS
     }
@@ -34,8 +40,10 @@ def test_every_panel_has_an_expectation():
 
 
 @pytest.mark.parametrize(("board", "title"), EVERY_PANEL)
-def test_panel(pages, board, title):
+def test_panel(view, pages, board, title):
     shown = expected.PANELS[board][title]
+    if view == "lean" and (board, title) in EMPTY_IF_LEAN:
+        shown = expected.Shown(shown.kind, [], only=True)
     shown.check(pages[board].panel(shown.kind, title.strip()))
 
 

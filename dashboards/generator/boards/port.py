@@ -55,7 +55,15 @@ def _utilisation(ports: str) -> str:
 
 
 def _errors(ports: str) -> str:
-    rates = f"rate({raw('port_errors_total', ports)}[$__rate_interval])"
+    """In the lean profile a counter's series begins with its first errors, which rate() would miss."""
+    counters = raw("port_errors_total", ports)
+    each, total = (
+        f"{series}[$__rate_interval]" for series in (counters, raw("port_all_errors_total", ports))
+    )
+    by_port = "ignoring (counter) group_left ()"
+    new = f"{counters} and count_over_time({each}) < {by_port} count_over_time({total})"
+    per_window = f"rate({total}) / (increase({total}) > 0)"
+    rates = f"({new}) * {by_port} ({per_window}) or rate({each})"
     return f"60 * {highest(f'{PORT}, counter', rates)} > 0"
 
 
@@ -87,7 +95,7 @@ def _ends() -> Json:
     rows = promql.with_labels(rows, PORT, "profile", _either(_gauge("port_qos_info")))
     return table(
         "Both ends",
-        "The link, as each of its ends has it.",
+        "The link, as each of its ends has it. With --metrics.profile=lean, only an odd QoS profile is shown.",
         rows,
         [
             *BOTH_ENDS[:2],
@@ -202,7 +210,7 @@ def dashboard() -> Json:
         ),
         _both_ends("Wait ticks", "PortXmitWait, in each device's own ticks.", ticks, styles.PER_SECOND),
         graph("Traffic", "At this end.", traffic, styles.RATE),
-        _both_ends("Packets sent", "By each end.", packets, Style("pps")),
+        _both_ends("Packets sent", "By each end. Needs --metrics.profile=full.", packets, Style("pps")),
     ]
     return layout.dashboard(
         "port",

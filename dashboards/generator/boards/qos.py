@@ -133,7 +133,7 @@ def dashboard() -> Json:
     )
     members = shared.findings(
         "Ports with the chosen profile",
-        "Up to 100 of them.",
+        "Up to 100 of them. With --metrics.profile=lean, only the odd ports.",
         raw("port_qos_info", 'profile="$profile"'),
         None,
     )

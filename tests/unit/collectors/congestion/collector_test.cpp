@@ -103,6 +103,14 @@ TEST_F(CongestionCollectorTest, CountsAnEpisodeThatIsTooShortToBeNamed) {
   EXPECT_EQ(later.value("congestion_root_seconds_total", at(kRightwards)), 0);
 }
 
+TEST_F(CongestionCollectorTest, InTheLeanProfileOnlyAPortThatHasBeenARootHasItsTime) {
+  start();
+  rig.context().profile = collectors::MetricsProfile::kLean;
+  EXPECT_EQ(sweep().count("congestion_root_seconds_total"), 0);
+  slow_host_c();
+  EXPECT_EQ(sweep().value("congestion_root_seconds_total"), 10);
+}
+
 TEST_F(CongestionCollectorTest, DoesNotCountTheSameSweepTwice) {
   start();
   slow_host_c();

@@ -65,6 +65,15 @@ TEST_F(QosDrift, IsFewerVlsThanBothEndsSupport) {
   EXPECT_TRUE(drifts(edge(3)) && drifts(host_on(3)));
 }
 
+TEST_F(QosDrift, IsTheOnlyReasonForAPortsSeriesInTheLeanProfile) {
+  context().profile = collectors::MetricsProfile::kLean;
+  special[edge(3)] = usual;
+  special[edge(3)].high[1][1] = 255;
+  EXPECT_EQ(drifting_ports(), 1);
+  EXPECT_EQ(seen.value().count("port_qos_info"), 1);
+  EXPECT_EQ(seen.value().value("qos_profile_ports", profile_of(seen.value(), edge(3))), 1);
+}
+
 TEST_F(QosDrift, IsFoundOnLinksOfEitherKindWhereNoProfileHasAMajority) {
   for (uint8_t number = 1; number <= 4; ++number) {
     fit_four_vl_adapter(number);
