@@ -15,6 +15,7 @@ pytestmark = pytest.mark.values
         (["check", "--interval=10ms"], "--skip=congestion", "--skip=congestion is ignored with --local-only"),
         (["top", "--count=1", "--interval=10ms"], "--fabric.ca=absent0", "--fabric.ca is ignored with"),
         (["--once"], "--node-name-map=absent", "--node-name-map is ignored with --local-only"),
+        (["--once"], "--metrics.profile=lean", "--metrics.profile is ignored where the fabric's metrics"),
     ],
 )
 def test_under_local_only(tmp_path, command, extra, warning):

@@ -11,6 +11,7 @@ from support import FAST_SWEEPS, NO_REAL_FABRIC, REPOSITORY, assert_promtool_acc
 from lab.exporter import serve, watch
 from lab.process import is_running, wait_until
 from lab.prometheus import scrape_with_prometheus
+from lab.rules import hastened_rules
 from lab.scrape import Scrape
 from lab.slurm import run_slurm
 from lab.traffic import Load, TrafficPlayer
@@ -206,7 +207,7 @@ def test_the_rules_in_a_real_prometheus(tree, fabric, tmp_path):
     third, fourth = tree.hosts[2].port(), tree.hosts[3].port()
     loads = {third: Load(0.2), fourth: Load(0.1), tree.peers[third]: Load(0.6, stall=0.1)}
     flags = FAST_SWEEPS, f"--collector.jobs.file={tmp_path / 'jobs'}", FAST_JOBS
-    rules = [REPOSITORY / "dashboards/job-rules.yml"]
+    rules = [path for path in hastened_rules(tmp_path, factor=60) if path.name == "job-rules.yml"]
 
     with watch(fabric, *flags) as exporter:
         exporter.scrape_after("jobs")

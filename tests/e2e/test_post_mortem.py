@@ -217,7 +217,7 @@ def test_an_uplink_is_judged_like_any_link_unless_it_is_down_all_along(ask):
 def test_with_the_lean_profile_a_first_error_counts_in_full_and_no_series_means_none(ask):
     assert [link["drops"] for link in ask("101", status=2)["links"]] == [1]
     (link,) = ask("102", status=2)["links"]
-    assert [end["errors"] for end in link["ends"]] == [{"symbol_error": 500}]
+    assert [end["errors"] for end in link["ends"]] == [{}, {"symbol_error": 500}]
     for job in "103", "104":
         assert ask(job, status=0)["verdicts"] == ["nothing_wrong"]
 
