@@ -95,7 +95,7 @@ def _ends() -> Json:
     rows = promql.with_labels(rows, PORT, "profile", _either(_gauge("port_qos_info")))
     return table(
         "Both ends",
-        "The link, as each of its ends has it. With --metrics.profile=lean, only an odd QoS profile is shown.",
+        "The link, as each of its ends has it. With --metrics.profile=lean, only odd QoS is shown.",
         rows,
         [
             *BOTH_ENDS[:2],
