@@ -40,7 +40,8 @@ void add_error_summaries(const Sweep& sweep, const NonzeroErrors& errors, const 
       totals.set(port, found != errors.ports().end() ? found->second.total : 0);
     }
   }
-  snapshot.add(kAllErrors, {labels.ports, {}, scaled_counts(std::move(totals), 1)});
+  const metrics::ValueAt total_at = scaled_counts(std::move(totals), 1);
+  snapshot.add(kAllErrors, {labels.ports, {}, total_at});
   add_nonzero_errors(kNonzeroErrors, sweep, errors, labels, snapshot);
   for (const Counter counter : errors.counters()) {
     if (const size_t ports = ports_read[static_cast<size_t>(counter)]; ports > 0) {
@@ -70,8 +71,8 @@ void add_nonzero_errors(const Metric& metric, const Sweep& sweep, const NonzeroE
     for (const auto& [port, count] : counts) {
       packed.set(port, count);
     }
-    snapshot.add(metric,
-                 {labels.ports, {{"counter", spec_of(counter).label}}, scaled_counts(std::move(packed), 1)});
+    const metrics::ValueAt count_at = scaled_counts(std::move(packed), 1);
+    snapshot.add(metric, {labels.ports, {{"counter", spec_of(counter).label}}, count_at});
   }
 }
 

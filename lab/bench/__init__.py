@@ -18,6 +18,7 @@ _PARTS = {
     "large": "48,000 ports on ibsim",
     "fake": "the fake transport, up to the largest subnet",
     "prometheus": "a real Prometheus with the rules, at 48,000 ports: both profiles, and any --revision",
+    "prometheus-small": "the same at 4,460 ports",
     "physical": "the devices, phy and cables collectors, on 48,000 ports of fake devices",
     "page": "the web page at 48,000 ports of fake devices, in Chromium, which ./run test installs",
     "node": "--local-only beside node_exporter, on the tree that --sysfs names",
@@ -61,8 +62,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    revision = options.revision and ("against" in options.parts or "prometheus" not in options.parts)
-    if ("against" in options.parts) != bool(revision or options.build_dir):
+    for_prometheus = "against" not in options.parts and {"prometheus", "prometheus-small"} & {*options.parts}
+    if ("against" in options.parts) != bool(options.build_dir or (options.revision and not for_prometheus)):
         raise LabError("against goes together with --revision=REV or --build-dir=DIR")
     if "against" in options.parts:
         _compare(options)
@@ -114,6 +115,12 @@ def _measure(options: argparse.Namespace) -> None:
             _time("selene", capture, _DEFAULT_SWEEP_INTERVAL_SECONDS, options.rounds)
         else:
             print(f"\nSelene is left out: there is no {capture}.")
+    if "prometheus-small" in parts:
+        _announce("prometheus-small")
+        with prepare(benchmark_fabric(), _DEFAULT_SWEEP_INTERVAL_SECONDS) as bed:
+            report.print_needs(
+                ingest.measure(bed, 60 * options.minutes, ingest.setups(bed, options.revision))
+            )
     if "large" in parts or "prometheus" in parts:
         targets += _measure_large(parts, options, small)
     if "fake" in parts:
