@@ -82,7 +82,7 @@ def print_needs(measured: dict[str, Needs]) -> None:
         print(f"\n{name}: {needs.scraped_series:,} series scraped every {SCRAPE_INTERVAL_SECONDS} s,", end="")
         print(f" in {needs.scrape_seconds:.1f} s; {needs.stored_series:,} with the rules' own.")
         print(
-            f"Prometheus used {needs.cores:.2f} cores and at most {needs.peak_bytes / _MB:,.0f} MB.", end=""
+            f"Prometheus used {needs.cores:.3f} cores and at most {needs.peak_bytes / _MB:,.0f} MB.", end=""
         )
         print(f" Its rules took {60 * needs.rule_share:.1f} s a minute.")
         if needs.failed_scrapes:
