@@ -12,6 +12,7 @@
 #include "exporter/runtime/exporter.h"
 #include "exporter/runtime/version.h"
 #include "fabric/discovery/walker.h"
+#include "fabric/sysfs/kept_files.h"
 #include "support/atomic_file.h"
 #include "support/file.h"
 #include "support/memory.h"
@@ -155,6 +156,7 @@ int run_to_exit_status(int argc, char** argv) {
       return *status;
     }
     return_large_blocks_at_once();
+    sysfs::make_room_for_kept_files();
     // Exceeding the file size limit then fails the write, like a full disk, and does not kill the process.
     static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
     const std::vector<std::string> arguments(argv + 1, argv + argc);
