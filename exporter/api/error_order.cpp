@@ -56,7 +56,7 @@ std::vector<std::pair<int, double>> score_by_errors(const View& view, bool local
       scores.push_back(scorer.score({port.device, port.id}, port.id, port.sample, outliers));
     }
   } else if (view.sweep) {
-    const std::vector<CounterValues> outliers = outlying_totals(*view.sweep);
+    const OutlyingTotals outliers = outlying_totals(*view.sweep);
     for (size_t port = 0; port < latest_fabric(view).topology->ports().size(); ++port) {
       const std::optional<size_t> swept = swept_port(view, port);
       scores.push_back(swept ? score_of_swept(view, *swept, outliers[*swept])
