@@ -208,7 +208,7 @@ groups:
         expr: |
           max by (fabric, guid, port) (
             port_counter:infiniband_first_errors:increase5m{counter="port_xmit_discards"}
-            or on (fabric, guid, port) increase(infiniband_port_errors_total{counter="port_xmit_discards"}[5m]) > 0
+            or increase(infiniband_port_errors_total{counter="port_xmit_discards"}[5m]) > 0
           )
 
       - record: port:infiniband_waiting_discards:increase5m

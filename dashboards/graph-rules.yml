@@ -46,6 +46,7 @@ groups:
       - record: fabric:infiniband_stalled_ports:count
         expr: sum by (fabric) (port:infiniband_transmit_stall:ratio >= bool 0.05)
       # With --metrics.profile=lean a port's series begins with its first episode, which rate() would miss.
+      # The clock shows that the same target was scraped 5 minutes ago.
       - record: top_port:infiniband_congestion_root_seconds:rate5m
         expr: |
           topk by (fabric) (
@@ -53,8 +54,8 @@ groups:
             max by (fabric, guid, port) (
               (infiniband_congestion_root_seconds_total > 0) / (5 * 60)
               unless on (fabric, guid, port) infiniband_congestion_root_seconds_total offset 5m
+              and ignoring (guid, port, name) infiniband_exporter_sweep_clock_seconds_total offset 5m
             )
-            and on (fabric) infiniband_exporter_sweep_clock_seconds_total offset 5m
             or max by (fabric, guid, port) (rate(infiniband_congestion_root_seconds_total[5m]) > 0)
           )
       # The jobs on the host that a root leads to, whose traffic it is. A host with several roots gets one.
@@ -74,8 +75,9 @@ groups:
     rules:
       - record: port_counter:infiniband_errors:increase5m
         expr: |
-          port_counter:infiniband_first_errors:increase5m
-          or max by (fabric, guid, port, counter) (increase(infiniband_port_nonzero_errors_total[5m]) > 0)
+          max by (fabric, guid, port, counter) (
+            port_counter:infiniband_first_errors:increase5m or increase(infiniband_port_nonzero_errors_total[5m]) > 0
+          )
       # Those at either end of a host's links.
       - record: host_port_counter:infiniband_errors:increase5m
         expr: |

@@ -15,12 +15,13 @@ groups:
         expr: max by (fabric, host, guid) (infiniband_node_info{host!=""})
       - record: host_job_id:infiniband_host_job_info:max
         expr: max by (fabric, host, job_id) (infiniband_host_job_info)
-      # The hosts of jobs that no exporter both lists and sweeps. Such a job has no counters, and gets its hosts' rates.
+      # The hosts of jobs whose bytes no exporter counts, or will from its next sweep. Such a job gets its hosts' rates.
       - record: host_job_id:infiniband_listed_apart:max
         expr: |
           host_job_id:infiniband_host_job_info:max
           unless on (fabric, job_id) (
-            infiniband_host_job_info and on (job, instance) infiniband_exporter_sweep_clock_seconds_total
+            infiniband_job_transmit_bytes_total
+            or infiniband_host_job_info and on (job, instance, host) infiniband_host_transmit_bytes_total
           )
 
       - record: host:infiniband_transmit_bytes:rate2m
@@ -67,28 +68,38 @@ groups:
             host_job_id:infiniband_listed_apart:max
             * on (fabric, host) group_left () host:infiniband_receive_bytes:rate2m
           )
+      # An exporter can have waits without bytes, and the reverse, so each of these three asks for its own series.
       - record: job_id:infiniband_transmit_wait_ticks:rate2m
         expr: |
           max by (fabric, job_id) (
             rate(infiniband_job_transmit_wait_ticks_total[2m]) / (rate(infiniband_job_measured_seconds_total[2m]) > 0)
           )
           or sum by (fabric, job_id) (
-            host_job_id:infiniband_listed_apart:max
+            host_job_id:infiniband_host_job_info:max
             * on (fabric, host) group_left () host:infiniband_transmit_wait_ticks:rate2m
+            unless on (fabric, job_id) (
+              infiniband_host_job_info and on (job, instance, host) infiniband_host_transmit_wait_ticks_total
+            )
           )
       - record: job_id:infiniband_transmit_stall_ratio:max
         expr: |
           max by (fabric, job_id) (infiniband_job_transmit_stall_ratio)
           or max by (fabric, job_id) (
-            host_job_id:infiniband_listed_apart:max
+            host_job_id:infiniband_host_job_info:max
             * on (fabric, host) group_left () host:infiniband_transmit_stall_ratio:max
+            unless on (fabric, job_id) (
+              infiniband_host_job_info and on (job, instance, host) infiniband_host_transmit_stall_ratio
+            )
           )
       - record: job_id:infiniband_receive_stall_ratio:max
         expr: |
           max by (fabric, job_id) (infiniband_job_receive_stall_ratio)
           or max by (fabric, job_id) (
-            host_job_id:infiniband_listed_apart:max
+            host_job_id:infiniband_host_job_info:max
             * on (fabric, host) group_left () host:infiniband_receive_stall_ratio:max
+            unless on (fabric, job_id) (
+              infiniband_host_job_info and on (job, instance, host) infiniband_host_receive_stall_ratio
+            )
           )
       - record: job_id:infiniband_transmit_utilisation_ratio:max
         expr: |

@@ -10,7 +10,8 @@ groups:
         expr: max by (fabric, guid, port) (infiniband_port_up) == 0
 
       # With --metrics.profile=lean a counter has no series until its first error, which increase() therefore misses.
-      # If the port's total was scraped without the counter, the counter was 0, and all of its value is new.
+      # If the port's total was scraped without the counter, the counter was 0, and all of its value is new,
+      # unless ibscope has only read that counter for as long as the series exists.
       - record: port_counter:infiniband_first_errors:increase5m
         expr: |
           max by (fabric, guid, port, counter) (
@@ -18,6 +19,8 @@ groups:
             and count_over_time(infiniband_port_nonzero_errors_total[5m])
             < ignoring (counter) group_left () count_over_time(infiniband_port_all_errors_total[5m])
             unless infiniband_port_nonzero_errors_total offset 5m
+            unless count_over_time(infiniband_port_nonzero_errors_total[5m])
+            >= ignoring (guid, port, name) group_left () count_over_time(infiniband_errors_read_ports[5m])
           )
 
       # Unlike changes() and increase(), delta() takes no reset for a drop.
@@ -28,6 +31,8 @@ groups:
             and count_over_time(infiniband_port_nonzero_errors_total{counter="link_downed"}[2m])
             < ignoring (counter) group_left () count_over_time(infiniband_port_all_errors_total[2m])
             unless infiniband_port_nonzero_errors_total{counter="link_downed"} offset 2m
+            unless count_over_time(infiniband_port_nonzero_errors_total{counter="link_downed"}[2m])
+            >= ignoring (guid, port, name) group_left () count_over_time(infiniband_errors_read_ports[2m])
           )
           or max by (fabric, guid, port) (delta(infiniband_port_errors_total{counter="link_downed"}[2m]) > 0)
 
@@ -371,9 +376,7 @@ groups:
           label_replace(
             max by (fabric, guid, port) (
               port_counter:infiniband_first_errors:increase5m{counter="symbol_error"}
-              or on (fabric, guid, port) sum without (name, counter) (
-                increase(infiniband_port_errors_total{counter="symbol_error"}[5m]) > 0
-              )
+              or sum without (name, counter) (increase(infiniband_port_errors_total{counter="symbol_error"}[5m]) > 0)
             ) > 10
             unless on (fabric, guid, port) infiniband_port_known_fault{fault="errors"},
             "says", "<count> symbol errors in 5 minutes", "", ""
@@ -392,9 +395,7 @@ groups:
           label_replace(
             max by (fabric, guid, port) (
               port_counter:infiniband_first_errors:increase5m{counter="port_rcv_errors"}
-              or on (fabric, guid, port) sum without (name, counter) (
-                increase(infiniband_port_errors_total{counter="port_rcv_errors"}[5m]) > 0
-              )
+              or sum without (name, counter) (increase(infiniband_port_errors_total{counter="port_rcv_errors"}[5m]) > 0)
             )
             unless on (fabric, guid, port) infiniband_port_known_fault{fault="errors"},
             "says", "<count> bad packets received in 5 minutes", "", ""
@@ -413,8 +414,8 @@ groups:
         expr: |
           max by (fabric, guid, port, counter) (
             port_counter:infiniband_first_errors:increase5m{counter=~"link_error_recovery|local_link_integrity_errors"}
-            or on (fabric, guid, port, counter)
-            increase(infiniband_port_errors_total{counter=~"link_error_recovery|local_link_integrity_errors"}[5m]) > 0
+            or increase(infiniband_port_errors_total{counter=~"link_error_recovery|local_link_integrity_errors"}[5m])
+            > 0
           )
           unless on (fabric, guid, port) last_over_time(port:infiniband_interrupted_link:info[10m])
 
@@ -440,14 +441,20 @@ groups:
             {{ range query "topk(1, ibscope:runbook:url)" }}{{ .Labels.url }}{{ else }}docs/runbook.md{{ end -}}
             #infinibandlinkunstable
 
-      # Unlike increase(), changes() counts a reset as one event. A port's first drop is one more.
+      # Unlike increase(), changes() counts a reset as one event. A port's first drop is one more. It is looked
+      # for over the whole window, since the port may have gone unread for minutes before it.
       - record: port:infiniband_link_downs:changes30m
         expr: |
           max by (fabric, guid, port) (
-            1 + sum without (name) (changes(infiniband_port_nonzero_errors_total{counter="link_downed"}[30m]))
-            and on (fabric, guid, port)
-            last_over_time(port_counter:infiniband_first_errors:increase5m{counter="link_downed"}[25m])
-            or sum without (name) (changes(infiniband_port_errors_total{counter="link_downed"}[30m]) > 0)
+            sum without (name) (
+              1 + changes(infiniband_port_nonzero_errors_total{counter="link_downed"}[30m])
+              and count_over_time(infiniband_port_nonzero_errors_total{counter="link_downed"}[30m])
+              < ignoring (counter) group_left () count_over_time(infiniband_port_all_errors_total[30m])
+              unless infiniband_port_nonzero_errors_total{counter="link_downed"} offset 30m
+              unless count_over_time(infiniband_port_nonzero_errors_total{counter="link_downed"}[30m])
+              >= ignoring (guid, port, name) group_left () count_over_time(infiniband_errors_read_ports[30m])
+              or changes(infiniband_port_errors_total{counter="link_downed"}[30m]) > 0
+            )
           )
 
       # A reboot takes a link down a few times. A new cable does not answer for the old one's drops.

@@ -1,11 +1,13 @@
 # The series of --metrics.profile=lean, in which a counter appears with its first error.
 rule_files:
   - ../link-alert-rules.yml
+  - ../congestion-alert-rules.yml
   - ../graph-rules.yml
 evaluation_interval: 1m
 group_eval_order:
   - infiniband-links
   - infiniband-link-errors
+  - infiniband-waits
   - infiniband-dashboard-errors
   - infiniband-dashboard-congestion
 
@@ -157,3 +159,179 @@ tests:
       - expr: top_port:infiniband_congestion_root_seconds:rate5m
         eval_time: 16m
         exp_samples: []
+
+  - name: a first error does not hide the larger count under a new name
+    interval: 30s
+    input_series:
+      - series: 'infiniband_port_all_errors_total{guid="a", port="1", name="o"}'
+        values: 0x19 1 stale
+      - series: 'infiniband_port_errors_total{guid="a", port="1", name="o", counter="link_error_recovery"}'
+        values: 0x19 1 stale
+      - series: 'infiniband_port_nonzero_errors_total{guid="a", port="1", name="o", counter="link_error_recovery"}'
+        values: _x20 1 stale
+      - series: 'infiniband_port_all_errors_total{guid="a", port="1", name="n"}'
+        values: _x21 1 9x30
+      - series: 'infiniband_port_errors_total{guid="a", port="1", name="n", counter="link_error_recovery"}'
+        values: _x21 1 9x30
+      - series: 'infiniband_port_nonzero_errors_total{guid="a", port="1", name="n", counter="link_error_recovery"}'
+        values: _x21 1 9x30
+      - series: 'infiniband_port_all_errors_total{guid="a", port="2", name="o"}'
+        values: 0x19 1 stale
+      - series: 'infiniband_port_errors_total{guid="a", port="2", name="o", counter="port_xmit_discards"}'
+        values: 0x19 1 stale
+      - series: 'infiniband_port_nonzero_errors_total{guid="a", port="2", name="o", counter="port_xmit_discards"}'
+        values: _x20 1 stale
+      - series: 'infiniband_port_all_errors_total{guid="a", port="2", name="n"}'
+        values: _x21 1 9x30
+      - series: 'infiniband_port_errors_total{guid="a", port="2", name="n", counter="port_xmit_discards"}'
+        values: _x21 1 9x30
+      - series: 'infiniband_port_nonzero_errors_total{guid="a", port="2", name="n", counter="port_xmit_discards"}'
+        values: _x21 1 9x30
+    promql_expr_test:
+      - expr: round(port:infiniband_link_recoveries:increase5m)
+        eval_time: 14m
+        exp_samples:
+          - {labels: '{guid="a", port="1", counter="link_error_recovery"}', value: 9}
+      - expr: round(port_counter:infiniband_errors:increase5m)
+        eval_time: 14m
+        exp_samples:
+          - {labels: '{guid="a", port="1", counter="link_error_recovery"}', value: 9}
+          - {labels: '{guid="a", port="2", counter="port_xmit_discards"}', value: 9}
+      - expr: round(port:infiniband_transmit_discards:increase5m)
+        eval_time: 14m
+        exp_samples:
+          - {labels: '{guid="a", port="2"}', value: 9}
+      - expr: count by (alertname) (ALERTS{alertname="InfinibandLinkUnstable", alertstate="firing"})
+        eval_time: 14m
+        exp_samples:
+          - {labels: '{alertname="InfinibandLinkUnstable"}', value: 1}
+
+  - name: a first symbol error does not hold back the alert on those under a new name
+    interval: 30s
+    input_series:
+      - series: 'infiniband_port_all_errors_total{guid="a", port="1", name="o"}'
+        values: 0x19 1 stale
+      - series: 'infiniband_port_errors_total{guid="a", port="1", name="o", counter="symbol_error"}'
+        values: _x20 1 stale
+      - series: 'infiniband_port_nonzero_errors_total{guid="a", port="1", name="o", counter="symbol_error"}'
+        values: _x20 1 stale
+      - series: 'infiniband_port_all_errors_total{guid="a", port="1", name="n"}'
+        values: _x21 1 81x30
+      - series: 'infiniband_port_errors_total{guid="a", port="1", name="n", counter="symbol_error"}'
+        values: _x21 1 81x30
+      - series: 'infiniband_port_nonzero_errors_total{guid="a", port="1", name="n", counter="symbol_error"}'
+        values: _x21 1 81x30
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS)
+        eval_time: 12m
+        exp_samples:
+          - {labels: '{alertname="InfinibandSymbolErrors"}', value: 1}
+
+  - name: a shard's failed scrape does not make a root's old seconds new
+    interval: 1m
+    input_series:
+      - series: 'infiniband_exporter_sweep_clock_seconds_total{shard="0"}'
+        values: 0+60x20
+      - series: 'infiniband_exporter_sweep_clock_seconds_total{shard="1"}'
+        values: 0+60x7 stale 540+60x11
+      - series: 'infiniband_congestion_root_seconds_total{shard="1", guid="a", port="1"}'
+        values: 9000x7 stale 9000x11
+      - series: 'infiniband_congestion_root_seconds_total{shard="1", guid="a", port="2", name="n"}'
+        values: _x15 75x5
+    promql_expr_test:
+      - expr: top_port:infiniband_congestion_root_seconds:rate5m
+        eval_time: 13m
+        exp_samples: []
+      - expr: round(max_over_time(top_port:infiniband_congestion_root_seconds:rate5m[1h]), 1 / 1024)
+        eval_time: 20m
+        exp_samples:
+          - {labels: '{guid="a", port="2"}', value: 0.25}
+
+  - name: a first drop after a long gap counts as it does with the zeros of port 2
+    interval: 1m
+    input_series:
+      - series: 'infiniband_errors_read_ports{counter="link_downed"}'
+        values: 8x45
+      - series: 'infiniband_port_all_errors_total{guid="a", port="1"}'
+        values: 0x4 stale _x5 1+1x4 5x30
+      - series: 'infiniband_port_errors_total{guid="a", port="1", counter="link_downed"}'
+        values: _x11 1+1x4 5x30
+      - series: 'infiniband_port_nonzero_errors_total{guid="a", port="1", counter="link_downed"}'
+        values: _x11 1+1x4 5x30
+      - series: 'infiniband_port_all_errors_total{guid="a", port="2"}'
+        values: 0x4 stale _x5 1+1x4 5x30
+      - series: 'infiniband_port_errors_total{guid="a", port="2", counter="link_downed"}'
+        values: 0x4 stale _x5 1+1x4 5x30
+      - series: 'infiniband_port_nonzero_errors_total{guid="a", port="2", counter="link_downed"}'
+        values: _x11 1+1x4 5x30
+    promql_expr_test:
+      - expr: round(port:infiniband_link_downs:changes30m)
+        eval_time: 18m
+        exp_samples:
+          - {labels: '{guid="a", port="1"}', value: 5}
+          - {labels: '{guid="a", port="2"}', value: 5}
+      - expr: count by (alertname, port) (ALERTS)
+        eval_time: 18m
+        exp_samples:
+          - {labels: '{alertname="InfinibandLinkFlapping", port="1"}', value: 1}
+          - {labels: '{alertname="InfinibandLinkFlapping", port="2"}', value: 1}
+      - expr: round(port:infiniband_link_downs:changes30m)
+        eval_time: 36m
+        exp_samples:
+          - {labels: '{guid="a", port="1"}', value: 4}
+          - {labels: '{guid="a", port="2"}', value: 4}
+
+  - name: a counter that was not read before brings no new errors, until a port has its first
+    interval: 30s
+    input_series:
+      - series: 'infiniband_errors_read_ports{counter="link_error_recovery"}'
+        values: _x20 8x40
+      - series: 'infiniband_errors_read_ports{counter="link_downed"}'
+        values: _x20 8x40
+      - series: 'infiniband_errors_read_ports{counter="symbol_error"}'
+        values: 8x60
+      - series: 'infiniband_errors_read_ports{counter="link_downed", instance="y"}'
+        values: 8x60
+      - series: 'infiniband_port_all_errors_total{guid="a", port="1"}'
+        values: 40x60
+      - series: 'infiniband_port_errors_total{guid="a", port="1", counter="link_error_recovery"}'
+        values: _x20 40x40
+      - series: 'infiniband_port_nonzero_errors_total{guid="a", port="1", counter="link_error_recovery"}'
+        values: _x20 40x40
+      - series: 'infiniband_port_all_errors_total{guid="a", port="2"}'
+        values: 40x60
+      - series: 'infiniband_port_errors_total{guid="a", port="2", counter="link_downed"}'
+        values: _x20 40x40
+      - series: 'infiniband_port_nonzero_errors_total{guid="a", port="2", counter="link_downed"}'
+        values: _x20 40x40
+      - series: 'infiniband_port_all_errors_total{guid="a", port="3"}'
+        values: 0x29 1x30
+      - series: 'infiniband_port_errors_total{guid="a", port="3", counter="link_downed"}'
+        values: _x30 1x30
+      - series: 'infiniband_port_nonzero_errors_total{guid="a", port="3", counter="link_downed"}'
+        values: _x30 1x30
+    promql_expr_test:
+      - expr: last_over_time(port_counter:infiniband_errors:increase5m[1h])
+        eval_time: 14m
+        exp_samples: []
+      - expr: last_over_time(port:infiniband_link_downs:delta2m[1h])
+        eval_time: 14m
+        exp_samples: []
+      - expr: last_over_time(port:infiniband_link_downs:changes30m[1h])
+        eval_time: 14m
+        exp_samples: []
+      - expr: last_over_time(ALERTS[1h])
+        eval_time: 14m
+        exp_samples: []
+      - expr: round(port_counter:infiniband_errors:increase5m)
+        eval_time: 16m
+        exp_samples:
+          - {labels: '{guid="a", port="3", counter="link_downed"}', value: 1}
+      - expr: round(port:infiniband_link_downs:delta2m)
+        eval_time: 16m
+        exp_samples:
+          - {labels: '{guid="a", port="3"}', value: 1}
+      - expr: round(port:infiniband_link_downs:changes30m)
+        eval_time: 16m
+        exp_samples:
+          - {labels: '{guid="a", port="3"}', value: 1}

@@ -210,6 +210,108 @@ tests:
         exp_samples:
           - {labels: '{job_id="7"}', value: 0.75}
 
+  - name: a job listed by an exporter that sweeps only switches gets its hosts' rates, and keeps its own stall
+    interval: 1m
+    input_series:
+      - series: 'infiniband_exporter_sweep_clock_seconds_total{instance="x"}'
+        values: 0+60x5
+      - series: 'infiniband_exporter_sweep_clock_seconds_total{instance="y"}'
+        values: 0+60x5
+      - series: 'infiniband_host_measured_seconds_total{host="n1", instance="x"}'
+        values: 0+60x5
+      - series: 'infiniband_host_transmit_bytes_total{host="n1", instance="x"}'
+        values: 0+240x5
+      - series: 'infiniband_host_transmit_wait_ticks_total{host="n1", instance="x"}'
+        values: 0+120x5
+      - series: 'infiniband_host_receive_stall_ratio{host="n1", instance="x"}'
+        values: 0.5x5
+      - series: 'infiniband_host_job_info{job_id="7", host="n1", instance="y"}'
+        values: _x3 1x2
+      - series: 'infiniband_host_receive_stall_ratio{host="n1", instance="y"}'
+        values: 0.5x5
+      - series: 'infiniband_job_receive_stall_ratio{job_id="7", instance="y"}'
+        values: _x4 0.125x1
+    promql_expr_test:
+      - expr: round(job_id:infiniband_transmit_bytes:rate2m, 1 / 1024)
+        eval_time: 5m
+        exp_samples:
+          - {labels: '{job_id="7"}', value: 4}
+      - expr: round(job_id:infiniband_transmit_wait_ticks:rate2m, 1 / 1024)
+        eval_time: 5m
+        exp_samples:
+          - {labels: '{job_id="7"}', value: 2}
+      - expr: round(job_id:infiniband_receive_stall_ratio:max, 1 / 1024)
+        eval_time: 3m
+        exp_samples: []
+      - expr: round(job_id:infiniband_receive_stall_ratio:max, 1 / 1024)
+        eval_time: 5m
+        exp_samples:
+          - {labels: '{job_id="7"}', value: 0.125}
+
+  - name: a job listed by an exporter that drops bytes gets its hosts' bytes, and keeps its own waits
+    interval: 1m
+    input_series:
+      - series: 'infiniband_exporter_sweep_clock_seconds_total{instance="x"}'
+        values: 0+60x5
+      - series: 'infiniband_exporter_sweep_clock_seconds_total{instance="y"}'
+        values: 0+60x5
+      - series: 'infiniband_host_measured_seconds_total{host="n1", instance="x"}'
+        values: 0+60x5
+      - series: 'infiniband_host_transmit_bytes_total{host="n1", instance="x"}'
+        values: 0+240x5
+      - series: 'infiniband_host_transmit_wait_ticks_total{host="n1", instance="x"}'
+        values: 0+120x5
+      - series: 'infiniband_host_receive_stall_ratio{host="n1", instance="x"}'
+        values: 0.5x5
+      - series: 'infiniband_host_job_info{job_id="7", host="n1", instance="y"}'
+        values: _x3 1x2
+      - series: 'infiniband_host_transmit_wait_ticks_total{host="n1", instance="y"}'
+        values: 0+120x5
+      - series: 'infiniband_job_measured_seconds_total{job_id="7", instance="y"}'
+        values: _x3 0+60x2
+      - series: 'infiniband_job_transmit_wait_ticks_total{job_id="7", instance="y"}'
+        values: _x3 0+60x2
+    promql_expr_test:
+      - expr: round(job_id:infiniband_transmit_bytes:rate2m, 1 / 1024)
+        eval_time: 5m
+        exp_samples:
+          - {labels: '{job_id="7"}', value: 4}
+      - expr: round(job_id:infiniband_transmit_wait_ticks:rate2m, 1 / 1024)
+        eval_time: 3m
+        exp_samples: []
+      - expr: round(job_id:infiniband_transmit_wait_ticks:rate2m, 1 / 1024)
+        eval_time: 5m
+        exp_samples:
+          - {labels: '{job_id="7"}', value: 1}
+
+  - name: a job that awaits its first sweep does not get its host's earlier traffic
+    interval: 1m
+    input_series:
+      - series: 'infiniband_exporter_sweep_clock_seconds_total{instance="x"}'
+        values: 0+60x5
+      - series: 'infiniband_exporter_sweep_clock_seconds_total{instance="y"}'
+        values: 0+60x5
+      - series: 'infiniband_host_measured_seconds_total{host="n1", instance="x"}'
+        values: 0+60x5
+      - series: 'infiniband_host_transmit_bytes_total{host="n1", instance="x"}'
+        values: 0+240x5
+      - series: 'infiniband_host_transmit_wait_ticks_total{host="n1", instance="x"}'
+        values: 0+120x5
+      - series: 'infiniband_host_receive_stall_ratio{host="n1", instance="x"}'
+        values: 0.5x5
+      - series: 'infiniband_host_job_info{job_id="7", host="n1", instance="x"}'
+        values: _x5 1
+    promql_expr_test:
+      - expr: job_id:infiniband_transmit_bytes:rate2m
+        eval_time: 5m
+        exp_samples: []
+      - expr: job_id:infiniband_transmit_wait_ticks:rate2m
+        eval_time: 5m
+        exp_samples: []
+      - expr: job_id:infiniband_receive_stall_ratio:max
+        eval_time: 5m
+        exp_samples: []
+
   - name: a new job has its own rate from its second scrape, and never its host's earlier traffic
     interval: 30s
     input_series:

@@ -17,6 +17,7 @@ SEED = 20
 PROFILES = "full", "lean"
 MINUTES = 32
 EXPORTERS_DOWN, PROMETHEUS_DOWN = range(3, 5), range(8, 10)
+ADAPTER_UNREAD = range(12, 19)
 FLAGS = [f"--collector.{name}.interval=100ms" for name in ("perf", "topology")]
 
 
@@ -56,7 +57,7 @@ class Faults:
     def __init__(self, fabric, dice):
         tree = fabric.topology
         self.fabric, self.at, self.alerts = fabric, defaultdict(list), set()
-        facing = dice.sample([tree.peers[host.port()] for host in tree.hosts[1:]], 11)
+        facing = dice.sample([tree.peers[host.port()] for host in tree.hosts[1:]], 12)
 
         for counter, alert in [
             ("SymbolErrorCounter", "SymbolErrors"),
@@ -83,6 +84,15 @@ class Faults:
                 for alert in alerts:
                     self.expect(alert, end)
 
+        # The link flaps only if the drop during the gap counts.
+        self.unread = unread = tree.peers[facing.pop()]
+        self.at[ADAPTER_UNREAD.start].append(lambda: fabric.silence(unread.node))
+        for drop in range(5):
+            self.count(ADAPTER_UNREAD.stop + drop, unread, "LinkDownedCounter", drop + 1)
+        self.at[ADAPTER_UNREAD.stop].append(lambda: fabric.silence(unread.node, silent=False))
+        for alert in "LinkDropped", "LinkFlapping":
+            self.expect(alert, unread)
+
         root = facing.pop()
         fabric.play(dict.fromkeys(tree.peers, Load(0.3)) | {root: Load(0.2, 0.6)})
         self.expect("CongestionRoot", root)
@@ -95,13 +105,16 @@ class Faults:
     def count(self, minute, port, counter, total):
         self.at[minute].append(lambda: self.fabric.set_counter(port, counter, total))
 
+    def adapter_is_read(self, scrape):
+        return scrape.samples("port_all_errors_total", guid=self.unread.node.guid_label)
+
     def expect(self, alert, port):
         self.alerts.add((f"Infiniband{alert}", port.node.guid_label, port.number))
 
 
 def test_the_same_faults_fire_the_same_alerts_also_across_restarts(tmp_path):
-    tree = two_level(hosts=12, leaves=2, spines=3, generation=QUANTUM2_NDR)
-    (tmp_path / "jobs").write_text("7 node[0001-0012]\n")
+    tree = two_level(hosts=14, leaves=2, spines=3, generation=QUANTUM2_NDR)
+    (tmp_path / "jobs").write_text("7 node[0001-0014]\n")
     flags = *FLAGS, f"--collector.jobs.file={tmp_path / 'jobs'}"
     samples = defaultdict(lambda: [None] * MINUTES)
     with emulate(tree) as fabric, ExitStack() as running:
@@ -116,6 +129,9 @@ def test_the_same_faults_fire_the_same_alerts_also_across_restarts(tmp_path):
                 continue
             exporters = exporters or start_exporters(running, fabric, *flags)
             for name, exporter in exporters.items():
+                if minute == ADAPTER_UNREAD.stop:
+                    # A silent node is asked ever more seldom.
+                    exporter.scrape_when(faults.adapter_is_read, "the adapter's counters")
                 text = exporter.scrape_after("congestion").text
                 for metric, labels, value in re.findall(r"(?m)^(infiniband_\w+)(?:\{(.*)\})? (\S+)$", text):
                     samples[f'{metric}{{fabric="{name}",instance="{name}",{labels}}}'][minute] = value
