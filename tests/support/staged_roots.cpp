@@ -59,6 +59,7 @@ health::FabricState StagedRoots::state() const {
   const auto sweep = std::make_shared<Sweep>();
   sweep->topology = fabric->topology;
   sweep->ports.resize(rates.ports.size());
+  sweep->reachable.assign(fabric->topology->nodes().size(), true);
   health::FabricState staged{.collectors = {{.name = "topology", .runs = 1, .fresh = true},
                                             {.name = "perf", .runs = 2, .fresh = true},
                                             {.name = "congestion", .runs = 2, .fresh = true}}};
