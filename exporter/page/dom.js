@@ -1,5 +1,7 @@
 // Builds elements, and updates the page in place. Strings only ever become text nodes.
 
+import { groupBy } from "./groups.js";
+
 /** @typedef {Node | string | false | null | undefined} Child */
 /** @typedef {Record<string, string | number | boolean | null | undefined>} Attributes */
 
@@ -54,12 +56,7 @@ function update(shown, wanted) {
 
 /** @param {Element} parent @param {Node[]} wanted */
 function updateChildren(parent, wanted) {
-  /** @type {Map<string, ChildNode[]>} */
-  const spare = new Map();
-  for (const child of parent.childNodes) {
-    const key = keyOf(child);
-    (spare.get(key) ?? spare.set(key, []).get(key))?.push(child);
-  }
+  const spare = groupBy(parent.childNodes, (child) => [keyOf(child)]);
   const next = wanted.map((node) => {
     const shown = spare.get(keyOf(node))?.shift();
     if (shown) update(shown, node);

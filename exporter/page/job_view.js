@@ -2,7 +2,7 @@
 
 import { html, joined, remark } from "./dom.js";
 import { eventSection } from "./events.js";
-import { isFault, isRoot, labelOf } from "./kinds.js";
+import { isFault, labelOf } from "./kinds.js";
 import { firstFew, hopLinks } from "./links.js";
 import { hrefOfOnly, hrefOfSubject, hrefWith, portKey, subjectOf } from "./place.js";
 import { portTable } from "./port_table.js";
@@ -83,8 +83,7 @@ function troubles(snapshot, job, place) {
   const concerns = ({ jobs, severity, guid, port }) =>
     hasJob(jobs) || (severity === "critical" && !port && nodes.has(guid ?? ""));
   const elsewhere = problemsIn(snapshot).filter(
-    ({ finding }) =>
-      finding && isFault(finding) && !isRoot(finding) && concerns(finding) && !listed.has(portKey(finding)),
+    ({ finding }) => finding && isFault(finding) && concerns(finding) && !listed.has(portKey(finding)),
   );
   /** @param {string} lead @param {Element[]} links */
   const line = (lead, links) =>

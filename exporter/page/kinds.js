@@ -53,7 +53,7 @@ export function labelOfSeveral(kind, count) {
 /** @param {Finding} finding */
 export const isRoot = ({ kind }) => kind.endsWith("congestion_root");
 
-/** @param {Finding} finding */
-export const isFault = ({ severity }) => severity === "warning" || severity === "critical";
+/** A warning or worse, other than congestion. @param {Finding} finding */
+export const isFault = (finding) => ["warning", "critical"].includes(finding.severity) && !isRoot(finding);
 
 export const SIGNS = { ok: "✓", warning: "!", critical: "✕", unknown: "?", note: "i" };

@@ -1,6 +1,7 @@
 // The fabric by tier. A small one has every host and cable, and a large one its switches and the chosen hosts.
 
 import { byId, html, joined, remark, show } from "./dom.js";
+import { groupBy } from "./groups.js";
 import { labelsOf, wordsOf } from "./labels.js";
 import { showLegend } from "./legend.js";
 import { hrefWith } from "./place.js";
@@ -55,10 +56,7 @@ function extentOf({ nodes, tier_count }) {
 
 /** @param {Spotlight} spotlight @param {import("./tiles.js").Evidence} evidence @param {number} [count] Of all. @returns {TileRow[]} */
 function chosenHosts({ endNodes }, evidence, count) {
-  /** @type {Map<string, NodeId[]>} */
-  const hosts = new Map();
-  for (const node of sortedByName(endNodes))
-    hosts.set(node.host ?? node.guid, [...(hosts.get(node.host ?? node.guid) ?? []), node]);
+  const hosts = groupBy(sortedByName(endNodes), (node) => [node.host ?? node.guid]);
   const tiles = [...hosts.values()].map((adapters) => tileOfHost(adapters, evidence));
   const all = count && count > tiles.length ? ` of ${count.toLocaleString("en")}` : "";
   return tiles.length

@@ -1,7 +1,6 @@
 // The list of problems. Only the first few of each kind are shown, so that no kind buries another.
 
 import { byId, html, remark, show } from "./dom.js";
-
 import { steadyOrder } from "./order.js";
 import { twoEnds } from "./parts.js";
 import { hrefOfOnly } from "./place.js";
@@ -86,7 +85,6 @@ function remarks({ check, congestion }) {
   return [
     !congestion && remark("The congestion collector is off, so roots are not looked for."),
     congestion?.error && remark(`Roots are unknown. ${sentence(congestion.error)}`),
-
     unlisted > 0 && remark(`${countOf(unlisted, "more finding")} of these kinds are not listed.`),
   ];
 }

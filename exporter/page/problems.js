@@ -21,7 +21,6 @@ import { linkWords, percent, plain, portWords } from "./words.js";
  * @property {number} rank
  * @property {number} [weight]
  * @property {Finding} [finding]
- * @property {Root} [root]
  */
 
 /** @typedef {{key: string, kind: string, severity: Finding["severity"], problems: Problem[]}} Group */
@@ -85,7 +84,6 @@ const problemOfRoot = (root, finding) => ({
   rank: root.actionable ? 0 : 1,
   weight: root.lost_bytes_per_second ?? 0,
   finding,
-  root,
 });
 
 /** @param {Snapshot} snapshot */

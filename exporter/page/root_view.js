@@ -8,7 +8,7 @@ import { figures, findingList, section } from "./parts.js";
 import { portKey } from "./place.js";
 import { ROVING } from "./roving.js";
 import { findingsByPort, tagList } from "./tags.js";
-import { byteRate, countOf, firstSentence, percent, plain, sentence } from "./words.js";
+import { byteRate, compareNames, countOf, firstSentence, percent, plain, sentence } from "./words.js";
 
 /** @import {Child} from "./dom.js" */
 /** @import {Place} from "./place.js" */
@@ -18,7 +18,6 @@ const MOST = { hosts: 40, jobs: 12, victims: 12, destinations: 12 };
 
 const victimsInOrder = steadyOrder();
 const jobsInOrder = steadyOrder();
-const collator = new Intl.Collator("en", { numeric: true });
 
 /** @param {Root} root */
 function rootFigures({ evidence, lost_bytes_per_second: lost, victim_count, suspected_victim_count }) {
@@ -62,7 +61,7 @@ const namesLine = (lead, links) =>
 /** Each host once, by name, so that they keep their places. @param {Place} place @param {NodeId[]} adapters */
 const hostLinks = (place, adapters) =>
   [...new Map(adapters.map((node) => [node.host ?? node.display_name, node]))]
-    .sort(([one], [other]) => collator.compare(one, other))
+    .sort(([one], [other]) => compareNames(one, other))
     .map(([, node]) => (node.host ? hostLink(place, node.host) : nodeLink(place, node)));
 
 /** @param {Place} place @param {Root} root */
@@ -128,7 +127,7 @@ function victimSection(place, root) {
 
 /** @param {Root} root @param {Finding[]} findings Those of its link. */
 function adviceOn(root, findings) {
-  const faults = findings.filter((finding) => isFault(finding) && !isRoot(finding));
+  const faults = findings.filter(isFault);
   // The link's own finding knows of its errors and its light, so that advice stands for both.
   if (root.cause === "degraded_link" && faults.some((finding) => finding.faults.includes("degraded")))
     return [findingList(faults)];

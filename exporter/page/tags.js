@@ -1,7 +1,8 @@
 // What is wrong with a link, in a few words for each thing.
 
 import { html } from "./dom.js";
-import { isFault, isRoot, labelOf } from "./kinds.js";
+import { groupBy } from "./groups.js";
+import { isFault, labelOf } from "./kinds.js";
 import { accepts, knownWords } from "./known.js";
 import { portKey } from "./place.js";
 import { endKeysOf } from "./problems.js";
@@ -13,14 +14,8 @@ import { magnitude, spaced } from "./words.js";
 const TOLD_BY_PORTS = ["link_down", "link_not_active", "link_degraded"];
 
 /** @param {Finding[]} findings @returns {Map<string, Finding[]>} By the key of each end. */
-export function findingsByPort(findings) {
-  const byPort = new Map();
-  for (const finding of findings) {
-    for (const key of finding.port ? endKeysOf(finding) : [])
-      byPort.set(key, [...(byPort.get(key) ?? []), finding]);
-  }
-  return byPort;
-}
+export const findingsByPort = (findings) =>
+  groupBy(findings, (finding) => (finding.port ? endKeysOf(finding) : []));
 
 /** @param {Partial<Port>} port @param {string} fault @param {string} tone */
 const toneOf = (port, fault, tone) => (accepts(port, fault) ? "note" : tone);
@@ -82,9 +77,7 @@ function stateOf({ link, up, speed }) {
  * @returns {Tag[]}
  */
 export function tagsOf(port, far, byPort) {
-  const findings = (byPort.get(portKey(port)) ?? []).filter(
-    (finding) => isFault(finding) && !isRoot(finding),
-  );
+  const findings = (byPort.get(portKey(port)) ?? []).filter(isFault);
   // The check tells harmless rises, such as those of a reboot, from the others.
   const faulty = findings.some(({ faults }) => faults.includes("errors"));
   const state = stateOf(port);

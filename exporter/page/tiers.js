@@ -1,6 +1,6 @@
 // Sorts nodes into the rows of the map.
 
-import { capitalised, nameOf } from "./words.js";
+import { capitalised, compareNames, nameOf } from "./words.js";
 
 /**
  * @typedef {object} Row
@@ -9,13 +9,11 @@ import { capitalised, nameOf } from "./words.js";
  * @property {FabricNode[][]} groups Each gets an equal part of the row's width.
  */
 
-const collator = new Intl.Collator("en", { numeric: true });
-
 /** @template {NodeId} T @param {T[]} nodes */
 export const sortedByName = (nodes) =>
   nodes
     .map((node) => ({ node, name: nameOf(node) }))
-    .sort((a, b) => collator.compare(a.name, b.name))
+    .sort((a, b) => compareNames(a.name, b.name))
     .map(({ node }) => node);
 
 /** @param {FabricNode} node @param {number} tierCount */

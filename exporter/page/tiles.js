@@ -1,7 +1,8 @@
 // One tile of the map: a switch, an adapter, or a host that stands for its adapters.
 
 import { html } from "./dom.js";
-import { isFault, isRoot, labelOf } from "./kinds.js";
+import { groupBy } from "./groups.js";
+import { isFault, labelOf } from "./kinds.js";
 import { accepts, knownWords } from "./known.js";
 import { hrefOfSubject } from "./place.js";
 import { STALL, linkRatio, scaleAt, shadeOf } from "./scale.js";
@@ -29,25 +30,11 @@ import { UNKNOWN, countOf, kindWords, nameOf, peerName, percent } from "./words.
 /** What a node's own counts say already. */
 const COUNTED = ["link_down", "link_not_active", "link_degraded", "switch_unreachable", "node_unreachable"];
 
-/** @template T @param {T[]} items @param {(item: T) => (string | null)[]} guidsOf */
-function byGuid(items, guidsOf) {
-  /** @type {Map<string, T[]>} */
-  const lists = new Map();
-  for (const item of items) {
-    for (const guid of new Set(guidsOf(item)))
-      if (guid) (lists.get(guid) ?? lists.set(guid, []).get(guid))?.push(item);
-  }
-  return lists;
-}
-
 /** @param {Scale} scale @param {Link[]} links @param {Finding[]} findings @returns {Evidence} */
 export const evidenceOf = (scale, links, findings) => ({
   scale,
-  links: byGuid(links, ({ ends }) => ends.map(({ guid }) => guid)),
-  findings: byGuid(
-    findings.filter((finding) => isFault(finding) && !isRoot(finding)),
-    ({ guid, peer_guid }) => [guid, peer_guid],
-  ),
+  links: groupBy(links, ({ ends }) => ends.map(({ guid }) => guid)),
+  findings: groupBy(findings.filter(isFault), ({ guid, peer_guid }) => [guid, peer_guid]),
 });
 
 /** @param {Finding[]} findings @returns {Mark[]} */

@@ -73,6 +73,9 @@ export const spaced = (label) =>
 /** @param {string} check */
 export const checkWords = (check) => (check === "phy" ? "bit errors" : spaced(check));
 
+/** "leaf2" comes before "leaf10". */
+export const compareNames = new Intl.Collator("en", { numeric: true }).compare;
+
 /** @param {string[]} items */
 export const listed = (items) => new Intl.ListFormat("en-GB").format(items);
 
