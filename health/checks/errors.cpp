@@ -37,7 +37,8 @@ class LinkErrors {
     for (size_t end = 0; end < link.end_count(); ++end) {
       for (const CounterSpec& spec : kCounters) {
         const auto rise = rising.rises().find({link.id().device, link.end(end), spec.id});
-        if (rise != rising.rises().end() && !is_link_error(spec.id) && !comes_with_an_outage(rise->second)) {
+        if (rise != rising.rises().end() && !is_link_error(spec.id) &&
+            !comes_with_an_outage(spec.id, rise->second)) {
           add(end, spec.id, rise->second);
         }
       }
@@ -105,7 +106,11 @@ class LinkErrors {
     last_other_ = std::max(last_other_, rise.last);
   }
 
-  bool comes_with_an_outage(const RisingErrors::Rise& rise) const {
+  bool comes_with_an_outage(Counter counter, const RisingErrors::Rise& rise) const {
+    // No outage is on record if the drop was not counted, or came before the first reading.
+    if (counter == Counter::kXmitDiscards && link_.is_down()) {
+      return true;
+    }
     return std::any_of(spells_.begin(), spells_.end(), [&](const Spell& spell) {
       return spell.outage && rise.since >= spell.since - kDiscardsAroundAnOutage &&
              rise.last <= spell.unsettled + kDiscardsAroundAnOutage;

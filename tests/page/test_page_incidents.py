@@ -145,6 +145,7 @@ def test_a_job_names_the_root_that_may_hold_it_up_and_the_focus_outlasts_a_victi
         incident.play(fabric, [scene])
         browser.open(f"{exporter.url}/#job=7")
         browser.wait_for_text("#details .remark", "May be held up at")
+        browser.wait_for_text("#details .events li", "Congestion")
         browser.find(".ports a").send_keys(Keys.TAB)
         assert "Congestion" in focused(browser, "textContent"), "the table is one stop"
 

@@ -128,6 +128,15 @@ TEST_F(FaultyLinks, ALinkThatIsDownHasErrorsOnlyIfMoreThanItsDropRose) {
   EXPECT_NE(only().summary.find("SymbolErrorCounter by 50"), std::string::npos);
 }
 
+TEST_F(FaultyLinks, DiscardsAtALinkThatIsDownAreNoErrorsEvenIfItsDropWasNotCounted) {
+  const Topology before = sketch.topology();
+  count(far(solo), kXmitDiscards, 3);
+  sketch.unlink(solo);
+  give_topology(sketch.after(before));
+  sweep();
+  EXPECT_EQ(only().faults, Kinds{"down"});
+}
+
 TEST_F(FaultyLinks, ARebootIsOneNoteEvenWithErrorsAndABootThatResetsOneLink) {
   count(far(gpu[0]), kSymbolError, 900);
   count(far(gpu[0]), kXmitDiscards, 20);
