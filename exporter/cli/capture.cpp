@@ -143,7 +143,7 @@ class CaptureCommand {
            '\n';
   }
 
-  SourceFlags flags_{std::chrono::seconds(1)};
+  SourceFlags flags_{std::chrono::seconds(1), {"url", "local-only"}};
   std::string output_;
   bool anonymise_ = false;
   unsigned sweeps_ = 3;

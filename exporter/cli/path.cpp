@@ -91,7 +91,7 @@ class PathCommand {
     return status;
   }
 
-  SourceFlags flags_{std::chrono::seconds(1)};
+  SourceFlags flags_{std::chrono::seconds(1), {"local-only"}};
   std::vector<std::string> ends_;
   bool json_ = false;
 };

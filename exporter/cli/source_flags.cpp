@@ -17,8 +17,8 @@ constexpr std::array<std::string_view, 10> kReadingFlagPrefixes{
     "--collector.", "--no-collector.", "--path.sysfs",    "--log.level",    "--from"};
 
 constexpr std::string_view kReadingHelp = R"(
-Without --url it reads the fabric itself, which takes the same rights as the exporter. It clears no
-counter and keeps no state file. These flags of the exporter apply then; see ibscope --help:
+Reading the fabric takes the same rights as the exporter, clears no counter and keeps no state file.
+These flags of the exporter apply to it; see ibscope --help:
   --fabric.*  --topology.file  --topology.expected  --node-name-map  --known-faults
   --wait-tick.*  --collector.*  --no-collector.*  --path.sysfs  --log.level
 --from=PATH reads a capture or an ibdiagnet folder in place of the fabric, and needs no rights.
@@ -99,10 +99,14 @@ std::optional<std::string> SourceFlags::parse(const std::vector<std::string>& ar
       {text_flag("url", "URL", url, "Ask a running exporter, as in http://HOST:9315, and send no MAD"),
        switch_flag("local-only", local_only, "Only the ports of this host, or of the exporter's"),
        duration_flag("interval", interval, "Time between readings"),
-       duration_flag("timeout", timeout, "How long to wait for an answer [10s with --url, else 10m]")}};
-  const std::vector<runtime::FlagGroup> groups{std::move(own), source, access_flags("an exporter", access_)};
+       duration_flag("timeout", timeout, "How long to wait [10m, or 10s for a running exporter]")}};
+  std::vector<runtime::FlagGroup> groups{std::move(own), source, access_flags("an exporter", access_)};
   arguments_ = runtime::apply_known_arguments(arguments, runtime::flags_in(groups));
   if (help) {
+    std::erase_if(groups[1].flags, [this](const Flag& flag) { return refused_.contains(flag.name); });
+    if (refused_.contains("url")) {
+      groups.pop_back();
+    }
     return runtime::describe_flags(groups).append(kReadingHelp);
   }
   if (operands != nullptr) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "collectors/all.h"
 #include "exporter/cli/source.h"
 #include "exporter/runtime/command_line.h"
@@ -14,7 +16,9 @@ void require_sound_access(const RemoteAccess& access, bool remote);
 // The flags with which the commands choose their Source.
 class SourceFlags {
  public:
-  explicit SourceFlags(Duration usual_interval) : interval(usual_interval) {}
+  // The help leaves out the `refused` flags, for which the command has its own errors.
+  explicit SourceFlags(Duration usual_interval, std::set<std::string> refused = {})
+      : interval(usual_interval), refused_(std::move(refused)) {}
 
   // Sets these flags and the command's own. Returns the help, if that was asked for. Throws Error.
   // `operands`, for a command that takes any, gets the arguments that are neither flags nor their values.
@@ -39,6 +43,7 @@ class SourceFlags {
   Duration timeout = {};  // 0 for the default.
 
  private:
+  std::set<std::string> refused_;
   RemoteAccess access_;
   runtime::Arguments arguments_;  // Those that are unknown here are for the exporter.
 };
