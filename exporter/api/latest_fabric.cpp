@@ -15,9 +15,7 @@ std::optional<size_t> swept_port(const View& view, size_t port) {
   if (!view.sweep) {
     return std::nullopt;
   }
-  const Topology& latest = *latest_fabric(view).topology;
-  const Topology& swept = *view.sweep->sweep->topology;
-  return &latest == &swept ? port : swept.find_port(latest.ports()[port].id);
+  return view.sweep->sweep->topology->same_port(*latest_fabric(view).topology, port);
 }
 
 const PortRates& current_rates(const View& view, size_t port) {

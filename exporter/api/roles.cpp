@@ -8,7 +8,7 @@ namespace {
 
 // The diagnosis may be of an older topology, so its ports are looked up by id.
 std::optional<size_t> find_diagnosed(const View& view, const Topology& topology, size_t diagnosed) {
-  return topology.find_port(view.congestion->fabric->topology->ports()[diagnosed].id);
+  return topology.same_port(*view.congestion->fabric->topology, diagnosed);
 }
 
 }  // namespace

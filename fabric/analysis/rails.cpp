@@ -110,7 +110,7 @@ class RailJudge {
 
   bool is_planned(const HostCable& cable) const {
     const std::optional<size_t> port =
-        plan_ != nullptr ? plan_->find_port(topology_.ports()[cable.port].id) : std::nullopt;
+        plan_ != nullptr ? plan_->same_port(topology_, cable.port) : std::nullopt;
     return port && plan_->peer_of(*port);
   }
 

@@ -16,7 +16,7 @@ struct Renumbering {
 
   // Nothing if the port's link has gone or leads elsewhere.
   std::optional<size_t> port(size_t old) const {
-    const std::optional<size_t> now = to.find_port(from.ports()[old].id);
+    const std::optional<size_t> now = to.same_port(from, old);
     const bool same_link = now && cabled_peer(to, *now) && to.ports()[*now].link != LinkStatus::kDown &&
                            to.ports()[*now].peer == from.ports()[old].peer;
     return same_link ? now : std::nullopt;

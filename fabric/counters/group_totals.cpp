@@ -41,11 +41,8 @@ GroupCounts rise_of_node(size_t node, const Sweep* earlier, const Sweep& later) 
   const double seconds = earlier != nullptr ? to_seconds(later.started - earlier->started) : 0;
   GroupCounts rise;
   for (size_t port = topology.first_port(node); port < topology.first_port(node + 1); ++port) {
-    std::optional<size_t> old;
-    if (earlier != nullptr) {
-      old = earlier->topology == later.topology ? port
-                                                : earlier->topology->find_port(topology.ports()[port].id);
-    }
+    const std::optional<size_t> old =
+        earlier != nullptr ? earlier->topology->same_port(topology, port) : std::nullopt;
     join_rises(rise, rise_of_port(old ? earlier->ports[*old].totals : kUnread, later.ports[port], seconds));
   }
   return rise;

@@ -19,11 +19,6 @@ bool is_working_link(const Port& port) {
   return port.link == LinkStatus::kUp && !is_up_but_not_active(port);
 }
 
-std::optional<size_t> same_port_in(const Sweep& other, const Sweep& sweep, size_t port) {
-  return other.topology == sweep.topology ? port
-                                          : other.topology->find_port(sweep.topology->ports()[port].id);
-}
-
 // Returns the ports that stayed up and have nothing for the history. Finding them in order costs far less
 // than going link by link, since a link's ends lie far apart in memory.
 std::vector<bool> quiet_ports(const Sweep& before, const Sweep& after) {
@@ -207,7 +202,7 @@ LinkHistory::Readings LinkRecorder::readings_of(const Sweep& sweep, size_t port)
   if (!was_read(after)) {
     return {};
   }
-  if (const auto earlier = same_port_in(*previous_, sweep, port);
+  if (const auto earlier = previous_->topology->same_port(*sweep.topology, port);
       earlier && was_read(previous_->ports[*earlier])) {
     return {&previous_->ports[*earlier], &after};
   }
@@ -220,7 +215,7 @@ void LinkRecorder::hold_last_readings(const Sweep& sweep) {
     const PortId id = sweep.topology->ports()[port].id;
     if (was_read(sweep.ports[port])) {
       held_.erase(id);
-    } else if (const auto earlier = same_port_in(*previous_, sweep, port);
+    } else if (const auto earlier = previous_->topology->same_port(*sweep.topology, port);
                earlier && was_read(previous_->ports[*earlier])) {
       held_[id] = previous_->ports[*earlier];
     }
@@ -231,7 +226,7 @@ void LinkRecorder::note_link(const AnalysedTopology& fabric, const Sweep& sweep,
                              const JobTable* jobs) {
   const Topology& topology = *sweep.topology;
   const std::optional<size_t> peer = cabled_peer(topology, port);
-  const std::optional<size_t> earlier = same_port_in(*previous_, sweep, port);
+  const std::optional<size_t> earlier = previous_->topology->same_port(*sweep.topology, port);
   const bool stayed_up = is_working_link(topology.ports()[port]) && earlier &&
                          is_working_link(previous_->topology->ports()[*earlier]);
   LinkHistory::Spell* outage =

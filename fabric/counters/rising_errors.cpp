@@ -19,9 +19,8 @@ void RisingErrors::note(const std::string& device, PortId port, const PortSample
 
 void RisingErrors::note(const Sweep& before, const Sweep& after) {
   for (size_t index = 0; index < after.ports.size(); ++index) {
-    const PortId id = after.topology->ports()[index].id;
-    if (const auto earlier = before.topology == after.topology ? index : before.topology->find_port(id)) {
-      note({}, id, before.ports[*earlier], after.ports[index]);
+    if (const auto earlier = before.topology->same_port(*after.topology, index)) {
+      note({}, after.topology->ports()[index].id, before.ports[*earlier], after.ports[index]);
     }
   }
 }

@@ -16,7 +16,7 @@ bool Sweep::is_mostly_hidden() const {
 bool Sweep::missed(const Endpoint& endpoint, const Topology& its_topology) const {
   bool tried = false;
   for (const size_t port : endpoint.ports) {
-    const std::optional<size_t> same = topology->find_port(its_topology.ports()[port].id);
+    const std::optional<size_t> same = topology->same_port(its_topology, port);
     if (same && was_to_read(*same) && !is_hidden(*same) && topology->ports()[*same].lid == endpoint.lid) {
       if (!ports[*same].totals.known().empty()) {
         return false;

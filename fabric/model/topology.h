@@ -80,6 +80,10 @@ class Topology {
 
   std::optional<size_t> find_node(Guid guid) const;
   std::optional<size_t> find_port(PortId id) const;
+  // Returns the index here of a port of `other`, which may be an earlier or a later topology.
+  std::optional<size_t> same_port(const Topology& other, size_t port) const {
+    return this == &other ? port : find_port(other.ports_[port].id);
+  }
 
   size_t node_index_of(size_t port) const { return node_of_port_[port]; }
   const Node& node_of(size_t port) const { return nodes_[node_of_port_[port]]; }
