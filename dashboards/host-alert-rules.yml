@@ -1,4 +1,5 @@
 # Alerts on a host's own adapters, from the `sysfs` collector: see docs/alerts.md. Right on one shard alone.
+# A host's known faults need link-alert-rules.yml.
 #
 # They follow the fabric's alerts, fire a little later and end a little sooner. `guid` lets those inhibit them.
 # The shared labels and annotations are explained in docs/alerts.md#how-the-rules-are-written.
@@ -144,7 +145,7 @@ groups:
             unless on (fabric, instance) (
               instance:infiniband_known_down_ports:sum
               >= count by (fabric, instance) (
-                local_port:infiniband_port_info:max and on (fabric, guid, port) infiniband_port_up
+                local_port:infiniband_port_info:max and on (fabric, guid, port) port:infiniband_down:max
               )
             ),
             "says", "the host runs, and none of its $1 ports is active", "protocol", "(.*)"

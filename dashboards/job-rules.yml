@@ -3,27 +3,12 @@
 #
 # Each `max by` makes one series out of those of several exporters. `fabric` may be absent.
 groups:
-  - name: infiniband-jobs
-    interval: 1m
+  # The rates cover 2 minutes, so this interval leaves no time out.
+  - name: infiniband-host-rates
+    interval: 2m
     rules:
-      # As instance:infiniband_sweep_clock:rate2m in recording-rules.yml.
-      - record: instance:infiniband_job_sweep_clock:rate2m
-        expr: |
-          sgn(resets(infiniband_exporter_sweep_clock_seconds_total[2m]) > 0)
-          or delta(infiniband_exporter_sweep_clock_seconds_total[2m]) / 120 > 0
       - record: host_guid:infiniband_node_info:max
         expr: max by (fabric, host, guid) (infiniband_node_info{host!=""})
-      - record: host_job_id:infiniband_host_job_info:max
-        expr: max by (fabric, host, job_id) (infiniband_host_job_info)
-      # The hosts of jobs whose bytes no exporter counts, or will from its next sweep. Such a job gets its hosts' rates.
-      - record: host_job_id:infiniband_listed_apart:max
-        expr: |
-          host_job_id:infiniband_host_job_info:max
-          unless on (fabric, job_id) (
-            infiniband_job_transmit_bytes_total
-            or infiniband_host_job_info and on (job, instance, host) infiniband_host_transmit_bytes_total
-          )
-
       - record: host:infiniband_transmit_bytes:rate2m
         expr: |
           max by (fabric, host) (
@@ -50,6 +35,37 @@ groups:
       - record: host:infiniband_receive_utilisation:ratio
         expr: host:infiniband_receive_bytes:rate2m / host:infiniband_capacity_bytes_per_second:sum
 
+  - name: infiniband-jobs
+    interval: 1m
+    rules:
+      # As instance:infiniband_sweep_clock:rate2m in recording-rules.yml.
+      - record: instance:infiniband_job_sweep_clock:rate2m
+        expr: |
+          sgn(resets(infiniband_exporter_sweep_clock_seconds_total[2m]) > 0)
+          or delta(infiniband_exporter_sweep_clock_seconds_total[2m]) / 120 > 0
+      - record: host_job_id:infiniband_host_job_info:max
+        expr: max by (fabric, host, job_id) (infiniband_host_job_info)
+      # The hosts of jobs that lack a sum. They are usually few, which keeps the joins below small.
+      - record: instance_host_job_id:infiniband_lacks_a_sum:max
+        expr: |
+          max by (fabric, job, instance, host, job_id) (
+            infiniband_host_job_info
+            unless on (fabric, job_id) (
+              infiniband_job_transmit_bytes_total
+              and infiniband_job_transmit_wait_ticks_total
+              and infiniband_job_receive_stall_ratio
+            )
+          )
+      # The hosts of jobs whose bytes no exporter counts, or will from its next sweep. Such a job gets its hosts' rates.
+      - record: host_job_id:infiniband_listed_apart:max
+        expr: |
+          max by (fabric, host, job_id) (instance_host_job_id:infiniband_lacks_a_sum:max)
+          unless on (fabric, job_id) (
+            infiniband_job_transmit_bytes_total
+            or instance_host_job_id:infiniband_lacks_a_sum:max
+            and on (job, instance, host) infiniband_host_transmit_bytes_total
+          )
+
       - record: job_id:infiniband_transmit_bytes:rate2m
         expr: |
           max by (fabric, job_id) (
@@ -75,10 +91,11 @@ groups:
             rate(infiniband_job_transmit_wait_ticks_total[2m]) / (rate(infiniband_job_measured_seconds_total[2m]) > 0)
           )
           or sum by (fabric, job_id) (
-            host_job_id:infiniband_host_job_info:max
+            max by (fabric, host, job_id) (instance_host_job_id:infiniband_lacks_a_sum:max)
             * on (fabric, host) group_left () host:infiniband_transmit_wait_ticks:rate2m
             unless on (fabric, job_id) (
-              infiniband_host_job_info and on (job, instance, host) infiniband_host_transmit_wait_ticks_total
+              instance_host_job_id:infiniband_lacks_a_sum:max
+              and on (job, instance, host) infiniband_host_transmit_wait_ticks_total
             )
           )
       - record: job_id:infiniband_transmit_stall_ratio:max
@@ -95,10 +112,11 @@ groups:
         expr: |
           max by (fabric, job_id) (infiniband_job_receive_stall_ratio)
           or max by (fabric, job_id) (
-            host_job_id:infiniband_host_job_info:max
+            max by (fabric, host, job_id) (instance_host_job_id:infiniband_lacks_a_sum:max)
             * on (fabric, host) group_left () host:infiniband_receive_stall_ratio:max
             unless on (fabric, job_id) (
-              infiniband_host_job_info and on (job, instance, host) infiniband_host_receive_stall_ratio
+              instance_host_job_id:infiniband_lacks_a_sum:max
+              and on (job, instance, host) infiniband_host_receive_stall_ratio
             )
           )
       - record: job_id:infiniband_transmit_utilisation_ratio:max
@@ -147,11 +165,11 @@ groups:
           or 0 * job_id:infiniband_hosts:count
       - record: job_id:infiniband_shared_hosts:count
         expr: |
-          sum by (fabric, job_id) (
+          count by (fabric, job_id) (
             host_job_id:infiniband_host_job_info:max
-            * on (fabric, host) group_left ()
-            (count by (fabric, host) (host_job_id:infiniband_host_job_info:max) > bool 1)
+            and on (fabric, host) count by (fabric, host) (host_job_id:infiniband_host_job_info:max) > 1
           )
+          or 0 * job_id:infiniband_hosts:count
       # One series for each job, even while two exporters disagree about a renamed one.
       - record: job_id:infiniband_job_info:max
         expr: |

@@ -59,6 +59,7 @@ class PerfCollector final : public Collector {
     } catch (const Error& error) {
       // Old counters would read as an idle fabric, so nothing is served in their place.
       history_.note_failure();
+      load_ = {};
       return {.failure = error.what()};
     }
     const Sweep& sweep = *swept->sweep;

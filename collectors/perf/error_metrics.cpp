@@ -14,8 +14,8 @@ constexpr Metric kAllErrors{"infiniband_port_all_errors_total", Type::kCounter,
                             "The port's errors and discards of all kinds."};
 constexpr Metric kNonzeroErrors{"infiniband_port_nonzero_errors_total", Type::kCounter,
                                 "The error and discard counters that are or have been above 0."};
-constexpr Metric kErrorsReadPorts{"infiniband_errors_read_ports", Type::kGauge,
-                                  "Ports on which the last sweep read this error counter."};
+constexpr Metric kErrorsReadPorts{"infiniband_exporter_errors_read_ports", Type::kGauge,
+                                  "Ports on which the last sweep read this error counter.", true};
 
 }  // namespace
 

@@ -9,7 +9,7 @@ group_eval_order:
   - infiniband-link-errors
   - infiniband-waits
   - infiniband-dashboard-errors
-  - infiniband-dashboard-congestion
+  - infiniband-dashboard-worst
 
 tests:
   - name: first errors count in full and for five minutes, also if they came while either side was down
@@ -250,7 +250,7 @@ tests:
   - name: a first drop after a long gap counts as it does with the zeros of port 2
     interval: 1m
     input_series:
-      - series: 'infiniband_errors_read_ports{counter="link_downed"}'
+      - series: 'infiniband_exporter_errors_read_ports{counter="link_downed"}'
         values: 8x45
       - series: 'infiniband_port_all_errors_total{guid="a", port="1"}'
         values: 0x4 stale _x5 1+1x4 5x30
@@ -284,13 +284,13 @@ tests:
   - name: a counter that was not read before brings no new errors, until a port has its first
     interval: 30s
     input_series:
-      - series: 'infiniband_errors_read_ports{counter="link_error_recovery"}'
+      - series: 'infiniband_exporter_errors_read_ports{counter="link_error_recovery"}'
         values: _x20 8x40
-      - series: 'infiniband_errors_read_ports{counter="link_downed"}'
+      - series: 'infiniband_exporter_errors_read_ports{counter="link_downed"}'
         values: _x20 8x40
-      - series: 'infiniband_errors_read_ports{counter="symbol_error"}'
+      - series: 'infiniband_exporter_errors_read_ports{counter="symbol_error"}'
         values: 8x60
-      - series: 'infiniband_errors_read_ports{counter="link_downed", instance="y"}'
+      - series: 'infiniband_exporter_errors_read_ports{counter="link_downed", instance="y"}'
         values: 8x60
       - series: 'infiniband_port_all_errors_total{guid="a", port="1"}'
         values: 40x60

@@ -1,7 +1,9 @@
 rule_files:
+  - ../link-alert-rules.yml
   - ../host-alert-rules.yml
 evaluation_interval: 1m
 group_eval_order:
+  - infiniband-links
   - infiniband-hosts
   - infiniband-host-errors
   - infiniband-host-baselines

@@ -1,10 +1,13 @@
 rule_files:
   - ../recording-rules.yml
+  - ../link-alert-rules.yml
   - ../congestion-alert-rules.yml
 evaluation_interval: 1m
 group_eval_order:
   - infiniband-ports
+  - infiniband-links
   - infiniband-congestion-roots
+  - infiniband-wait-growth
   - infiniband-waits
   - infiniband-wait-baselines
 

@@ -97,7 +97,7 @@ class FabricReader {
 
   // With --metrics.profile=lean, a port that has never dropped shows only by its total that it was read.
   bool serves_link_downed() {
-    const std::string served = scope_.selector("errors_read_ports", {R"(counter="link_downed")"});
+    const std::string served = scope_.selector("exporter_errors_read_ports", {R"(counter="link_downed")"});
     const std::string query =
         fmt::format("group(count_over_time({}))", promql::samples_in(served, scope_.seen));
     return !prometheus_.at(query, scope_.seen.end).empty();

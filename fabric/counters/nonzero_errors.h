@@ -12,7 +12,7 @@ class NonzeroErrors {
  public:
   struct OfPort {
     std::map<Counter, uint64_t> last_counts;
-    // The sum of the counts and of what clears have taken from them, which therefore never falls.
+    // The sum of the counts, and of what was taken by clears that left some of them standing.
     uint64_t total = 0;
   };
 
@@ -26,6 +26,7 @@ class NonzeroErrors {
   const std::vector<Counter>& counters() const { return counters_; }
 
  private:
+  void note(const CounterValues& totals, OfPort& port) const;
   std::vector<Counter> counters_;
   std::map<PortId, OfPort> ports_;
 };

@@ -89,7 +89,7 @@ class Fabric:
             self.series["port_all_errors_total", port] = lambda minute, of_port=of_port: sum(
                 values(minute) - values(0) for values in of_port
             )
-        return self.add("errors_read_ports", lambda minute: len(counters), counter="link_downed")
+        return self.add("exporter_errors_read_ports", lambda minute: len(counters), counter="link_downed")
 
     def job(self, job_id, first, last, *hosts, user="ada"):
         for host in hosts:

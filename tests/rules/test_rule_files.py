@@ -85,7 +85,7 @@ def test_a_file_reads_only_what_is_served_or_recorded_for_it(file):
     known = served | recorded_by(file)
     if file in ("congestion-alert-rules.yml", "graph-rules.yml", "tier-rules.yml"):
         known |= recorded_by("recording-rules.yml")
-    if file in ("congestion-alert-rules.yml", "drop-rules.yml", "graph-rules.yml"):
+    if file in ("congestion-alert-rules.yml", "drop-rules.yml", "graph-rules.yml", "host-alert-rules.yml"):
         known |= recorded_by("link-alert-rules.yml")
     templates = [(rule.get("labels", {}) | rule.get("annotations", {})).values() for rule in RULES[file]]
     texts = [rule["expr"] for rule in RULES[file]] + [text for texts in templates for text in texts]

@@ -19,6 +19,7 @@ kind: PrometheusRule
 spec:
   groups:
     - name: infiniband-fabric-pod
+      interval: 1m
       rules:
         # A pod that never started is no target, so only the release knows that there should be one.
         - alert: InfinibandExporterAbsent
@@ -40,6 +41,7 @@ kind: PrometheusRule
 spec:
   groups:
     - name: ibscope-urls
+      interval: 1m
       rules:
         {{- range $name, $url := dict "page" .Values.prometheusRule.pageUrl "runbook" .Values.prometheusRule.runbookUrl }}
         {{- if $url }}

@@ -18,7 +18,7 @@ TEST_F(ErrorMetricsTest, TheFullProfileHasZerosAndListsTheOtherCountersApart) {
   EXPECT_EQ(seen.count("port_nonzero_errors_total"), 2U);
   EXPECT_EQ(seen.value("port_all_errors_total", at(kTrunk)), 7);
   EXPECT_EQ(seen.value("port_all_errors_total", at(kHostB)), 0);
-  EXPECT_EQ(seen.value("errors_read_ports", {{"counter", "symbol_error"}}), kLinkedPorts);
+  EXPECT_EQ(seen.value("exporter_errors_read_ports", {{"counter", "symbol_error"}}), kLinkedPorts);
 }
 
 TEST_F(ErrorMetricsTest, TheLeanProfileServesACounterFromItsFirstErrorOnAndAfterARestart) {
@@ -36,16 +36,30 @@ TEST_F(ErrorMetricsTest, TheLeanProfileServesACounterFromItsFirstErrorOnAndAfter
   EXPECT_EQ(seen.value("port_all_errors_total", at(kHostB)), 5);
 }
 
-TEST_F(ErrorMetricsTest, AClearShowsAsZeroAndDoesNotLowerTheTotal) {
+TEST_F(ErrorMetricsTest, AClearStartsTheTotalAgainSoThatARestartDoesNotLowerIt) {
   be_lean();
   fabric.port(kTrunk).count(Counter::kSymbolError, 5);
   sweep();
   fabric.port(kTrunk).clear_counters();
   const Scrape cleared = sweep();
   EXPECT_EQ(cleared.value("port_errors_total", counter_at(kTrunk, "symbol_error")), 0);
-  EXPECT_EQ(cleared.value("port_all_errors_total", at(kTrunk)), 5);
+  EXPECT_EQ(cleared.value("port_all_errors_total", at(kTrunk)), 0);
   fabric.port(kTrunk).count(Counter::kSymbolError, 7);
-  EXPECT_EQ(sweep().value("port_all_errors_total", at(kTrunk)), 12);
+  EXPECT_EQ(sweep().value("port_all_errors_total", at(kTrunk)), 7);
+  restart_exporter();
+  EXPECT_EQ(sweep().value("port_all_errors_total", at(kTrunk)), 7);
+}
+
+TEST_F(ErrorMetricsTest, TheTotalDoesNotFallWhileAnOldCountStaysOrMoreErrorsHaveCome) {
+  fabric.port(kTrunk).count(Counter::kSymbolError, 5);
+  fabric.port(kTrunk).count(Counter::kRcvErrors, 2);
+  sweep();
+  fabric.port(kTrunk).clear_counters();
+  fabric.port(kTrunk).count(Counter::kRcvErrors, 2);
+  EXPECT_EQ(sweep().value("port_all_errors_total", at(kTrunk)), 7);
+  fabric.port(kTrunk).clear_counters();
+  fabric.port(kTrunk).count(Counter::kXmitDiscards, 9);
+  EXPECT_EQ(sweep().value("port_all_errors_total", at(kTrunk)), 16);
 }
 
 TEST_F(ErrorMetricsTest, AnUnreadPortADroppedCounterAndAReadingThatIsNoCountAreLeftOut) {
@@ -60,7 +74,7 @@ TEST_F(ErrorMetricsTest, AnUnreadPortADroppedCounterAndAReadingThatIsNoCountAreL
   EXPECT_EQ(seen.count("port_errors_total") + seen.count("port_nonzero_errors_total"), 0U);
   EXPECT_EQ(seen.value("port_all_errors_total", at(kHostB)), std::nullopt);
   EXPECT_EQ(seen.value("port_all_errors_total", at(kTrunk)), 0);
-  EXPECT_EQ(seen.count("errors_read_ports", {{"counter", "vl15_dropped"}}), 0U);
+  EXPECT_EQ(seen.count("exporter_errors_read_ports", {{"counter", "vl15_dropped"}}), 0U);
 }
 
 }  // namespace
