@@ -68,6 +68,7 @@ void KeptFiles::check_against(const DirectoryStamp& present) {
     settled = age > kSettledAfter;
     names.clear();
     files.clear();
+    absent.clear();
     children.clear();
   }
 }
