@@ -19,7 +19,8 @@ constexpr Metric kErrorsReadPorts{"infiniband_exporter_errors_read_ports", Type:
 
 }  // namespace
 
-void add_error_summaries(const Sweep& sweep, const NonzeroErrors& errors, const TopologyLabels& labels,
+void add_error_summaries(const Sweep& sweep, const NonzeroErrors& errors,
+                         const std::vector<metrics::Column>& nonzero, const TopologyLabels& labels,
                          metrics::Snapshot& snapshot) {
   uint64_t greatest = 0;
   for (const auto& [id, of_port] : errors.ports()) {
@@ -42,7 +43,9 @@ void add_error_summaries(const Sweep& sweep, const NonzeroErrors& errors, const 
   }
   const metrics::ValueAt total_at = scaled_counts(std::move(totals), 1);
   snapshot.add(kAllErrors, {labels.ports, {}, total_at});
-  add_nonzero_errors(kNonzeroErrors, sweep, errors, labels, snapshot);
+  for (const metrics::Column& column : nonzero) {
+    snapshot.add(kNonzeroErrors, column);
+  }
   for (const Counter counter : errors.counters()) {
     if (const size_t ports = ports_read[static_cast<size_t>(counter)]; ports > 0) {
       snapshot.add(kErrorsReadPorts, {{"counter", spec_of(counter).label}}, ports);
@@ -50,8 +53,8 @@ void add_error_summaries(const Sweep& sweep, const NonzeroErrors& errors, const 
   }
 }
 
-void add_nonzero_errors(const Metric& metric, const Sweep& sweep, const NonzeroErrors& errors,
-                        const TopologyLabels& labels, metrics::Snapshot& snapshot) {
+std::vector<metrics::Column> nonzero_columns(const Sweep& sweep, const NonzeroErrors& errors,
+                                             const TopologyLabels& labels) {
   // On a fabric that has run for years these can be many, so they are columns that share the ports' labels.
   std::map<Counter, std::vector<std::pair<size_t, uint64_t>>> by_counter;
   for (const auto& [id, of_port] : errors.ports()) {
@@ -62,6 +65,7 @@ void add_nonzero_errors(const Metric& metric, const Sweep& sweep, const NonzeroE
       }
     }
   }
+  std::vector<metrics::Column> columns;
   for (const auto& [counter, counts] : by_counter) {
     uint64_t greatest = 0;
     for (const auto& [port, count] : counts) {
@@ -72,8 +76,9 @@ void add_nonzero_errors(const Metric& metric, const Sweep& sweep, const NonzeroE
       packed.set(port, count);
     }
     const metrics::ValueAt count_at = scaled_counts(std::move(packed), 1);
-    snapshot.add(metric, {labels.ports, {{"counter", spec_of(counter).label}}, count_at});
+    columns.push_back({labels.ports, {{"counter", spec_of(counter).label}}, count_at});
   }
+  return columns;
 }
 
 }  // namespace ibscope::collectors

@@ -91,12 +91,14 @@ metrics::Snapshot sweep_metrics(const Sweep& sweep, const CounterColumns& column
                                 const FirstSweep& first_sweep, MetricsProfile profile) {
   metrics::Snapshot snapshot;
   add_port_counters(labels.ports, columns, profile, snapshot);
+  const std::vector<metrics::Column> nonzero = nonzero_columns(sweep, errors, labels);
   if (profile == MetricsProfile::kLean) {
     const CounterSpec& any_error = spec_of(Counter::kSymbolError);
-    add_nonzero_errors({metric_name_of(any_error), Type::kCounter, any_error.help}, sweep, errors, labels,
-                       snapshot);
+    for (const metrics::Column& column : nonzero) {
+      snapshot.add({metric_name_of(any_error), Type::kCounter, any_error.help}, column);
+    }
   }
-  add_error_summaries(sweep, errors, labels, snapshot);
+  add_error_summaries(sweep, errors, nonzero, labels, snapshot);
   add_stuck_counters(*labels.ports, sweep, columns, snapshot);
   snapshot.add(kNodeReachable,
                {labels.nodes, {}, [reachable = sweep.reachable](size_t node) -> std::optional<Value> {

@@ -179,6 +179,17 @@ TEST_F(GroupMetricsTest, AStallIsThatOfOnePortOverTwoMinutes) {
   EXPECT_EQ(of_host(sweep(), "receive_stall_ratio"), 0);
 }
 
+TEST_F(GroupMetricsTest, NoRatioCoversTheTimeOfFailedSweeps) {
+  sweep();
+  fabric.device_removed = true;
+  EXPECT_NE(try_sweep().failure, "");
+  wait(kToHostB, 10);
+  fabric.device_removed = false;
+  EXPECT_EQ(of_host(sweep(), "receive_stall_ratio"), std::nullopt);
+  wait(kToHostB, 1);
+  EXPECT_NEAR(of_host(sweep(), "receive_stall_ratio").value(), 0.1, 0.01);
+}
+
 TEST_F(GroupMetricsTest, GoldenScrape) {
   tick_overrides.adapter_bytes = 8;
   fabric.unlink(kTrunk);
