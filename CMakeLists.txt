@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(ibscope VERSION 0.1.0 LANGUAGES C CXX)
+project(ibscope VERSION 0.2.0 LANGUAGES C CXX)
 
 option(IBSCOPE_TESTS "Build the lab's programs, and the tests if GoogleTest is installed" ON)
 option(IBSCOPE_FUZZERS "Build the libFuzzer targets (needs clang)" OFF)

@@ -15,7 +15,7 @@
 %endif
 
 Name:           ibscope
-Version:        0.1.0
+Version:        0.2.0
 Release:        1%{?dist}
 Summary:        Prometheus exporter for InfiniBand
 # The source states no licence of its own. The notices of what is compiled in are among the documents.
