@@ -52,11 +52,11 @@ Directory::Directory(const Directory& parent, const std::string& name)
     : path_(parent.path_ + '/' + name),
       first_(parent.first_),
       from_first_(parent.from_first_ + name + '/'),
-      error_(parent.known_error_of(name)),
+      error_(parent.error_),
       kept_(parent.kept_ != nullptr ? &parent.kept_->children[name] : nullptr) {
   struct stat status {};
   if (error_ == 0 && fstatat(first_, from_first_.c_str(), &status, 0) != 0) {
-    error_ = parent.note_error_of(name);
+    error_ = error_of_file(path_);
   }
   if (kept_ != nullptr) {
     kept_->check_against(stamp_of(status));
@@ -101,40 +101,24 @@ std::vector<std::string> Directory::list() const {
 
 bool Directory::has(const std::string& name) const {
   struct stat status {};
-  if (known_error_of(name) != 0) {
+  if (error_ != 0) {
     return false;
   }
   if (fstatat(first_, (from_first_ + name).c_str(), &status, AT_SYMLINK_NOFOLLOW) != 0) {
-    note_error_of(name);
+    error_of_file(path_, name);
     return false;
   }
   return true;
 }
 
 std::string Directory::link_name(const std::string& name) const {
-  if (known_error_of(name) != 0) {
+  if (error_ != 0) {
     return {};
   }
   Page buffer;
   const ssize_t length = readlinkat(first_, (from_first_ + name).c_str(), buffer.data(), buffer.size());
-  if (length < 0) {
-    note_error_of(name);
-    return {};
-  }
-  const std::string_view target(buffer.data(), length);
+  const std::string_view target(buffer.data(), std::max<ssize_t>(length, 0));
   return std::string(target.substr(target.rfind('/') + 1));
-}
-
-int Directory::known_error_of(const std::string& name) const {
-  return error_ == 0 && kept_ != nullptr && kept_->absent.contains(name) ? ENOENT : error_;
-}
-
-int Directory::note_error_of(const std::string& name) const {
-  const int error = error_of_file(path_, name);
-  if (error == ENOENT && kept_ != nullptr && kept_->complete && name.find('/') == std::string::npos) {
-    kept_->absent.insert(name);
-  }
-  return error;
 }
 
 // A file is kept from its second read on. The stamp says nothing of a file in another directory.
@@ -147,17 +131,19 @@ KeptFile* Directory::place_to_keep(const std::string& name) const {
 }
 
 Directory::Contents Directory::read(const std::string& name) const {
-  if (const int error = known_error_of(name); error != 0) {
-    return {.error = error};
+  if (error_ != 0) {
+    return {.error = error_};
   }
   Page buffer;
   // sysfs gives a whole value in one read.
   const auto contents = [&](ssize_t length) {
-    return length < 0 ? Contents{.error = note_error_of(name)}
+    return length < 0 ? Contents{.error = error_of_file(path_, name)}
                       : Contents{.text = std::string(trim({buffer.data(), static_cast<size_t>(length)}))};
   };
   KeptFile* const kept = place_to_keep(name);
-
+  if (kept != nullptr && kept->absent) {
+    return {.error = ENOENT};
+  }
   if (kept != nullptr && kept->descriptor()) {
     Contents again =
         contents(TEMP_FAILURE_RETRY(pread(kept->descriptor().get(), buffer.data(), buffer.size(), 0)));
@@ -172,6 +158,8 @@ Directory::Contents Directory::read(const std::string& name) const {
   Contents first = contents(file ? TEMP_FAILURE_RETRY(::read(file.get(), buffer.data(), buffer.size())) : -1);
   if (kept != nullptr && first.error == 0) {
     kept->keep(std::move(file));
+  } else if (kept != nullptr) {
+    kept->absent = first.error == ENOENT && kept_->complete;
   }
   return first;
 }

@@ -43,10 +43,6 @@ class Directory {
   Directory(const Directory& parent, const std::string& name);
 
   std::vector<std::string> list() const;
-  // Returns why an entry need not be looked for, or 0.
-  int known_error_of(const std::string& name) const;
-  // Returns errno after a failed call on an entry.
-  int note_error_of(const std::string& name) const;
   KeptFile* place_to_keep(const std::string& name) const;
 
   std::string path_;

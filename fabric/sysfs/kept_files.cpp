@@ -68,7 +68,6 @@ void KeptFiles::check_against(const DirectoryStamp& present) {
     settled = age > kSettledAfter;
     names.clear();
     files.clear();
-    absent.clear();
     children.clear();
   }
 }

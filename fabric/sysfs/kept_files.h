@@ -1,7 +1,6 @@
 #pragma once
 
 #include <map>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -31,6 +30,8 @@ class KeptFile {
   void close();
   const FileDescriptor& descriptor() const { return file_; }
 
+  bool absent = false;  // From a directory that is complete.
+
  private:
   FileDescriptor file_;
 };
@@ -44,7 +45,6 @@ struct KeptFiles {
   bool complete = false;                  // It is so old that its driver will add no more files.
   std::vector<std::string> names;         // Empty until they are listed.
   std::map<std::string, KeptFile> files;  // Those that have been read, whether they are open or not.
-  std::set<std::string> absent;           // Entries that it lacked when it was complete.
   std::map<std::string, KeptFiles> children;
 
   // Forgets everything unless the directory is as it was.

@@ -65,19 +65,6 @@ TEST_F(SysfsKeptFiles, ANewFileIsListedAndRead) {
   EXPECT_EQ(read("y"), "5");
 }
 
-TEST_F(SysfsKeptFiles, WhatAnOldDirectoryLacksIsLookedForAgainOnlyOnceItChanges) {
-  settle();
-  const sysfs::Directory old(path("a"), &kept);
-  EXPECT_FALSE(old.has("early"));
-  kept.complete = true;
-  EXPECT_FALSE(old.child("late"));
-  put("a/early", {{"x", "1"}});
-  put("a/late", {{"x", "2"}});
-  EXPECT_TRUE(old.has("early"));
-  EXPECT_FALSE(old.has("late"));
-  EXPECT_EQ(sysfs::Directory(path("a"), &kept).child("late").read("x").text, "2");
-}
-
 TEST_F(SysfsKeptFiles, NoneIsKeptUnderALowLimitOnOpenFiles) {
   rlimit usual{};
   ASSERT_EQ(getrlimit(RLIMIT_NOFILE, &usual), 0);
