@@ -193,6 +193,17 @@ groups:
   - name: infiniband-waits
     interval: 1m
     rules:
+      # Every busy port waits a little. These lose at least 2% of their time, even if a tick of unknown length
+      # is the shortest that is documented, 8 bytes.
+      - record: port:infiniband_notable_wait_ticks:rate2m
+        expr: |
+          port:infiniband_transmit_wait_ticks:rate2m > 1e6
+          unless (
+            port:infiniband_transmit_stall:ratio
+            or (port:infiniband_transmit_wait_ticks:rate2m > 1e6) * 8
+            / max by (fabric, guid, port) (infiniband_port_capacity_bytes_per_second)
+          ) < 0.02
+
       # max_over_time bridges one low reading, which would start an alert's wait over.
       - record: port:infiniband_notable_stall:max2m
         expr: max_over_time(port:infiniband_transmit_stall:ratio[2m]) > 0.02
@@ -210,7 +221,7 @@ groups:
           and on (fabric, guid, port) (
             root_port:infiniband_congestion_member:max
             or port:infiniband_notable_stall:max2m
-            or max_over_time(port:infiniband_notable_wait_ticks:rate2m[3m])
+            or max_over_time(port:infiniband_notable_wait_ticks:rate2m[2m])
           )
 
       # Bridges the pauses between bursts, from the third in half an hour: each gives up to 5 samples.
@@ -263,6 +274,23 @@ groups:
           runbook: >-
             {{ range query "topk(1, ibscope:runbook:url)" }}{{ .Labels.url }}{{ else }}docs/runbook.md{{ end -}}
             #infinibandportstalled
+
+      - alert: InfinibandWaitGrowing
+        expr: |
+          label_replace(
+            max_over_time(port:infiniband_notable_wait_ticks:rate2m[2m])
+            > 4 * last_over_time(port:infiniband_transmit_wait_ticks:baseline[1h])
+            unless port:infiniband_lasting_congestion:seconds
+            unless port:infiniband_own_congestion:max,
+            "says", "the port waits <si> ticks a second, far more than it used to", "", ""
+          )
+        for: 20m
+        labels: {<<: *place, severity: warning}
+        annotations:
+          <<: *port
+          runbook: >-
+            {{ range query "topk(1, ibscope:runbook:url)" }}{{ .Labels.url }}{{ else }}docs/runbook.md{{ end -}}
+            #infinibandwaitgrowing
 
       # Discards at a root's victims are put down to the root. Any other port that waits answers for its own.
       # So does a victim that has been discarding for 10 minutes, until its root has lasted long enough to fire:
@@ -317,38 +345,6 @@ groups:
           runbook: >-
             {{ range query "topk(1, ibscope:runbook:url)" }}{{ .Labels.url }}{{ else }}docs/runbook.md{{ end -}}
             #infinibanddiscards
-
-  # This reads each port's ticks and capacity, for an alert that waits 20 minutes.
-  - name: infiniband-wait-growth
-    interval: 2m
-    rules:
-      # Every busy port waits a little. These lose at least 2% of their time, even if a tick of unknown length
-      # is the shortest that is documented, 8 bytes.
-      - record: port:infiniband_notable_wait_ticks:rate2m
-        expr: |
-          port:infiniband_transmit_wait_ticks:rate2m > 1e6
-          unless (
-            port:infiniband_transmit_stall:ratio
-            or (port:infiniband_transmit_wait_ticks:rate2m > 1e6) * 8
-            / max by (fabric, guid, port) (infiniband_port_capacity_bytes_per_second)
-          ) < 0.02
-
-      - alert: InfinibandWaitGrowing
-        expr: |
-          label_replace(
-            max_over_time(port:infiniband_notable_wait_ticks:rate2m[3m])
-            > 4 * last_over_time(port:infiniband_transmit_wait_ticks:baseline[1h])
-            unless port:infiniband_lasting_congestion:seconds
-            unless port:infiniband_own_congestion:max,
-            "says", "the port waits <si> ticks a second, far more than it used to", "", ""
-          )
-        for: 20m
-        labels: {<<: *place, severity: warning}
-        annotations:
-          <<: *port
-          runbook: >-
-            {{ range query "topk(1, ibscope:runbook:url)" }}{{ .Labels.url }}{{ else }}docs/runbook.md{{ end -}}
-            #infinibandwaitgrowing
 
   - name: infiniband-wait-baselines
     interval: 15m

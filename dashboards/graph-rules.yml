@@ -6,26 +6,6 @@ groups:
   - name: infiniband-dashboard-congestion
     interval: 1m
     rules:
-      - record: fabric:infiniband_switch_transmit_bytes:rate2m
-        expr: sum by (fabric) (switch:infiniband_transmit_bytes:rate2m)
-      - record: fabric:infiniband_stalled_ports:count
-        expr: sum by (fabric) (port:infiniband_transmit_stall:ratio >= bool 0.05)
-      # The jobs on the host that a root leads to, whose traffic it is. A host with several roots gets one.
-      - record: port_job_id:infiniband_root_receiver:info
-        expr: |
-          max by (fabric, host, job_id) (infiniband_host_job_info)
-          * on (fabric, host) group_left (guid, port) topk by (fabric, host) (
-            1,
-            (infiniband_link_info{peer_kind="adapter"} and on (fabric, guid, port) infiniband_congestion_root)
-            * on (fabric, peer_guid) group_left (host) topk by (fabric, peer_guid) (
-              1, label_replace(infiniband_node_info{host!=""}, "peer_guid", "$1", "guid", "(.*)")
-            )
-          )
-
-  # Each of these reads every port. The rates cover 2 minutes, so this interval leaves no time out.
-  - name: infiniband-dashboard-worst
-    interval: 2m
-    rules:
       - record: top_port:infiniband_transmit_stall:ratio
         expr: topk by (fabric) (20, port:infiniband_transmit_stall:ratio > 0)
       - record: top_port:infiniband_transmit_utilisation:ratio
@@ -61,6 +41,25 @@ groups:
             ),
             "peer_guid", "$1", "near", "(.*)"
           )
+      - record: fabric:infiniband_switch_transmit_bytes:rate2m
+        expr: sum by (fabric) (switch:infiniband_transmit_bytes:rate2m)
+      - record: fabric:infiniband_stalled_ports:count
+        expr: sum by (fabric) (port:infiniband_transmit_stall:ratio >= bool 0.05)
+      # The jobs on the host that a root leads to, whose traffic it is. A host with several roots gets one.
+      - record: port_job_id:infiniband_root_receiver:info
+        expr: |
+          max by (fabric, host, job_id) (infiniband_host_job_info)
+          * on (fabric, host) group_left (guid, port) topk by (fabric, host) (
+            1,
+            (infiniband_link_info{peer_kind="adapter"} and on (fabric, guid, port) infiniband_congestion_root)
+            * on (fabric, peer_guid) group_left (host) topk by (fabric, peer_guid) (
+              1, label_replace(infiniband_node_info{host!=""}, "peer_guid", "$1", "guid", "(.*)")
+            )
+          )
+
+  - name: infiniband-dashboard-roots
+    interval: 2m
+    rules:
       # With --metrics.profile=lean a port's series begins with its first episode, which rate() would miss.
       # The clock shows that the same target was scraped 5 minutes ago.
       - record: top_port:infiniband_congestion_root_seconds:rate5m
@@ -126,7 +125,8 @@ groups:
         expr: sum by (fabric, counter) (port_counter:infiniband_errors:increase5m)
       # Tells "no errors" from a counter that is dropped or not read.
       - record: counter:infiniband_errors_served:group
-        expr: group by (fabric, counter) (infiniband_exporter_errors_read_ports{counter=~"symbol_error|port_xmit_discards"})
+        expr: |
+          group by (fabric, counter) (infiniband_exporter_errors_read_ports{counter=~"symbol_error|port_xmit_discards"})
 
   # The rows of the `cables` dashboard. Bit errors are read every 5 minutes, so 20 hold at least three readings.
   - name: infiniband-dashboard-cables

@@ -3,12 +3,39 @@
 #
 # Each `max by` makes one series out of those of several exporters. `fabric` may be absent.
 groups:
-  # The rates cover 2 minutes, so this interval leaves no time out.
-  - name: infiniband-host-rates
-    interval: 2m
+  - name: infiniband-jobs
+    interval: 1m
     rules:
+      # As instance:infiniband_sweep_clock:rate2m in recording-rules.yml.
+      - record: instance:infiniband_job_sweep_clock:rate2m
+        expr: |
+          sgn(resets(infiniband_exporter_sweep_clock_seconds_total[2m]) > 0)
+          or delta(infiniband_exporter_sweep_clock_seconds_total[2m]) / 120 > 0
       - record: host_guid:infiniband_node_info:max
         expr: max by (fabric, host, guid) (infiniband_node_info{host!=""})
+      - record: host_job_id:infiniband_host_job_info:max
+        expr: max by (fabric, host, job_id) (infiniband_host_job_info)
+      # The hosts of jobs that lack a sum. As a rule there are none, which keeps the joins below small.
+      - record: instance_host_job_id:infiniband_lacks_a_sum:max
+        expr: |
+          max by (fabric, job, instance, host, job_id) (
+            infiniband_host_job_info
+            unless on (fabric, job_id) (
+              infiniband_job_transmit_bytes_total
+              and infiniband_job_transmit_wait_ticks_total
+              and infiniband_job_receive_stall_ratio
+            )
+          )
+      # The hosts of jobs whose bytes no exporter counts, or will from its next sweep. Such a job gets its hosts' rates.
+      - record: host_job_id:infiniband_listed_apart:max
+        expr: |
+          max by (fabric, host, job_id) (instance_host_job_id:infiniband_lacks_a_sum:max)
+          unless on (fabric, job_id) (
+            infiniband_job_transmit_bytes_total
+            or instance_host_job_id:infiniband_lacks_a_sum:max
+            and on (job, instance, host) infiniband_host_transmit_bytes_total
+          )
+
       - record: host:infiniband_transmit_bytes:rate2m
         expr: |
           max by (fabric, host) (
@@ -34,37 +61,6 @@ groups:
         expr: host:infiniband_transmit_bytes:rate2m / host:infiniband_capacity_bytes_per_second:sum
       - record: host:infiniband_receive_utilisation:ratio
         expr: host:infiniband_receive_bytes:rate2m / host:infiniband_capacity_bytes_per_second:sum
-
-  - name: infiniband-jobs
-    interval: 1m
-    rules:
-      # As instance:infiniband_sweep_clock:rate2m in recording-rules.yml.
-      - record: instance:infiniband_job_sweep_clock:rate2m
-        expr: |
-          sgn(resets(infiniband_exporter_sweep_clock_seconds_total[2m]) > 0)
-          or delta(infiniband_exporter_sweep_clock_seconds_total[2m]) / 120 > 0
-      - record: host_job_id:infiniband_host_job_info:max
-        expr: max by (fabric, host, job_id) (infiniband_host_job_info)
-      # The hosts of jobs that lack a sum. They are usually few, which keeps the joins below small.
-      - record: instance_host_job_id:infiniband_lacks_a_sum:max
-        expr: |
-          max by (fabric, job, instance, host, job_id) (
-            infiniband_host_job_info
-            unless on (fabric, job_id) (
-              infiniband_job_transmit_bytes_total
-              and infiniband_job_transmit_wait_ticks_total
-              and infiniband_job_receive_stall_ratio
-            )
-          )
-      # The hosts of jobs whose bytes no exporter counts, or will from its next sweep. Such a job gets its hosts' rates.
-      - record: host_job_id:infiniband_listed_apart:max
-        expr: |
-          max by (fabric, host, job_id) (instance_host_job_id:infiniband_lacks_a_sum:max)
-          unless on (fabric, job_id) (
-            infiniband_job_transmit_bytes_total
-            or instance_host_job_id:infiniband_lacks_a_sum:max
-            and on (job, instance, host) infiniband_host_transmit_bytes_total
-          )
 
       - record: job_id:infiniband_transmit_bytes:rate2m
         expr: |

@@ -26,9 +26,14 @@ groups:
       # Unlike changes() and increase(), delta() takes no reset for a drop.
       - record: port:infiniband_link_downs:delta2m
         expr: |
-          max by (fabric, guid, port) (port_counter:infiniband_first_errors:increase5m{counter="link_downed"})
-          unless on (fabric, guid, port)
-          last_over_time(infiniband_port_nonzero_errors_total{counter="link_downed"}[3m] offset 2m)
+          max by (fabric, guid, port) (
+            max_over_time(infiniband_port_nonzero_errors_total{counter="link_downed"}[2m]) > 0
+            and count_over_time(infiniband_port_nonzero_errors_total{counter="link_downed"}[2m])
+            < ignoring (counter) group_left () count_over_time(infiniband_port_all_errors_total[2m])
+            unless infiniband_port_nonzero_errors_total{counter="link_downed"} offset 2m
+            unless count_over_time(infiniband_port_nonzero_errors_total{counter="link_downed"}[2m])
+            >= ignoring (guid, port, name) group_left () count_over_time(infiniband_exporter_errors_read_ports[2m])
+          )
           or max by (fabric, guid, port) (delta(infiniband_port_errors_total{counter="link_downed"}[2m]) > 0)
 
       # The one join over all links, which keeps those that are down or have just been.

@@ -3,6 +3,7 @@
 # Each `max by` makes one series out of those of several exporters, or of a node's old and new name.
 # `fabric` may be absent.
 groups:
+  # Windows must overlap: rate() does not see what was counted between one's last scrape and the next's first.
   - name: infiniband-ports
     interval: 1m
     rules:

@@ -5,7 +5,6 @@ evaluation_interval: 1m
 group_eval_order:
   - infiniband-ports
   - infiniband-congestion-roots
-  - infiniband-wait-growth
   - infiniband-waits
   - infiniband-wait-baselines
 

@@ -9,7 +9,7 @@ group_eval_order:
   - infiniband-link-errors
   - infiniband-waits
   - infiniband-dashboard-errors
-  - infiniband-dashboard-worst
+  - infiniband-dashboard-roots
 
 tests:
   - name: first errors count in full and for five minutes, also if they came while either side was down

@@ -2,9 +2,6 @@
 rule_files:
   - ../job-rules.yml
 evaluation_interval: 1m
-group_eval_order:
-  - infiniband-host-rates
-  - infiniband-jobs
 
 tests:
   - name: a host's rates and ratios, and its share of its capacity

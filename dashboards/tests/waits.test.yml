@@ -7,7 +7,6 @@ group_eval_order:
   - infiniband-ports
   - infiniband-links
   - infiniband-congestion-roots
-  - infiniband-wait-growth
   - infiniband-waits
   - infiniband-wait-baselines
 

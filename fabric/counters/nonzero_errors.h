@@ -12,7 +12,7 @@ class NonzeroErrors {
  public:
   struct OfPort {
     std::map<Counter, uint64_t> last_counts;
-    // The sum of the counts, and of what was taken by clears that left some of them standing.
+    // The sum of the counts. It also keeps what a clear took, unless its fall can pass for a start from 0.
     uint64_t total = 0;
   };
 

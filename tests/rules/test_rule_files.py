@@ -102,3 +102,20 @@ def test_the_files_can_be_joined_into_one():
 
 def test_every_group_has_an_interval():
     assert [group["name"] for groups in GROUPS.values() for group in groups if "interval" not in group] == []
+
+
+def test_a_group_runs_often_enough_for_its_rates_to_see_every_rise():
+    """A window has only what was counted between its own scrapes, which may be 30 s apart."""
+
+    def seconds(text):
+        return int(text[:-1]) * {"s": 1, "m": 60, "h": 3600, "d": 86400}[text[-1]]
+
+    windows = [
+        (group["name"], seconds(window) - seconds(group["interval"]))
+        for groups in GROUPS.values()
+        for group in groups
+        for rule in group["rules"]
+        for window in re.findall(r"\b(?:rate|increase|delta)\([^()]*\[(\w+)\]", rule["expr"])
+        + re.findall(r"(?<![\w:])port:\w+:(?:rate|increase)(\d+m)(?!\[)", rule["expr"])
+    ]
+    assert windows and {name for name, overlap in windows if overlap < 30} == set()
