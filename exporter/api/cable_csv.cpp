@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "exporter/api/cable_list.h"
+#include "exporter/api/fields.h"
 #include "fabric/formats/csv.h"
 #include "fabric/model/display_names.h"
 
