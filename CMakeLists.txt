@@ -4,6 +4,9 @@ project(ibscope VERSION 0.2.0 LANGUAGES C CXX)
 option(IBSCOPE_TESTS "Build the lab's programs, and the tests if GoogleTest is installed" ON)
 option(IBSCOPE_FUZZERS "Build the libFuzzer targets (needs clang)" OFF)
 set(IBSCOPE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+# This halves the time of a build. CI checks no other way, and so cannot see an include that one file alone lacks.
+option(CMAKE_UNITY_BUILD "Compile the sources in groups" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 24 CACHE STRING "Sources in each group")
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)

@@ -8,8 +8,7 @@ RUN bash -ec 'source scripts/packages.sh; install_packages "${build_packages[@]}
 COPY . .
 # .dockerignore lets in just enough of .git to name the revision.
 RUN mkdir -p .git/objects .git/refs \
- && cmake -B build -G Ninja -DIBSCOPE_TESTS=OFF -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=24 \
-      -DIBSCOPE_CIVETWEB_SOURCE=/src/build-civetweb \
+ && cmake -B build -G Ninja -DIBSCOPE_TESTS=OFF -DIBSCOPE_CIVETWEB_SOURCE=/src/build-civetweb \
  && cmake --build build --parallel "$(nproc)" --target ibscope \
  && DESTDIR=/stage cmake --install build --prefix /usr --strip \
  && scripts/runtime-depends.sh build/ibscope >/stage/depends

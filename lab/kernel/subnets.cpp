@@ -1,6 +1,7 @@
 #include "lab/kernel/subnets.h"
 
 #include <cmath>
+#include <utility>
 
 #include "support/error.h"
 
