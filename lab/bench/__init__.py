@@ -17,7 +17,7 @@ _PARTS = {
     "selene": "the topology of NVIDIA's Selene on ibsim",
     "large": "48,000 ports on ibsim",
     "fake": "the fake transport, up to the largest subnet",
-    "prometheus": "a real Prometheus with the rules, at 48,000 ports: both profiles, and any --revision",
+    "prometheus": "a real Prometheus with the rules, at 48,000 ports, on both profiles and any --revision",
     "prometheus-small": "the same at 4,460 ports",
     "physical": "the devices, phy and cables collectors, on 48,000 ports of fake devices",
     "page": "the web page at 48,000 ports of fake devices, in Chromium, which ./run test installs",

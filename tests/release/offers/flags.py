@@ -1,24 +1,38 @@
 """Command lines that the binary's parser accepts: each command with each flag, and each choice of a flag."""
 
 import re
+import shutil
 import tempfile
+from pathlib import Path
 
-from support import run_ibscope
+from support import REPOSITORY, run_ibscope
 
 # The parser names the first argument that it refuses. So if it names this one, which comes last, it has
 # accepted the others, and still nothing has run. The prefix is one that top and check pass on to the
 # exporter's parser.
 _UNKNOWN_FLAG = "--fabric.no-such-flag"
 
+_CAPTURE = REPOSITORY / "tests/fixtures/capture-v1.ibcap"
+# These commands ask for the arguments here before they look at the exporter's flags.
+_NEEDED = {"capture": ["--output=x"], "path": ["a", "b"]}
+
 # These tables go by the placeholder in --help, or by the flag where that is not enough.
 _EXAMPLES = {
+    "--collector.bursts.budget": "1000",
     "--collector.perf.reset-budget": "1000",
+    "--expect-rate": "400",
+    "--from": _CAPTURE.name,
+    "--metrics.profile": "full lean",
+    "--threshold": "all=1",
+    "--threshold-file": "thresholds",
+    "--topology.walker": "auto libibnetdisc builtin",
     "ADDRESS": "127.0.0.1:0",
     "DURATION": "5s",
     "GUID": "0x0000000000000001",
     "N": "4",
     "NUMBER": "0.5",
     "P_KEY": "0x7fff",
+    "TIME": "8h",
     "URL": "http://127.0.0.1:1",
 }
 _CHOICES = {
@@ -32,6 +46,8 @@ _CHOICES = {
 
 def _run(*arguments):
     with tempfile.TemporaryDirectory() as directory:
+        shutil.copy(_CAPTURE, directory)
+        Path(directory, "thresholds").write_text("SymbolErrorCounter=10\n")
         return run_ibscope(directory, *arguments)
 
 
@@ -41,7 +57,8 @@ def holds(fact):
     if arguments[-1] in ("--help", "-h"):
         result = _run(*arguments)
         return result.returncode == 0 and " ".join(["ibscope", *arguments[:-1]]) in result.stdout
-    result = _run(*arguments, _UNKNOWN_FLAG)
+    needed = [each for each in _NEEDED.get(arguments[0], []) if each not in arguments]
+    result = _run(arguments[0], *needed, *arguments[1:], _UNKNOWN_FLAG)
     return result.returncode > 0 and _UNKNOWN_FLAG in result.stdout + result.stderr
 
 
@@ -71,7 +88,10 @@ def observe():
     for command in re.findall(r"(?m)^  ibscope ([a-z]+) ", main_help):
         own_help, _, passed_on = _run(command, "--help").stdout.partition("flags of the exporter apply")
         for flag in _flags_in(own_help):
-            needs = [f"--url={_EXAMPLES['URL']}"] if flag.startswith(("--tls.", "--auth.")) else []
+            server = "--prometheus" if command == "job" else "--url"
+            needs = [f"{server}={_EXAMPLES['URL']}"] if flag.startswith(("--tls.", "--auth.")) else []
+            if flag.startswith(("--expect-", "--baseline", "--save-baseline")):
+                needs += ["--local-only"]
             if flag.startswith("--auth."):
                 needs += ["--auth.password-file=x" if "user" in flag else "--auth.user=x"]
             if flag.startswith("--tls.key-file"):

@@ -37,7 +37,13 @@ def _root_with(exporter, condition):
 
 
 def _has_switches_and_a_job_as_victims(root):
-    return root["jobs"] and root["victim_count"] == 3 and any(victim["jobs"] for victim in root["victims"])
+    held = root["held_hosts"] and any(job["held_ratio"] for job in root["held_jobs"] or [])
+    return (
+        held
+        and root["jobs"]
+        and root["victim_count"] == 3
+        and any(victim["jobs"] for victim in root["victims"])
+    )
 
 
 def _api_answers(scene):

@@ -4,6 +4,9 @@ from test_metrics_reference import served
 
 from offers.scene import busy_exporter
 
+# These come only some sweeps after the congestion begins.
+_STAGED = "congestion_victim", "congestion_root_held_job", "job_held_by_root_seconds_total"
+
 
 def facts_of(text):
     """Each label is a fact of its own, so that a metric may gain labels."""
@@ -16,5 +19,5 @@ def facts_of(text):
 def observe():
     with busy_exporter("--compat=node_exporter", "--compat=treydock") as scene:
         with scene.slow_receiver():
-            scrape = scene.exporter.scrape_when(lambda now: now.samples("congestion_victim"), "a victim")
+            scrape = scene.exporter.scrape_when(lambda now: all(map(now.samples, _STAGED)), "a held job")
     return facts_of(scrape.text)
