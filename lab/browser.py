@@ -76,6 +76,21 @@ class Browser:
     def find(self, selector: str) -> WebElement:
         return self.wait_until(lambda: self.driver.find_element(By.CSS_SELECTOR, selector), selector)
 
+    def click(self, selector: str) -> None:
+        self._act_on(selector, lambda element: element.click())
+
+    def send_keys(self, selector: str, *keys: str) -> None:
+        self._act_on(selector, lambda element: element.send_keys(*keys))
+
+    def _act_on(self, selector: str, action: Callable[[WebElement], None]) -> None:
+        """A refresh can replace the element between finding it and acting on it, so both are tried again."""
+
+        def attempt() -> bool:
+            action(self.driver.find_element(By.CSS_SELECTOR, selector))
+            return True
+
+        self.wait_until(attempt, selector)
+
     def wait_for_text(self, selector: str, part: str) -> str:
         """The whole text of the first element that has that part."""
         return self.wait_until(

@@ -40,7 +40,7 @@ def test_the_slow_receiver_is_found_and_clicked_through_to(browser, exporter):
     browser.wait_for_text("#summary", "Congestion starts at")
     browser.wait_for_text("#details", "Recent changes")
 
-    browser.find(ROW).click()
+    browser.click(ROW)
     details = browser.wait_for_text("#details", "spine01 port 11 → leaf03 port 11")
     assert "PCIe" in details and "Jobs: 4711 heat" in details and "node0003" in details
     # The adapters show no waits, so any that send on the first leaf may be held up.
@@ -48,16 +48,16 @@ def test_the_slow_receiver_is_found_and_clicked_through_to(browser, exporter):
     assert lit(browser) == {node.guid_label for node in path}
     assert sorted(browser.attributes("#lit-cables [data-role]", "data-role")) == ["root", "victim", "victim"]
 
-    browser.find(".hop a").click()
+    browser.click(".hop a")
     assert "Port 3 1" in browser.wait_for_text(".ends", "Stalled")
     assert browser.texts("#details h2") == ["leaf03 port 3 → node0019 mlx5_0"]
     assert browser.driver.current_url.endswith(f"#root={ROOT_KEY}&node={LEAF}&port=3")
 
-    browser.find(".ends thead a").click()
+    browser.click(".ends thead a")
     assert browser.wait_for_text(".ports tbody tr:first-child", "◆ root").startswith("3 node0019 mlx5_0")
     assert len(browser.texts(".ports tbody tr")) == len(list(TREE.linked_ports(ROOT.node)))
 
-    browser.find(".ports tbody .peer a").click()
+    browser.click(".ports tbody .peer a")
     assert "leaf03 port 3" in browser.wait_for_text(".ports tbody tr", "peer: ◆ root")
     assert browser.texts("#details h2") == ["node0019 mlx5_0"]
     browser.driver.back()
@@ -77,7 +77,7 @@ def test_the_map_has_tiers_two_scales_and_the_narrow_link(browser, exporter):
     assert browser.attributes(".wires [data-state]", "data-state") == ["degraded"]
     assert "1 link degraded" in browser.attributes(tile(TREE.leaves[3]), "aria-label")[0]
 
-    browser.find('.choice a[href*="utilisation"]').click()
+    browser.click('.choice a[href*="utilisation"]')
     browser.find(f'{tile(TREE.hosts[28])}[data-shade="utilisation-5"]')
     browser.wait_for_text("#legend", "Capacity in use")
 
@@ -100,7 +100,7 @@ def test_search_finds_hosts_switches_guids_and_jobs(browser, exporter):
     press(browser, "/")
     press(browser, "leaf")
     browser.wait_for_text('[role="option"]', "leaf04")
-    browser.find("#hit-1").click()
+    browser.click("#hit-1")
     browser.wait_for_text("#details h2", "leaf02")
     press(browser, "/")
     press(browser, "nowhere")
@@ -109,7 +109,7 @@ def test_search_finds_hosts_switches_guids_and_jobs(browser, exporter):
 
 def test_the_map_is_one_tab_stop_and_works_by_keyboard(browser, exporter):
     browser.open(exporter.url)
-    browser.find(".choice a:last-child").send_keys(Keys.TAB)
+    browser.send_keys(".choice a:last-child", Keys.TAB)
     assert focused(browser, "data-name") == "spine01"
     for key, name in (
         (Keys.END, "node0032"),
@@ -138,7 +138,7 @@ def test_the_map_is_one_tab_stop_and_works_by_keyboard(browser, exporter):
 def test_a_refresh_keeps_focus_scrolling_selection_and_typed_text(browser, exporter):
     browser.open(f"{exporter.url}/#node={LEAF}", height=500)
     browser.find(".ports tbody tr")
-    browser.find("#search-text").send_keys("half typed")
+    browser.send_keys("#search-text", "half typed")
     browser.script(
         """document.querySelector("#details-body").scrollTop = 90;
         document.querySelector("tbody tr:nth-child(5) .peer a").focus();

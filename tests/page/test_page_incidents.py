@@ -35,7 +35,7 @@ def test_slow_receivers_with_factory_names_can_be_told_apart(browser, tree):
             words = f"Quantum-2 [{switch}] port {root.number} → adapter [{adapter}]"
             browser.wait_for_text(root_row(root), words)
         assert len(set(browser.attributes(".tile", "aria-label"))) == len(tree.nodes)
-        browser.find(tile(tree.leaves[0])).click()
+        browser.click(tile(tree.leaves[0]))
         assert len(set(browser.wait_until(lambda: browser.texts(".ports .peer"), "peers"))) == 12
 
 
@@ -59,7 +59,7 @@ def test_the_loss_of_the_subnet_manager_goes_before_congestion(browser, tree):
         fabric.unlink(tree.hosts[0])
         browser.wait_until(lambda: browser.driver.title.startswith("No subnet manager"), "the title")
         assert browser.texts("#summary h2")[0].startswith("No subnet manager")
-        browser.find(".problem").click()
+        browser.click(".problem")
         browser.wait_for_text("#details", "no link can come into service")
 
 
@@ -74,7 +74,7 @@ def test_the_chosen_root_holds_still_while_others_end_and_outlasts_its_own_end(b
             for place in (0, 4)
         )
         row = root_row(chosen.root)
-        browser.find(row).click()
+        browser.click(row)
         browser.wait_for_text(".hop", chosen.receiver.description)
         top = top_of(browser, row)
 
@@ -108,7 +108,7 @@ def test_a_degraded_root_has_one_advice_and_is_never_over_100_percent_busy(brows
         fabric.run_counter(sender, "PortXmitWait", 0.7 * tree.rates[sender].bytes_per_second / 8)
         browser.open(exporter.url)
         browser.wait_for_text(root_row(root), "100% busy")
-        browser.find(root_row(root)).click()
+        browser.click(root_row(root))
         assert browser.wait_for_text("#details", "busy 100%").lower().count("reseat or replace") == 1
         assert b"to node0002 mlx5_0 port 1), 100% busy" in exporter.get("/api/v1/check").body
 
@@ -146,10 +146,10 @@ def test_a_job_names_the_root_that_may_hold_it_up_and_the_focus_outlasts_a_victi
         browser.open(f"{exporter.url}/#job=7")
         browser.wait_for_text("#details .remark", "May be held up at")
         browser.wait_for_text("#details .events li", "Congestion")
-        browser.find(".ports a").send_keys(Keys.TAB)
+        browser.send_keys(".ports a", Keys.TAB)
         assert "Congestion" in focused(browser, "textContent"), "the table is one stop"
 
-        browser.find(root_row(scene.root)).click()
+        browser.click(root_row(scene.root))
         leaving = f'.shares li[data-key="{key_of(scene.routes[0][1])}"]'
         browser.script("arguments[0].focus()", browser.find(f"{leaving} a"))
         incident.play(fabric, [scene._replace(senders=scene.senders[1:], routes=scene.routes[1:])])

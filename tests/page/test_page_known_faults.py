@@ -27,5 +27,5 @@ def test_a_retired_spine_is_grey_and_has_its_reason(browser, tmp_path):
         assert set(browser.attributes("#details .tag", "data-tone")) == {"note"}
 
         assert browser.texts(".problem") == []
-        browser.find('button[data-group="note known_fault"]').click()
+        browser.click('button[data-group="note known_fault"]')
         browser.wait_for_text(".problem", "Known (Sold <b>as is</b>): Switch spine02 cannot be reached.")

@@ -75,12 +75,12 @@ class TestSelene:
 
     def test_the_chosen_root_stays_where_it_is(self, browser, site):
         browser.open(site.url, 1280, 800)
-        browser.find(f"{ROOTS} button").click()
+        browser.click(f"{ROOTS} button")
         order = browser.attributes(f"{ROOTS} li:has(a)", "data-key")
         assert sorted(order) == sorted(key_of(scene.root) for scene in site.scenes)
         scene = next(scene for scene in site.scenes if key_of(scene.root) == order[12])
         row = root_row(scene.root)
-        browser.find(row).click()
+        browser.click(row)
         browser.wait_for_text(".hop", scene.receiver.description)
         top = top_of(browser, row)
 
@@ -94,7 +94,7 @@ class TestSelene:
         assert browser.attributes(f"{ROOTS} li:has(a)", "data-key") == order
         assert_in_place()
 
-        browser.find("#details .shares a").click()
+        browser.click("#details .shares a")
         browser.find(".ends")
         assert_in_place()
         press(browser, Keys.ESCAPE)
@@ -112,7 +112,7 @@ class TestSelene:
         browser.open(site.url, 960, 800)
         browser.find(".tile")
         assert in_sight(browser, ".pane h2") and in_sight(browser, ".tile") and not scrolls_sideways(browser)
-        browser.find("header > a").send_keys(Keys.TAB)
+        browser.send_keys("header > a", Keys.TAB)
         press(browser, *[Keys.DOWN] * 6)
         assert focused(browser, "textContent") == "39 more"
         press(browser, Keys.ENTER)
@@ -142,6 +142,6 @@ def test_48000_ports_and_a_job_on_every_host(browser, tmp_path):
         browser.wait_for_text(f"{ROOTS} button", "244 more")
         search(browser, tree.leaves[-1].id, "leaf400")
         browser.wait_until(lambda: in_sight(browser, tile(tree.leaves[-1])), "the tile")
-        browser.find(f"{ROOTS} button").click()
-        browser.find(f"{ROOTS} li:nth-child(250) a").click()
+        browser.click(f"{ROOTS} button")
+        browser.click(f"{ROOTS} li:nth-child(250) a")
         browser.wait_for_text("#details", "takes data more slowly")

@@ -49,7 +49,7 @@ def test_a_healthy_fabric_then_faults_then_no_exporter(browser, tree, fabric):
     browser.wait_for_text("#summary", "The exporter cannot be reached")
     assert browser.texts("#freshness")[0].startswith("Stale")
     assert browser.attributes("body", "data-outdated") == [""]
-    browser.find(".tile").click()
+    browser.click(".tile")
     assert "Loading" not in browser.wait_for_text("#details", "The exporter cannot be reached")
 
 
@@ -111,7 +111,7 @@ def test_namesakes_keep_the_ends_of_their_guids_in_view(browser):
         wait_for_label(browser, tree.leaves[7], leaf)
         wait_for_label(browser, tree.hosts[7], f"adapter on {leaf} port 1 [")
         assert len(set(browser.texts('[aria-label="Leaf"] .name'))) == 8
-        browser.find("#search-text").send_keys(leaf)
+        browser.send_keys("#search-text", leaf)
         assert len(browser.wait_until(lambda: browser.texts('[role="option"]'), "hits")) == 1
 
 
@@ -196,7 +196,7 @@ def test_own_traffic_is_no_problem_until_it_holds_up_another_job(browser, tmp_pa
     with incast(jobs) as exporter:
         browser.open(exporter.url)
         browser.wait_for_text(".problem", "own traffic")
-        browser.find(".problem").click()
+        browser.click(".problem")
         assert "Job 7" in browser.wait_for_text("#details section", "Hosts: node0003, node0004")
         browser.wait_for_text("#summary h2", "No problems")
 
@@ -242,11 +242,11 @@ def test_hostile_names_stay_text(browser, tmp_path):
         browser.wait_for_text("#details .events", switch_name)
         assert browser.texts("#details h2") == [switch_name]
         assert label_of(browser, root.node).startswith(switch_name)
-        browser.find(".problem").click()
+        browser.click(".problem")
         browser.wait_for_text("#details section", job_name)
-        browser.find("#search-text").send_keys("<svg")
+        browser.send_keys("#search-text", "<svg")
         browser.wait_for_text('[role="option"]', job_name)
-        browser.find("#search-text").send_keys(Keys.ENTER)
+        browser.send_keys("#search-text", Keys.ENTER)
         browser.wait_for_text("#details", f"name {job_name} · user <b>")
         assert browser.attributes("body :is(img, script, b, [onload], [onerror])", "src") == ["page/icon.svg"]
 

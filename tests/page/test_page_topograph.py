@@ -99,14 +99,14 @@ def test_every_switch_shows_its_whole_name(browser, site, width):
 def test_a_root_names_and_lights_the_hosts_and_jobs_that_it_holds_up(browser, site):
     scene = site.scenes[0]
     browser.open(site.url)
-    browser.find(root_row(scene.root)).click()
+    browser.click(root_row(scene.root))
     held = browser.wait_for_text("#details section", "Job 900 train")
     assert "of the time" in held and all(host_of(sender) in held for sender in scene.senders)
     hosts = set(map(host_of, (scene.receiver, *scene.senders)))
     assert lit(browser) >= hosts | {port.node.guid_label for route in scene.routes for port in route[1:]}
     assert set(browser.texts('[aria-label="Hosts"] .name')) >= hosts
 
-    browser.find('#details a[data-key="900"]').click()
+    browser.click('#details a[data-key="900"]')
     browser.wait_for_text("#details", f"Held up at {short_name(scene.root.node)} port {scene.root.number}")
 
 
@@ -137,7 +137,7 @@ def test_a_larger_job_has_pages(browser, site):
         browser.wait_for_text("#details nav", f"Links {first} to {min(first + 199, count)} of {count}")
         seen += browser.attributes(".ports tbody tr", "data-key")
         if first + 200 <= count:
-            browser.find('a[data-key="Next"]').click()
+            browser.click('a[data-key="Next"]')
     assert len(set(seen)) == count > 200
 
 
@@ -193,14 +193,14 @@ def test_a_link_shows_both_ends_with_label_errors_light_and_serial(browser, site
 def test_the_path_between_two_hosts_is_lit_and_its_worst_pair_comes_first(browser, site):
     source, other = site.topology.peers[site.dirty].node, site.whole[-1]
     browser.open(f"{site.url}/#host={host_of(source)}")
-    browser.find('.path-form [name="to"]').send_keys(other, Keys.ENTER)
+    browser.send_keys('.path-form [name="to"]', other, Keys.ENTER)
     assert source.description in browser.wait_for_text(".ports tbody tr:first-child", "symbol_error +480")
     hops = [key.split(":")[0] for key in browser.attributes(".ports tbody tr", "data-key")]
     assert lit(browser) == {host_of(source), *hops[1:], other}
     assert browser.attributes("#lit-cables [data-role]", "data-role") == ["path"] * len(hops)
     assert len(browser.texts(".shares li")) == 16
 
-    browser.find(".shares li:last-child a").click()
+    browser.click(".shares li:last-child a")
     browser.wait_until(lambda: source.description not in browser.texts(".ports")[0], "another pair")
     search(browser, f"{other} to {host_of(source)}", f"{other} HCA")
 
@@ -209,7 +209,7 @@ def test_what_changed_is_on_the_first_screen_and_leads_to_its_link(browser, site
     browser.open(site.url)
     words = f"{short_name(site.down.node)} port {site.down.number}"
     assert words in browser.wait_for_text(".events li", "went down")
-    browser.find(f'.events a[href="{link_hash(site.down)}"]').click()
+    browser.click(f'.events a[href="{link_hash(site.down)}"]')
     assert words in browser.wait_for_text("#details-head", "broken rail")
 
 
