@@ -112,7 +112,7 @@ def test_namesakes_keep_the_ends_of_their_guids_in_view(browser):
         wait_for_label(browser, tree.hosts[7], f"adapter on {leaf} port 1 [")
         assert len(set(browser.texts('[aria-label="Leaf"] .name'))) == 8
         browser.send_keys("#search-text", leaf)
-        assert len(browser.wait_until(lambda: browser.texts('[role="option"]'), "hits")) == 1
+        browser.wait_until(lambda: len(browser.texts('[role="option"]')) == 1, "the one hit")
 
 
 def test_starting_and_then_without_the_diagnosis(browser, fabric):
