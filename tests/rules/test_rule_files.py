@@ -10,7 +10,7 @@ from support import REPOSITORY
 
 from lab.alertmanager import CONFIGURATION
 from lab.process import installed_program
-from lab.rules import DASHBOARDS, shipped_rules
+from lab.rules import DASHBOARDS, seconds_in, shipped_rules
 from lab.scrape import Scrape
 
 PROMTOOL_TESTS = sorted((DASHBOARDS / "tests").glob("*.test.yml"))
@@ -106,12 +106,8 @@ def test_every_group_has_an_interval():
 
 def test_a_group_runs_often_enough_for_its_rates_to_see_every_rise():
     """A window has only what was counted between its own scrapes, which may be 30 s apart."""
-
-    def seconds(text):
-        return int(text[:-1]) * {"s": 1, "m": 60, "h": 3600, "d": 86400}[text[-1]]
-
     windows = [
-        (group["name"], seconds(window) - seconds(group["interval"]))
+        (group["name"], seconds_in(window) - seconds_in(group["interval"]))
         for groups in GROUPS.values()
         for group in groups
         for rule in group["rules"]
